@@ -1,0 +1,1 @@
+"""The outside: files, models, mail and connectors."""

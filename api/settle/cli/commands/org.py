@@ -1,0 +1,55 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from settle.cli import options
+
+
+@click.group()
+def command() -> None:
+    """Make and list organisations."""
+
+
+@command.command()
+@click.argument("name")
+@options.data
+@click.option("--currency", default="USD", show_default=True, help="Its home currency.")
+@click.option("--timezone", default="UTC", show_default=True, help="Such as America/Chicago.")
+@click.option("--owner", default="owner@settle.invalid", help="The owner's mail address.")
+@click.option("--sandbox", is_flag=True, help="Give it a test clock, and capture its mail.")
+@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="Where a sandbox's clock starts.")
+@options.as_json
+def create(
+    name: str,
+    data: Path,
+    currency: str,
+    timezone: str,
+    owner: str,
+    sandbox: bool,
+    today: datetime | None,
+    as_json: bool,
+) -> None:
+    """Make an organisation, and print its owner's token."""
+    from settle.services import installation, people
+
+    if today and not sandbox:
+        raise click.UsageError("--today needs --sandbox: a real organisation keeps the real date.")
+    clock = (today or datetime.now(UTC)).date() if sandbox else None
+    with installation.opened(data) as database:
+        org, _, token = people.create_org(
+            database, name, currency.upper(), owner_email=owner, timezone=timezone, sandbox_today=clock
+        )
+    words = f"Made {org.name} ({org.id}). The owner's token, shown only now:\n{token}"
+    options.say(as_json, {"id": org.id, "token": token}, words)
+
+
+@command.command(name="list")
+@options.data
+def list_(data: Path) -> None:
+    """List the organisations."""
+    from settle.services import installation, people
+
+    with installation.opened(data) as database:
+        for org in people.organisations(database):
+            click.echo(f"{org.id}  {org.currency}  {'sandbox' if org.sandbox else 'real   '}  {org.name}")

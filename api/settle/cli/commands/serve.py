@@ -1,0 +1,22 @@
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from settle.cli import options
+
+
+@click.command()
+@options.data
+@options.host
+@options.port
+@click.option("--workers", type=click.IntRange(1, 64), default=2, show_default=True)
+def command(data: Path, host: str, port: int, workers: int) -> None:
+    """Run the API, the web app and the workers, with their own PostgreSQL and Redis unless URLs are set."""
+    from settle.runtime import logs, processes
+    from settle.services.server import running
+
+    logs.configure()
+    with suppress(KeyboardInterrupt), processes.interruptible(), running(data, host, port, workers) as server:
+        click.echo(f"Settle is at {server.url}, with its data in {data}. Ctrl-C stops it.")
+        processes.supervise(server.children)

@@ -1,0 +1,43 @@
+"""Options and output that commands share."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from settle.core.errors import Conflict, NotFound
+from settle.runtime import settings
+
+if TYPE_CHECKING:
+    from settle.core.org import Org
+    from settle.store.database import Database
+
+data = click.option(
+    "--data",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=settings.data_folder,
+    help=f"The data folder. Default: ${settings.DATA}, or one in your user data.",
+)
+org = click.option("--org", "org_id", help="The organisation's id. Needed only when there are several.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+port = click.option("--port", type=click.IntRange(0, 65535), default=settings.DEFAULT_PORT, show_default=True)
+
+
+def say(as_json: bool, value: dict[str, Any], words: str) -> None:
+    click.echo(json.dumps(value) if as_json else words)
+
+
+def chosen_org(database: "Database", org_id: str | None) -> "Org":
+    """The one named, or else the only real one, or else the only one."""
+    from settle.services.people import organisations
+
+    orgs = [each for each in organisations(database) if org_id in (None, each.id)]
+    orgs = [each for each in orgs if not each.sandbox] or orgs
+    if not orgs:
+        raise NotFound(f"There is no organisation {org_id or 'yet'}. Make one with `settle org create NAME`.")
+    if len(orgs) > 1:
+        listed = "".join(f"\n  {each.id}  {each.name}" for each in orgs)
+        raise Conflict(f"There are several organisations. Name one with --org:{listed}")
+    return orgs[0]

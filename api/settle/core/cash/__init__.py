@@ -1,0 +1,1 @@
+"""Cash application: whose cash it is, and which invoices it is proved to pay."""

@@ -1,0 +1,89 @@
+"""What an event changed, field by field: for previews before it happens and for history afterwards."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from settle.core.books import Reader
+from settle.core.decisions import Approval, Decision
+from settle.core.events import canonical
+from settle.core.ledger import Allocation, JournalEntry
+from settle.core.outbox import Mail
+from settle.core.record import Record, noun
+from settle.core.work import WorkItem
+
+_BOOKKEEPING = frozenset({"id", "seq", "prior", "open_since", "number_key", "po_key"})
+
+
+class FieldChange(Struct, frozen=True, kw_only=True):
+    field: str
+    old: Any
+    new: Any
+
+
+class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One line of a preview."""
+
+    kind: Literal["update", "create", "journal", "mail"]
+    label: str
+    record_id: str | None = None
+    currency: str | None = None
+    fields: tuple[FieldChange, ...] = ()
+    debit: str | None = None
+    credit: str | None = None
+    amount: int | None = None
+    to: tuple[str, ...] = ()
+    text: str | None = None
+    attachments: tuple[str, ...] = ()
+
+
+def field_changes(before: Record | None, after: Record) -> tuple[FieldChange, ...]:
+    old, new = msgspec.to_builtins(before) or {}, msgspec.to_builtins(after)
+    return tuple(
+        FieldChange(field=field, old=old.get(field), new=value)
+        for field, value in new.items()
+        if field not in _BOOKKEEPING and value != old.get(field)
+    )
+
+
+def label(record: Record) -> str:
+    name = getattr(record, "number", None) or getattr(record, "name", None) or getattr(record, "email", None)
+    return f"{noun(type(record)).capitalize()} {name or ''}".strip()
+
+
+def describe(books: Reader, versions: list[tuple[Record | None, Record]]) -> Iterator[Change]:
+    """Leaves out the ids of new records and the names of new blobs, which differ each time the action is tried."""
+    for before, after in versions:
+        if isinstance(after, JournalEntry):
+            yield Change(
+                kind="journal",
+                label=f"Posted on {after.posted_on}",
+                debit=after.debit,
+                credit=after.credit,
+                amount=after.amount,
+                currency=after.currency,
+            )
+        elif isinstance(after, Mail) and before is None:
+            text = (books.read_blob(after.text_blob) or b"").decode()
+            names = tuple(attachment.name for attachment in after.attachments)
+            yield Change(kind="mail", label=after.subject, to=after.to, text=text, attachments=names)
+        elif not isinstance(after, Decision | Approval | Allocation | WorkItem):
+            fields = tuple(each for each in field_changes(before, after) if _is_settled(each.field))
+            yield Change(
+                kind="update" if before else "create",
+                label=label(after),
+                record_id=before.id if before else None,
+                currency=getattr(after, "currency", None),
+                fields=fields,
+            )
+
+
+def _is_settled(field: str) -> bool:
+    return not field.endswith(("_id", "_ids", "_blob", "_at"))
+
+
+def fingerprint(changes: list[Change]) -> str:
+    return hashlib.sha256(canonical(changes)).hexdigest()

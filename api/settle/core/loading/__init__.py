@@ -1,0 +1,1 @@
+"""Source facts come onto the books here, from the API, files and connectors alike."""

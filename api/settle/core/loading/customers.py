@@ -1,0 +1,75 @@
+"""Loading customers."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta
+
+from settle.core.books import Books, Reader
+from settle.core.errors import Invalid
+from settle.core.fields import Email, Input, Key, Name
+from settle.core.loading.batch import Loaded, by_external_id, load, named
+from settle.core.receivables import Customer
+
+MAX_FAMILY_DEPTH = 20
+Emails = Annotated[tuple[Email, ...], Meta(max_length=20)]
+
+
+class CustomerIn(Input, frozen=True, kw_only=True):
+    external_id: Key
+    name: Name
+    emails: Emails = ()
+    parent_external_id: Key | None = None
+    key_account: Annotated[bool, Meta(description="Left as it is when not sent.")] | None = None
+
+
+def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | None = None) -> Loaded:
+    parents = {item.parent_external_id for item in items if item.parent_external_id}
+    sent = [item.external_id for item in items]
+    ids = {key: customer.id for key, customer in by_external_id(books, Customer, sent).items()}
+    ids |= {key: customer.id for key, customer in named(books, Customer, parents.difference(sent)).items()}
+    ids |= {key: books.new_id(Customer) for key in sent if key not in ids}
+
+    def create(item: CustomerIn) -> None:
+        customer = Customer(
+            id=ids[item.external_id],
+            external_id=item.external_id,
+            name=item.name,
+            emails=item.emails,
+            parent_id=ids.get(item.parent_external_id or ""),
+            key_account=bool(item.key_account),
+            import_id=import_id,
+        )
+        books.put(customer)
+
+    def revise(customer: Customer, item: CustomerIn) -> None:
+        rename(books, customer, item.name)
+        key_account = customer.key_account if item.key_account is None else item.key_account
+        parent_id = ids.get(item.parent_external_id or "")
+        books.update(customer, emails=item.emails, parent_id=parent_id, key_account=key_account)
+
+    loaded = load(books, Customer, items, create, revise)
+    for item in items:
+        if item.parent_external_id:
+            check_family(books, books.get(Customer, ids[item.external_id]))
+    return loaded
+
+
+def rename(books: Books, customer: Customer, name: str) -> Customer:
+    """The old name is kept, because the customer's bank and old files go on using it."""
+    former = tuple(old for old in dict.fromkeys((*customer.former_names, customer.name)) if old != name)
+    return books.update(customer, name=name, former_names=former)
+
+
+def check_family(books: Reader, customer: Customer) -> None:
+    ancestor = customer
+    for _ in range(MAX_FAMILY_DEPTH):
+        if ancestor.parent_id is None:
+            return
+        ancestor = books.get(Customer, ancestor.parent_id)
+    raise Invalid(f"The parents of {customer.name} form a loop, or are over {MAX_FAMILY_DEPTH} deep.")
+
+
+def owners(books: Reader, external_ids: Sequence[str]) -> dict[str, str]:
+    """The id of the customer that each external_id now means, after any merge."""
+    return {key: found.merged_into_id or found.id for key, found in named(books, Customer, external_ids).items()}

@@ -1,0 +1,93 @@
+"""Members, what their roles allow, and the tokens they call with."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from typing import ClassVar, Literal, get_args
+
+from msgspec import Struct
+
+from settle.core.errors import Forbidden
+from settle.core.record import Record
+
+AGENT = "agent"  # the actor of all that Settle does by itself
+OPERATOR = "operator"  # the actor of commands run by someone who holds the data folder
+SOLE_MEMBER_WAIT = timedelta(30)
+
+Role = Literal["owner", "controller", "collector", "auditor", "integration"]
+Permission = Literal[
+    "read",
+    "export",
+    "verify",
+    "load",  # load and void records and mail; change where mail goes
+    "run",
+    "work",  # work items, notes, snoozes
+    "cash",  # apply and unapply
+    "propose",
+    "approve",
+    "configure",  # settings, playbooks, the period lock
+    "administer",  # people and tokens
+    "mail_relay",  # its Authentication-Results are believed; only a token that names this scope has it
+]
+
+_EVERYTHING: frozenset[Permission] = frozenset(get_args(Permission))
+ROLES: dict[Role, frozenset[Permission]] = {
+    "auditor": frozenset({"read", "export", "verify"}),
+    "integration": frozenset({"read", "load", "run", "mail_relay"}),
+    "collector": frozenset({"read", "work", "cash", "propose"}),
+    "controller": _EVERYTHING - {"administer", "mail_relay"},
+    "owner": _EVERYTHING,
+}
+
+
+class Member(Record, frozen=True, kw_only=True):
+    table: ClassVar[str] = "members"
+    prefix: ClassVar[str] = "usr"
+
+    email: str
+    name: str = ""
+    role: Role
+    approval_limit: int = 0  # in the organisation's currency; an owner has no limit
+    added_on: date
+    removed_on: date | None = None
+
+
+class Token(Record, frozen=True, kw_only=True):
+    table: ClassVar[str] = "tokens"
+    prefix: ClassVar[str] = "tok"
+
+    member_id: str
+    name: str
+    secret_hash: str
+    scopes: tuple[Permission, ...] | None = None  # None is all that the member's role allows, bar mail_relay
+    created_at: datetime
+    expires_at: datetime | None = None
+    revoked_at: datetime | None = None
+
+
+class Caller(Struct, frozen=True, kw_only=True):
+    """A member, as far as the token or session that they came with lets them act."""
+
+    org_id: str
+    member: Member
+    scopes: tuple[Permission, ...] | None = None
+    token_id: str | None = None  # None for a person signed in to the web app
+
+    def may(self, permission: Permission) -> bool:
+        in_scope = permission != "mail_relay" if self.scopes is None else permission in self.scopes
+        return in_scope and permission in ROLES[self.member.role]
+
+    def require(self, permission: Permission) -> None:
+        if permission not in ROLES[self.member.role]:
+            raise Forbidden(f"The {self.member.role} role does not have the {permission!r} permission.")
+        if not self.may(permission):
+            raise Forbidden(f"This token does not have the {permission!r} scope.")
+
+
+def is_sole_member(member_id: str, members: Iterable[Member], today: date) -> bool:
+    """The only person from the start, or for 30 days, so that removing a colleague buys no self-approval."""
+    return not any(
+        other.id != member_id
+        and other.role != "integration"
+        and (other.removed_on is None or today - other.removed_on < SOLE_MEMBER_WAIT)
+        for other in members
+    )

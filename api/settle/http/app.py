@@ -1,0 +1,43 @@
+"""The application: every route, on one database."""
+
+from importlib.metadata import version
+
+from litestar import Litestar
+from litestar.datastructures import State
+from litestar.handlers import BaseRouteHandler
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components
+
+from settle.core.catalog import modules_of
+from settle.http import auth, problems, routes, strict
+from settle.store.database import Database
+
+MAX_BODY_BYTES = 25 * 2**20
+
+
+def handlers() -> list[BaseRouteHandler]:
+    found = (value for module in modules_of(routes) for value in vars(module).values())
+    return list(dict.fromkeys(value for value in found if isinstance(value, BaseRouteHandler)))
+
+
+def create_app(database: Database | None) -> Litestar:
+    """With no database it can only describe itself."""
+    return Litestar(
+        handlers(),
+        state=State({"database": database}),
+        before_request=strict.check_request,
+        before_send=[strict.allow_header],
+        exception_handlers={Exception: problems.respond},
+        plugins=[strict.ExactSchemas()],
+        request_max_body_size=MAX_BODY_BYTES,
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            title="Settle",
+            version=version("settle"),
+            description="Amounts are integers in a currency's minor unit. Errors are RFC 9457 problem documents.",
+            components=Components(security_schemes=auth.SCHEMES),
+            path="/docs",
+            render_plugins=[JsonRenderPlugin()],
+        ),
+    )

@@ -1,0 +1,62 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from litestar import Request, Response
+from litestar.exceptions import HTTPException
+from litestar.openapi import ResponseSpec
+from msgspec import Struct
+
+from settle.core import errors
+
+log = logging.getLogger(__name__)
+MEDIA_TYPE = "application/problem+json"
+_STATUSES: dict[type[Exception], int] = {
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Invalid: 422,
+    errors.Unavailable: 503,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+
+class Problem(Struct, frozen=True, kw_only=True):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+RESPONSES = {
+    status: ResponseSpec(Problem, description=description, media_type=MEDIA_TYPE, generate_examples=False)
+    for status, description in {
+        400: "The request does not fit the schema.",
+        401: "No valid token or session.",
+        403: "The caller's role or scope does not allow this.",
+        404: "No such record in this organisation.",
+        409: "The request conflicts with the present state.",
+        413: "The request is past a size limit.",
+        422: "The request fits the schema but makes no sense, such as one that names an unknown customer.",
+        429: "Too many requests. Wait for `Retry-After` seconds.",
+        503: "The database is down. Nothing was changed.",
+    }.items()
+}
+
+
+def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
+    status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
+    detail, headers = str(error), _HEADERS.get(status)
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers
+        if isinstance(error.extra, list):
+            detail = "; ".join(f"{each.get('key')}: {each.get('message')}" for each in error.extra)
+    if status == 500:
+        log.error("%s %s failed", request.method, request.url.path, exc_info=error)
+        detail = "Settle met a fault of its own, and nothing was changed. The server's log has the details."
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return Response(problem, status_code=status, media_type=MEDIA_TYPE, headers=headers)

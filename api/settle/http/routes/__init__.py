@@ -1,0 +1,1 @@
+"""One module per resource. Every handler in this package is served."""

@@ -1,0 +1,81 @@
+"""Customers."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict
+
+from settle.core.fields import Input, Name
+from settle.core.loading.batch import Loaded
+from settle.core.loading.customers import CustomerIn, Emails, load_customers, rename
+from settle.core.receivables import Customer
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Search, route, view, viewed
+from settle.http.shapes import BATCH, field_by_id
+from settle.store import aging
+from settle.store.pages import Page, page
+from settle.store.session import Session
+
+
+class CustomerBatch(Input, frozen=True, kw_only=True):
+    items: Annotated[list[CustomerIn], BATCH]
+
+
+class CustomerPatch(Input, frozen=True, kw_only=True):
+    name: Name | UnsetType = UNSET
+    emails: Emails | UnsetType = UNSET
+    key_account: bool | UnsetType = UNSET
+
+
+class CustomerView(Customer, frozen=True, kw_only=True):
+    parent_external_id: str | None
+    balances: list[aging.Balance]
+
+
+def customer_views(session: Session, customers: list[Customer]) -> list[CustomerView]:
+    parents = field_by_id(session, Customer, "external_id", (each.parent_id for each in customers))
+    balances = aging.balances(session, [each.id for each in customers])
+    return [
+        view(CustomerView, each, parent_external_id=parents.get(each.parent_id), balances=balances.get(each.id, []))
+        for each in customers
+    ]
+
+
+@route("POST", "/v1/customers/batch", needs="load")
+def load_customer_batch(call: Call, data: CustomerBatch) -> Loaded:
+    """Adds or updates customers by `external_id`, all or none."""
+    with call.writing() as books:
+        return load_customers(books, data.items)
+
+
+@route("GET", "/v1/customers", needs="read")
+def list_customers(
+    call: Call,
+    q: Search = None,
+    external_id: Filter = None,
+    parent_id: Filter = None,
+    collector_id: Filter = None,
+    sort: Literal["id", "-id", "name", "-name"] = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[CustomerView]:
+    """Lists customers with what each owes today."""
+    where = {"external_id": external_id, "parent_id": parent_id, "collector_id": collector_id}
+    found = page(call.session, Customer, limit=limit, cursor=cursor, sort=sort, q=q, **where)
+    return viewed(found, lambda items: customer_views(call.session, items))
+
+
+@route("GET", "/v1/customers/{id:str}", needs="read")
+def get_customer(call: Call, id: Id) -> CustomerView:
+    """Gives one customer."""
+    return customer_views(call.session, [call.session.get(Customer, id)])[0]
+
+
+@route("PATCH", "/v1/customers/{id:str}", needs="load")
+def update_customer(call: Call, id: Id, data: CustomerPatch) -> CustomerView:
+    """Renames a customer, changes its contacts, or marks it as a key account."""
+    changes = {field: value for field, value in asdict(data).items() if value is not UNSET}
+    with call.writing() as books:
+        customer = books.get(Customer, id)
+        books.event("customer.corrected")
+        customer = books.update(rename(books, customer, changes.pop("name", customer.name)), **changes)
+    return customer_views(call.session, [customer])[0]

@@ -1,0 +1,37 @@
+"""The operator's settings, read from the environment. An organisation's own settings are on its chain."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+DATA = "SETTLE_DATA"
+DATABASE_URL = "SETTLE_DATABASE_URL"
+MIGRATION_URL = "SETTLE_MIGRATION_URL"
+REDIS_URL = "SETTLE_REDIS_URL"
+PUBLIC_URL = "SETTLE_PUBLIC_URL"
+DEFAULT_PORT = 8420
+
+
+def setting(name: str) -> str | None:
+    return os.environ.get(name) or None
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
+def data_folder() -> Path:
+    """Holds the embedded database, and the keys that must stay outside any database."""
+    default = platformdirs.site_data_path if is_root() else platformdirs.user_data_path
+    return Path(setting(DATA) or default("settle")).absolute()
+
+
+def cache_folder() -> Path:
+    """For root it is one that everyone can read, because PostgreSQL then runs as `nobody`."""
+    return (platformdirs.site_cache_path if is_root() else platformdirs.user_cache_path)("settle")
+
+
+def public_url() -> str:
+    """Where people reach the web app, for links."""
+    return (setting(PUBLIC_URL) or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")

@@ -1,0 +1,1 @@
+"""Use cases: load, call core, commit through the executor."""

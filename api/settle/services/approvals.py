@@ -1,0 +1,96 @@
+"""Approving in two steps: a preview of exactly what will change, then a verdict bound to that preview."""
+
+import secrets
+from datetime import datetime
+
+from msgspec import Struct
+
+from settle.core import changes, verdicts
+from settle.core.books import Reader
+from settle.core.changes import Change
+from settle.core.decisions import Approval, ApprovalStatus, Decision, Edits
+from settle.core.errors import Conflict, Forbidden
+from settle.core.people import Caller
+from settle.core.receivables import Invoice, Payment
+from settle.core.record import Record
+from settle.services import executor
+from settle.services.history import version_before
+from settle.services.people import hash_secret
+from settle.services.pipeline import Run, stage
+from settle.store import requests
+from settle.store.session import Session
+
+
+class ApprovalPreview(Struct, frozen=True, kw_only=True):
+    changes: list[Change]
+    token: str
+    expires_at: datetime
+
+
+def why_not(books: Reader, caller: Caller, approval: Approval) -> str | None:
+    """Why this caller may not approve it, in words, or None if they may."""
+    try:
+        verdicts.check_approver(books, caller, approval, Edits())
+    except Forbidden as refusal:
+        return str(refusal)
+    return None
+
+
+def changes_if_approved(session: Session, actor: str, approval_id: str, edits: Edits) -> list[Change]:
+    with executor.rehearsing(session, actor) as books:
+        verdicts.approve(books, verdicts.pending(books, approval_id), edits, "")
+        touched: dict[str, tuple[Record | None, Record]] = {}
+        for _, rows in books.events:
+            for row in rows.values():
+                touched[row.id] = (touched[row.id][0] if row.id in touched else version_before(books, row), row)
+        return list(changes.describe(books, list(touched.values())))
+
+
+def preview(session: Session, caller: Caller, approval_id: str, edits: Edits) -> ApprovalPreview:
+    verdicts.check_approver(session, caller, verdicts.pending(session, approval_id), edits)
+    shown = changes_if_approved(session, caller.member.id, approval_id, edits)
+    token = secrets.token_urlsafe(24)
+    kept = requests.Preview(edits, changes.fingerprint(shown))
+    requests.keep_preview(session, hash_secret(token), approval_id, caller.member.id, kept)
+    return ApprovalPreview(changes=shown, token=token, expires_at=session.now + requests.PREVIEW_LASTS)
+
+
+def approve(session: Session, caller: Caller, approval_id: str, token: str) -> Approval:
+    with executor.writing(session, caller.member.id) as books:
+        approval = verdicts.pending(books, approval_id)
+        kept = requests.spend_preview(session, hash_secret(token), approval_id, caller.member.id)
+        verdicts.check_approver(books, caller, approval, kept.edits if kept else Edits())
+        if kept is None:
+            raise Conflict("This token is not from your preview of this approval, or it has expired. Preview again.")
+        if changes.fingerprint(changes_if_approved(session, books.actor, approval_id, kept.edits)) != kept.changes_hash:
+            raise Conflict("The books have changed since your preview. Preview again.")
+        return verdicts.approve(books, approval, kept.edits, kept.changes_hash)
+
+
+def decline(session: Session, caller: Caller, approval_id: str, status: ApprovalStatus, reason: str) -> Approval:
+    caller.require("approve")
+    with executor.writing(session, caller.member.id) as books:
+        return verdicts.decline(books, verdicts.pending(books, approval_id), status, reason)
+
+
+@stage("approvals", woken_by=[Invoice, Payment])
+def close_stale_approvals(run: Run) -> None:
+    with run.reading() as session:
+        stale = _stale(session, session.find(Approval, status="pending"))
+    if stale:
+        with run.writing() as books:
+            for approval_id, reason in _stale(books, books.find(Approval, id__in=stale, status="pending")).items():
+                verdicts.decline(books, books.get(Approval, approval_id), "stale", reason)
+
+
+def _stale(session: Session, waiting: list[Approval]) -> dict[str, str]:
+    decisions = session.preload(Decision, (approval.decision_id for approval in waiting))
+    actions = {approval.id: verdicts.action_of(decisions[approval.decision_id]) for approval in waiting}
+    executor.preload(session, list(actions.values()))
+    reasons = {}
+    for approval_id, action in actions.items():
+        try:
+            action.validate(session)
+        except Conflict as cause:
+            reasons[approval_id] = str(cause)
+    return reasons

@@ -1,0 +1,106 @@
+"""Organisations, their members, and API tokens."""
+
+import hashlib
+import re
+import secrets
+from datetime import date, datetime
+
+import msgspec
+
+from settle.core.books import Books
+from settle.core.controls import check_timezone
+from settle.core.errors import Conflict, Invalid, Unauthenticated
+from settle.core.fields import Email, check_dates
+from settle.core.org import Limits, Org
+from settle.core.people import OPERATOR, Caller, Member, Permission, Role, Token
+from settle.services import executor
+from settle.store.database import EVERY_ORG, Database
+
+_TAG_LETTERS = "abcdefghjkmnpqrstvwxyz0123456789"
+_TOKEN = re.compile(r"stl_([a-z0-9]{10})_[\w-]{43}", re.ASCII)
+
+
+def hash_secret(secret: str) -> str:
+    """For random secrets only, which need no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_org(
+    database: Database,
+    name: str,
+    currency: str,
+    *,
+    owner_email: str = "owner@settle.invalid",
+    timezone: str = "UTC",
+    sandbox_today: date | None = None,
+) -> tuple[Org, Member, str]:
+    """Gives the organisation, its owner and the owner's token."""
+    check_timezone(timezone)
+    check_dates("today", sandbox_today)
+    org = Org(
+        id="org_" + "".join(secrets.choice(_TAG_LETTERS) for _ in range(10)),
+        name=name,
+        currency=currency,
+        timezone=timezone,
+        clock=sandbox_today,
+        mode="autonomous" if sandbox_today else "supervised",
+        limits=Limits.default(currency),
+    )
+    with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False, new_org=True) as books:
+        books.remember([org])
+        books.event("org.created")
+        org = books.put(org)
+        owner = add_member(books, owner_email, "owner")
+        return org, owner, issue_token(books, owner, "First token")[1]
+
+
+def organisations(database: Database) -> list[Org]:
+    with database.session(EVERY_ORG) as session:
+        return session.find(Org)
+
+
+def add_member(books: Books, email: str, role: Role, approval_limit: int = 0, name: str = "") -> Member:
+    try:
+        email = msgspec.convert(email, Email).lower()
+    except msgspec.ValidationError:
+        raise Invalid(f"{email!r} is not a mail address.") from None
+    if books.first(Member, email=email, removed_on=None):
+        raise Conflict(f"{email} is already a member.")
+    books.event("member.added")
+    member = Member(
+        id=books.new_id(Member), email=email, name=name, role=role, approval_limit=approval_limit, added_on=books.today
+    )
+    return books.put(member)
+
+
+def issue_token(
+    books: Books,
+    member: Member,
+    name: str,
+    scopes: tuple[Permission, ...] | None = None,
+    expires_at: datetime | None = None,
+) -> tuple[Token, str]:
+    """The secret is given once, and only its hash is kept. It names the organisation, so finding it needs no other."""
+    secret = f"stl_{books.org_id[4:]}_{secrets.token_urlsafe(32)}"
+    books.event("token.issued")
+    token = Token(
+        id=books.new_id(Token),
+        member_id=member.id,
+        name=name,
+        secret_hash=hash_secret(secret),
+        scopes=scopes,
+        created_at=books.now,
+        expires_at=expires_at,
+    )
+    return books.put(token), secret
+
+
+def authenticate(database: Database, secret: str) -> Caller:
+    if shape := _TOKEN.fullmatch(secret):
+        with database.session(f"org_{shape[1]}") as session:
+            token = session.first(Token, secret_hash=hash_secret(secret), revoked_at=None)
+            if token and not (token.expires_at and token.expires_at <= session.now):
+                member = session.get(Member, token.member_id)
+                if member.removed_on is None:
+                    return Caller(org_id=session.org_id, member=member, scopes=token.scopes, token_id=token.id)
+    raise Unauthenticated("This token is unknown, expired or revoked.")

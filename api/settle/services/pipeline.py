@@ -1,0 +1,182 @@
+"""A run: every step of the agent's work on one organisation, in order."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import date, timedelta
+from functools import cache
+from typing import Literal, TypeVar, get_args
+
+import msgspec
+from msgspec import Struct
+
+import settle.services
+from settle.core.catalog import modules_of
+from settle.core.decisions import Decision, Proposal
+from settle.core.errors import Conflict, SettleError, Unavailable
+from settle.core.events import blob_name, canonical
+from settle.core.fields import check_dates
+from settle.core.people import AGENT
+from settle.core.record import Record
+from settle.core.work import Need, raise_needs
+from settle.services import executor
+from settle.services.executor import OpenBooks
+from settle.services.jobs import job
+from settle.store.database import Database
+from settle.store.jobs import Job
+from settle.store.session import Session
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+BATCH = 500  # proposals in one transaction: the longest that a person waits for the lock, or the kill switch for us
+
+Step = Literal[
+    "messages",  # first, because a remittance advice is evidence for cash and a dispute stops a reminder
+    "payouts",
+    "cash",
+    "erp",
+    "memory",
+    "playbooks",
+    "disputes",
+    "fees",
+    "approvals",
+    "collections",
+    "digest",
+    "outbox",
+]
+
+
+class Paused(Exception):
+    """The kill switch is on."""
+
+
+class RunRequest(Struct, frozen=True, omit_defaults=True):
+    as_of: date | None = None
+    changed: list[str] | None = None  # the tables that woke it; None for all that is due
+
+
+class RunResult(Struct, frozen=True, kw_only=True):
+    as_of: date
+    stopped: str | None = None
+    decisions: dict[str, int] = {}  # by status
+
+
+class Run:
+    """What a stage works with. It loads in bulk with `reading`, decides in memory, and commits with `submit`."""
+
+    def __init__(self, database: Database, org_id: str, changed: list[str] | None = None) -> None:
+        self.database, self.org_id = database, org_id
+        self.full = changed is None
+        self.changed = set(changed or ())
+        self.tally: Counter[str] = Counter()
+        with self.reading() as session:
+            self.org, self.today = session.org, session.today
+
+    def reading(self) -> AbstractContextManager[Session]:
+        return self.database.session(self.org_id, snapshot=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[OpenBooks]:
+        """The kill switch is read under the lock, so nothing is written after it is thrown."""
+        with self.database.session(self.org_id) as session, executor.writing(session, AGENT, wake=False) as books:
+            if books.org.paused:
+                raise Paused
+            yield books
+        for event, rows in books.events:
+            self.changed.update(event.records)
+            if event.type.startswith("decision.") and isinstance(made := rows[event.decision_id or ""], Decision):
+                self.tally[made.status] += 1
+
+    def submit(self, proposals: Sequence[Proposal]) -> list[Decision]:
+        return self.in_batches(proposals, executor.submit, _describe)
+
+    def in_batches(
+        self,
+        cases: Sequence[T],
+        commit: Callable[[OpenBooks, Sequence[T]], list[Decision] | None],
+        describe: Callable[[T], str],
+    ) -> list[Decision]:
+        """A case that makes `commit` fail is set aside for a person, under `describe`'s words, and blocks no other."""
+        batches = (cases[start : start + BATCH] for start in range(0, len(cases), BATCH))
+        return [decision for batch in batches for decision in self._commit(batch, commit, describe)]
+
+    def _commit(
+        self,
+        cases: Sequence[T],
+        commit: Callable[[OpenBooks, Sequence[T]], list[Decision] | None],
+        describe: Callable[[T], str],
+    ) -> list[Decision]:
+        try:
+            with self.writing() as books:
+                return commit(books, cases) or []
+        except (Paused, Unavailable):
+            raise
+        except Exception as error:
+            if (half := len(cases) // 2) > 0:
+                return self._commit(cases[:half], commit, describe) + self._commit(cases[half:], commit, describe)
+            self.set_aside(describe(cases[0]), error)
+            return []
+
+    def set_aside(self, what: str, error: Exception) -> None:
+        log.error("set a case aside in %s", self.org_id, exc_info=error)
+        cause = str(error) if isinstance(error, SettleError) else "Settle met a fault of its own; see the server's log."
+        key = f"fault:{blob_name(b'', what.encode())[:32]}"
+        with self.writing() as books:
+            books.event("case.set_aside")
+            raise_needs(books, [Need(kind="fault", key=key, title=f"Could not finish: {what}"[:300], detail=cause)])
+
+
+def _describe(proposal: Proposal) -> str:
+    return f"{proposal.action.name.replace('_', ' ')} {canonical(proposal.action).decode()}"
+
+
+class Stage(Struct, frozen=True):
+    step: Step
+    woken_by: frozenset[str]
+    work: Callable[[Run], None]
+
+
+def stage(step: Step, *, woken_by: Sequence[type[Record]] = ()) -> Callable[[Callable[[Run], None]], Stage]:
+    """Every full run does it. So does the quick run that follows a change to one of `woken_by`."""
+    return lambda work: Stage(step, frozenset(kind.table for kind in woken_by), work)
+
+
+@cache
+def stages() -> list[Stage]:
+    found = (value for module in modules_of(settle.services) for value in vars(module).values())
+    unique = dict.fromkeys(value for value in found if isinstance(value, Stage))
+    return sorted(unique, key=lambda each: get_args(Step).index(each.step))
+
+
+def request_run(session: Session, actor: str, as_of: date | None) -> Job:
+    check_dates("as_of", as_of)
+    today = session.today
+    if as_of and as_of != today and not session.org.sandbox:
+        raise Conflict(f"Only a sandbox's clock can be moved. Today is {today}.")
+    if as_of and as_of < today:
+        raise Conflict(f"The clock is at {today} and never goes back.")
+    return run_job.start(session, actor, RunRequest(as_of=as_of))
+
+
+@job(executor.RUN, lane=executor.BOOKS_LANE, every=timedelta(hours=1))
+def run_job(database: Database, started: Job) -> RunResult:
+    return run_now(database, started.org_id, msgspec.convert(started.params, RunRequest), started.actor)
+
+
+def run_now(database: Database, org_id: str, request: RunRequest, actor: str) -> RunResult:
+    if request.as_of:
+        with database.session(org_id) as session, executor.writing(session, actor) as books:
+            if books.org.sandbox and request.as_of > books.today:
+                books.event("clock.moved")
+                books.update(books.org, clock=request.as_of)
+    run = Run(database, org_id, request.changed)
+    if run.org.loading_import_id:
+        return RunResult(as_of=run.today, stopped="An import is still loading.")
+    if not run.org.paused:
+        with suppress(Paused):
+            for each in stages():
+                if run.full or each.woken_by & run.changed:
+                    each.work(run)
+            return RunResult(as_of=run.today, decisions=dict(run.tally))
+    return RunResult(as_of=run.today, stopped="The agent is paused.", decisions=dict(run.tally))

@@ -1,0 +1,52 @@
+"""A whole Settle on one machine: its servers, the API and the workers, started in order and stopped in reverse."""
+
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from settle.core.errors import Conflict, Unavailable
+from settle.runtime import settings
+from settle.runtime.processes import Child, stop, wait_until
+from settle.services.installation import Endpoints, serving
+
+
+class Server(Struct, frozen=True):
+    url: str
+    endpoints: Endpoints
+    children: list[Child]
+
+
+@contextmanager
+def running(data: Path, host: str, port: int, workers: int) -> Iterator[Server]:
+    """Port 0 takes a free one."""
+    wanted, port = port, port or _free_port(host, 0)
+    url = f"http://{host}:{port}"
+    with serving(data, settings.setting(settings.PUBLIC_URL) or url) as (endpoints, servers):
+        if wanted:
+            _free_port(host, port)
+        settle, env = [sys.executable, "-m", "settle"], endpoints.environment(data)
+        ours = [Child("The API", [*settle, "api", "--host", host, "--port", str(port)], env=env)]
+        try:
+            ours += [Child("A worker", [*settle, "worker"], env=env) for _ in range(workers)]
+            if not wait_until(lambda: _listening(host, port), ours[0]):
+                raise Unavailable("The API did not start. Its error is above.")
+            yield Server(url, endpoints, [*servers, *ours])
+        finally:
+            stop(ours, seconds=10)
+
+
+def _free_port(host: str, port: int) -> int:
+    try:
+        with socket.create_server((host, port)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise Conflict(f"Cannot listen on {host}:{port} ({error.strerror}). Give another --port.") from None
+
+
+def _listening(host: str, port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0

@@ -1,0 +1,1 @@
+"""The simulated company, evaluation and benchmarks. Only the CLI imports this."""

@@ -1,0 +1,1 @@
+"""SQL on psycopg: the only code that knows tables."""

@@ -1,0 +1,82 @@
+"""Balances as of a date: today's, with every later allocation added back."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from settle.store.session import Session
+
+
+class AgingRow(Struct, frozen=True, kw_only=True):
+    customer_id: str
+    customer_name: str
+    current: int
+    days_1_30: int
+    days_31_60: int
+    days_61_90: int
+    over_90: int
+    total: int
+
+
+def _as_of(table: str, balance: str, link: str, moved: str, fields: str) -> str:
+    """Parts that sum, for each record, to its balance at the end of %(as_of)s."""
+    visible = "r.currency = %(currency)s AND r.posted_on <= %(as_of)s AND coalesce(r.import_id, '') <> %(loading)s"
+    return f"""SELECT {fields}, r.{balance} AS amount FROM {table} r WHERE r.{balance} > 0 AND {visible}
+        UNION ALL
+        SELECT {fields}, a.{moved} FROM allocations a JOIN {table} r ON r.id = a.{link}
+        WHERE a.posted_on > %(as_of)s AND {visible}"""
+
+
+OPEN_INVOICES = _as_of("invoices", "open_amount", "invoice_id", "amount", "r.id, r.customer_id, r.due_on")
+OPEN_CREDIT = _as_of("credit_notes", "open_amount", "credit_note_id", "source_amount", "r.id")
+UNAPPLIED_CASH = _as_of("payments", "unapplied_amount", "payment_id", "source_amount", "r.id")
+
+
+def scope(session: Session, as_of: date, currency: str) -> dict[str, object]:
+    """The parameters that the queries above take."""
+    return {"as_of": as_of, "currency": currency, "loading": session.org.loading_import_id or "none"}
+
+
+def by_customer(session: Session, as_of: date, currency: str) -> list[AgingRow]:
+    """Largest balance first."""
+    sql = f"""SELECT aged.*, c.name AS customer_name FROM (
+            SELECT customer_id, sum(amount) AS total,
+                coalesce(sum(amount) FILTER (WHERE late <= 0), 0) AS current,
+                coalesce(sum(amount) FILTER (WHERE late BETWEEN 1 AND 30), 0) AS days_1_30,
+                coalesce(sum(amount) FILTER (WHERE late BETWEEN 31 AND 60), 0) AS days_31_60,
+                coalesce(sum(amount) FILTER (WHERE late BETWEEN 61 AND 90), 0) AS days_61_90,
+                coalesce(sum(amount) FILTER (WHERE late > 90), 0) AS over_90
+            FROM (SELECT customer_id, amount, %(as_of)s - due_on AS late FROM ({OPEN_INVOICES}) parts) parts
+            GROUP BY customer_id
+        ) aged JOIN customers c ON c.id = aged.customer_id WHERE total <> 0 ORDER BY total DESC, customer_id"""
+    return session.query(AgingRow, sql, scope(session, as_of, currency))
+
+
+def total(session: Session, parts: str, as_of: date, currency: str) -> int:
+    return int(session.value(f"SELECT coalesce(sum(amount), 0) FROM ({parts}) p", scope(session, as_of, currency)))
+
+
+def account_balance(session: Session, account: str, as_of: date, currency: str) -> int:
+    """Debits less credits, from the journal alone."""
+    sql = """SELECT coalesce(sum(CASE WHEN debit = %(account)s THEN amount ELSE -amount END), 0) FROM journal_entries
+        WHERE %(account)s IN (debit, credit) AND currency = %(currency)s AND posted_on <= %(as_of)s"""
+    return int(session.value(sql, {"account": account, "as_of": as_of, "currency": currency}))
+
+
+class Balance(Struct, frozen=True, kw_only=True):
+    customer_id: str
+    currency: str
+    open_amount: int
+    overdue_amount: int
+
+
+def balances(session: Session, customer_ids: list[str]) -> dict[str, list[Balance]]:
+    """What each customer owes today, in each currency."""
+    sql = """SELECT customer_id, currency, sum(open_amount) AS open_amount,
+            coalesce(sum(open_amount) FILTER (WHERE due_on < %(today)s), 0) AS overdue_amount
+        FROM invoices WHERE customer_id = ANY(%(ids)s) AND closed_on IS NULL AND posted_on <= %(today)s
+        GROUP BY customer_id, currency ORDER BY currency"""
+    found: dict[str, list[Balance]] = {}
+    for balance in session.query(Balance, sql, {"ids": customer_ids, "today": session.today}):
+        found.setdefault(balance.customer_id, []).append(balance)
+    return found

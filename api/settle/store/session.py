@@ -1,0 +1,94 @@
+"""Reading. Rows travel as JSON, which PostgreSQL writes and msgspec decodes, each in C."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+import psycopg
+
+from settle.core.books import Reader
+from settle.core.record import R, Record
+
+T = TypeVar("T")
+Params = Sequence[Any] | Mapping[str, Any]
+_OPERATORS = {"": "= %s", "ne": "<> %s", "lt": "< %s", "lte": "<= %s", "gt": "> %s", "gte": ">= %s", "in": "= ANY(%s)"}
+
+
+@cache
+def columns(kind: type[Record]) -> str:
+    return ", ".join(f'"{field}"' for field in kind.__struct_fields__)
+
+
+@cache
+def _list_decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(list[kind])
+
+
+def conditions(kind: type[Record], where: Mapping[str, Any]) -> tuple[str, list[Any]]:
+    """The SQL for the filters that `Reader.find` takes."""
+    parts, params = ["true"], []
+    for name, value in where.items():
+        field, _, operator = name.partition("__")
+        if field not in kind.__struct_fields__:
+            raise TypeError(f"{kind.__name__} has no field {field!r}")
+        if value is None:
+            parts.append(f'"{field}" IS {"NOT " if operator == "ne" else ""}NULL')
+        else:
+            parts.append(f'"{field}" {_OPERATORS[operator]}')
+            params.append(list(value) if operator == "in" else value)
+    return " AND ".join(parts), params
+
+
+class Session(Reader):
+    """One transaction on one organisation. Queries need no `org_id` filter: row-level security adds it."""
+
+    def __init__(self, connection: psycopg.Connection[Any], org_id: str, now: datetime) -> None:
+        Reader.__init__(self, org_id, now)
+        self.connection = connection
+        self.to_wake: set[str] = set()
+
+    def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
+        return self.connection.execute(sql, params)
+
+    def query(self, kind: type[T], sql: str, params: Params = ()) -> list[T]:
+        """The statement's rows, each decoded into a struct by column name."""
+        return self._decode(kind, self.execute(_as_json(sql), params))
+
+    def value(self, sql: str, params: Params = ()) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(sql, params).fetchone()
+        return row[0] if row else None
+
+    def find(self, kind: type[R], /, *, limit: int | None = None, newest_first: bool = False, **where: Any) -> list[R]:
+        clause, params = conditions(kind, where)
+        order = "id DESC" if newest_first else "id"
+        # Without a limit, `|| ''` keeps the planner from walking the primary key just to save a sort.
+        order = order if limit else order.replace("id", "id || ''")
+        return self._select(kind, f"{clause} ORDER BY {order} LIMIT %s", [*params, limit])
+
+    def count(self, kind: type[Record], /, **where: Any) -> int:
+        clause, params = conditions(kind, where)
+        return int(self.value(f"SELECT count(*) FROM {kind.table} WHERE {clause}", params))
+
+    def read_blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        sql = "SELECT name, content FROM blobs WHERE name = ANY(%s) AND content IS NOT NULL"
+        return dict(self.connection.execute(sql, [list(names)], binary=True).fetchall())
+
+    def _fetch(self, kind: type[R], ids: list[str]) -> list[R]:
+        return self._select(kind, "id = ANY(%s)", [ids])
+
+    def _select(self, kind: type[R], clause: str, params: Params) -> list[R]:
+        sql = _as_json(f"SELECT {columns(kind)} FROM {kind.table} WHERE {clause}")
+        return self.remember(self._decode(kind, self.connection.execute(sql, params)))
+
+    @staticmethod
+    def _decode(kind: Any, cursor: psycopg.Cursor[Any]) -> list[Any]:
+        ((text,),) = cursor
+        rows: list[Any] = _list_decoder(kind).decode(text or "[]")
+        return rows
+
+
+def _as_json(sql: str) -> str:
+    return f"WITH found AS ({sql}) SELECT json_agg(found)::text FROM found"

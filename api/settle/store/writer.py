@@ -1,0 +1,111 @@
+"""Writing: events, and the rows that they fold to, in one transaction under the organisation's lock."""
+
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+import msgspec
+import psycopg
+
+from settle.core.books import Books
+from settle.core.errors import NotFound
+from settle.core.events import GENESIS, canonical, seal
+from settle.core.ledger import Allocation
+from settle.core.record import R, Record
+from settle.store.session import Params, Session, columns
+
+
+class OpenBooks(Session, Books):
+    """Queries on it see what was put, and `commit` makes that part of the chain."""
+
+    def __init__(self, session: Session, actor: str) -> None:
+        row = session.execute("SELECT length, head, next_id FROM chains FOR UPDATE").fetchone()
+        if row is None:
+            raise NotFound(f"There is no organisation with the id {session.org_id!r}.")
+        length, self._head, next_id = row
+        # The time is read under the lock, so that it rises along the chain.
+        Books.__init__(self, session.org_id, datetime.now(UTC), actor, length, next_id)
+        self.connection, self.to_wake = session.connection, session.to_wake
+        self._saved: set[str] = set()
+
+    def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
+        self._save_rows()
+        return super().execute(sql, params)
+
+    def find(self, kind: type[R], /, *, limit: int | None = None, newest_first: bool = False, **where: Any) -> list[R]:
+        if kind in self._unsaved:
+            self._save_rows()
+        return super().find(kind, limit=limit, newest_first=newest_first, **where)
+
+    def read_blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        wanted = set(names)
+        fresh = {name: self.blobs[name][1] for name in wanted if name in self.blobs}
+        return fresh | (super().read_blobs(wanted - fresh.keys()) if len(fresh) < len(wanted) else {})
+
+    def commit(self) -> set[str]:
+        """Gives the tables that changed."""
+        self.drop_empty_event()
+        if not self.events:
+            return set()
+        self._save_rows()
+        self._save_blobs()
+        self._append_events()
+        return {table for event, _ in self.events for table in event.records}
+
+    def _salt(self) -> bytes:
+        return os.urandom(16)
+
+    def _save_rows(self) -> None:
+        unsaved, self._unsaved = self._unsaved, {}
+        # Allocations go last: their trigger checks them against the balances that they moved.
+        for kind in sorted(unsaved, key=lambda kind: kind is Allocation):
+            rows = unsaved[kind].values()
+            changed = [row for row in rows if row.prior or row.id in self._saved]
+            new = [row for row in rows if not (row.prior or row.id in self._saved)]
+            for batch, upsert in ((changed, True), (new, False)):
+                if batch:
+                    self.connection.execute(_insert(kind, upsert), [self.org_id, msgspec.json.encode(batch).decode()])
+            self._saved.update(unsaved[kind])
+
+    def _save_blobs(self) -> None:
+        if self.blobs:
+            salts, contents = zip(*self.blobs.values(), strict=True)
+            self.connection.execute(
+                "INSERT INTO blobs SELECT %s, * FROM unnest(%b::text[], %b::bytea[], %b::bytea[])",
+                [self.org_id, list(self.blobs), list(salts), list(contents)],
+            )
+        if erased := [name for event, _ in self.events for name in event.erased]:
+            self.connection.execute("UPDATE blobs SET salt = NULL, content = NULL WHERE name = ANY(%s)", [erased])
+
+    def _append_events(self) -> None:
+        bodies, hashes, head = [], [], self._head
+        for event, rows in self.events:
+            tables: dict[str, list[Record]] = {}
+            for row in rows.values():
+                tables.setdefault(row.table, []).append(row)
+            event.records = {table: msgspec.Raw(canonical(records)) for table, records in tables.items()}
+            body, head = seal(event, head)
+            bodies.append(body)
+            hashes.append(head)
+        self.connection.execute(
+            """WITH appended AS (
+                INSERT INTO events (org_id, seq, body, hash)
+                SELECT %s, %s + n, body, hash FROM unnest(%b::bytea[], %b::bytea[]) WITH ORDINALITY AS e(body, hash, n)
+            ) UPDATE chains SET length = %s, head = %s, next_id = %s""",
+            [self.org_id, self._length, bodies, hashes, self._length + len(bodies), head, self.next_id],
+        )
+
+
+def start_chain(session: Session) -> None:
+    session.execute("INSERT INTO chains VALUES (%s, 0, %s, 0)", [session.org_id, GENESIS])
+
+
+@cache
+def _insert(kind: type[Record], upsert: bool) -> str:
+    names = columns(kind)
+    rows = f"json_populate_recordset(NULL::{kind.table}, %s::text::json)"
+    sql = f"INSERT INTO {kind.table} (org_id, {names}) SELECT %s, {names} FROM {rows}"
+    updates = ", ".join(f'"{field}" = excluded."{field}"' for field in kind.__struct_fields__ if field != "id")
+    return f"{sql} ON CONFLICT (org_id, id) DO UPDATE SET {updates}" if upsert else sql

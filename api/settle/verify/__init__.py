@@ -1,0 +1,1 @@
+"""The auditor's view: rebuilds the books from events and compares them with the tables."""

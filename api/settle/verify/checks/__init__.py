@@ -1,0 +1,1 @@
+"""One module per check. Every `Check` in this package runs."""

@@ -1,0 +1,41 @@
+"""The live database as the verifier's source."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from settle.core.record import R
+from settle.store import chain, dump
+from settle.store.session import Session
+from settle.verify.check import Failure
+
+
+def decode_rows(kind: type[R], lines: Iterable[bytes]) -> Iterator[R]:
+    decode = msgspec.json.Decoder(kind).decode
+    for line in lines:
+        try:
+            yield decode(line)
+        except msgspec.ValidationError as error:
+            record_id = str(msgspec.json.decode(line).get("id"))
+            raise Failure(record_id, f"A row of the table {kind.table} is malformed: {error}.") from None
+
+
+class LiveSource:
+    """Give it a snapshot session, so that the chain and the tables are of one instant."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.org_id = session, session.org_id
+        self.read_blobs = session.read_blobs
+
+    def head(self) -> tuple[int, bytes]:
+        head = chain.head(self.session)
+        return head.length, head.hash
+
+    def links(self) -> Iterable[tuple[int, bytes, bytes]]:
+        return chain.every_link(self.session)
+
+    def rows(self, kind: type[R]) -> Iterator[R]:
+        return decode_rows(kind, dump.rows(self.session, kind))
+
+    def stored_blobs(self) -> Iterable[tuple[str, bytes | None, bytes | None]]:
+        return dump.blobs(self.session)

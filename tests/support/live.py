@@ -1,0 +1,53 @@
+"""A real `settle serve`, in its own processes."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from settle.services.installation import Endpoints, joined
+from settle.store.database import Database
+from tests.support.company import Company
+
+SETTLE = [sys.executable, "-m", "settle"]
+
+
+def settle(*arguments, **options):
+    return subprocess.run([*SETTLE, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+@dataclass
+class Live:
+    url: str
+    data: Path
+    process: subprocess.Popen
+    endpoints: Endpoints
+    database: Database
+    client: httpx.Client
+
+    def found(self, currency="USD", today="2026-03-01", **options):
+        return Company.found(self.database, self.client, currency, today, has_workers=True, **options)
+
+
+@contextmanager
+def live_server(env=None):
+    data = Path(tempfile.mkdtemp(prefix="settle-live-"))
+    command = [*SETTLE, "serve", "--data", data, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
+        try:
+            url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
+            with (
+                joined(data) as endpoints,
+                closing(Database(endpoints.database_url, endpoints.redis_url)) as database,
+                httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
+            ):
+                yield Live(url, data, process, endpoints, database, client)
+        finally:
+            process.terminate()
+    shutil.rmtree(data)
