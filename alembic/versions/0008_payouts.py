@@ -1,8 +1,67 @@
-"""Payouts."""
+"""Payouts, their report lines, the merchant's own entries, fee contracts, statements and findings."""
+
+from settle.store.ddl import record_table
 
 revision = "0008"
 down_revision = "0007"
 
+_LOADED = """external_id text COLLATE "C" NOT NULL, provider text NOT NULL, withdrawn boolean NOT NULL,
+    import_id text"""
+
 
 def upgrade() -> None:
-    pass
+    _payouts()
+    _fees()
+
+
+def _payouts() -> None:
+    record_table(
+        "payouts",
+        f"""{_LOADED}, paid_on date NOT NULL, currency text NOT NULL, amount bigint NOT NULL CHECK (amount > 0),
+        transfer_reference text, failed boolean NOT NULL, from_report boolean NOT NULL, reported_reference text,
+        status text NOT NULL, payment_id text COLLATE "C", match_id text""",
+        "UNIQUE (external_id)",
+        "(paid_on, id)",
+        "(seq)",
+        "(payment_id)",
+    )
+    record_table(
+        "payout_lines",
+        f"""{_LOADED}, kind text NOT NULL, occurred_on date NOT NULL, currency text NOT NULL, gross bigint NOT NULL,
+        fee bigint NOT NULL, tax bigint NOT NULL, net bigint NOT NULL, reference text COLLATE "C" NOT NULL,
+        payout_external_id text COLLATE "C", settled_on date, transfer_reference text, description text NOT NULL""",
+        "UNIQUE (external_id)",
+        "(reference)",
+        "(payout_external_id)",
+        "(occurred_on)",
+        "(seq)",
+    )
+    record_table(
+        "merchant_entries",
+        f"""{_LOADED}, kind text NOT NULL, booked_on date NOT NULL, currency text NOT NULL, amount bigint NOT NULL,
+        fee bigint, tax bigint, reference text COLLATE "C" NOT NULL, description text NOT NULL""",
+        "UNIQUE (external_id)",
+        "(reference)",
+        "(booked_on)",
+        "(seq)",
+    )
+
+
+def _fees() -> None:
+    record_table(
+        "fee_contracts",
+        f"""{_LOADED}, valid_from date NOT NULL, valid_until date, currency text,
+        commission_basis_points int NOT NULL, tiers jsonb NOT NULL, tier_basis text NOT NULL, fixed_fee bigint,
+        payment_basis_points int, vat_basis_points int, dispute_email text, language text, bank_names jsonb NOT NULL""",
+        "UNIQUE (external_id)",
+    )
+    record_table(
+        "settlement_lines",
+        f"""{_LOADED}, statement text NOT NULL, order_id text COLLATE "C" NOT NULL, ordered_on date NOT NULL,
+        currency text NOT NULL, gross bigint NOT NULL, commission bigint NOT NULL, other_fees bigint NOT NULL,
+        vat bigint, adjustment bigint NOT NULL, adjustment_reason text, net bigint NOT NULL""",
+        "UNIQUE (external_id)",
+        "(order_id)",
+        "(ordered_on)",
+        "(seq)",
+    )
