@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from settle.core.errors import NotFound
 from settle.core.events import Event, blob_name
 from settle.core.org import Org
-from settle.core.record import R, Record, noun
+from settle.core.record import R, Record, changed_fields, noun
 
 Rows = dict[str, Record]
 
@@ -80,6 +80,7 @@ class Books(Reader):
         self.events: list[tuple[Event, Rows]] = []
         self.blobs: dict[str, tuple[bytes, bytes]] = {}  # salt and content, by name
         self._length = length
+        self._replaced: Rows = {}
         self._unsaved: dict[type[Record], Rows] = {}
 
     @abstractmethod
@@ -119,10 +120,14 @@ class Books(Reader):
     def put(self, record: R) -> R:
         """Adds a record, or the next version of one."""
         event, rows = self.events[-1]
-        if self._known.get(record.id, record).seq != record.seq:
+        latest = self.get(type(record), record.id) if record.seq else self._known.get(record.id, record)
+        if latest.seq != record.seq:
             raise RuntimeError(f"{record.id} was changed from a version that is out of date")
         if record.seq != event.seq:
+            self._replaced[record.id] = latest
             record = replace(record, seq=event.seq, prior=record.seq)
+        if record.prior:
+            event.changed[record.id] = changed_fields(self._replaced[record.id], record)
         rows[record.id] = self._known[record.id] = self._unsaved.setdefault(type(record), {})[record.id] = record
         return record
 

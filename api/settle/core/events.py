@@ -11,7 +11,11 @@ GENESIS = bytes(32)
 
 
 class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """One business happening. `records` holds, by table, a JSON array of each row as the event left it."""
+    """One business happening. `records` holds, by table, a JSON array of each row as the event left it.
+
+    `changed` names, by id, the fields that the writer changed. Without it, a value edited in a table would pass for
+    the work of the next event to write that row.
+    """
 
     org: str
     seq: int
@@ -22,6 +26,7 @@ class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
     decision_id: str | None = None
     note: str = ""
     records: dict[str, Raw] = {}
+    changed: dict[str, list[str]] = {}
     blobs: list[str] = []
     erased: list[str] = []
 

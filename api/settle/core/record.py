@@ -1,8 +1,11 @@
 """The one shape of stored state. A record is a row of a table, and is written only by an event."""
 
+from itertools import compress
+from operator import ne
 from typing import ClassVar, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 
 class Record(Struct, frozen=True, kw_only=True, gc=False):
@@ -21,6 +24,12 @@ class Record(Struct, frozen=True, kw_only=True, gc=False):
 
 
 R = TypeVar("R", bound=Record)
+
+
+def changed_fields(before: Record, after: Record) -> list[str]:
+    """In alphabetical order, leaving out `seq` and `prior`."""
+    differs = map(ne, astuple(before), astuple(after))
+    return sorted(field for field in compress(after.__struct_fields__, differs) if field not in ("seq", "prior"))
 
 
 def noun(kind: type[Record]) -> str:

@@ -12,7 +12,7 @@ from settle.core.changes import field_changes, label
 from settle.core.events import GENESIS, Event, blob_name, decode_event, link
 from settle.core.org import Org
 from settle.core.people import Member
-from settle.core.record import R, Record
+from settle.core.record import R, Record, changed_fields
 from settle.verify import checks
 from settle.verify.check import Check, Failure, Moment, require
 
@@ -191,11 +191,14 @@ class _Pass:
             self.blobs[name] = True
 
     def _compare(self, images: list[Record], stored: dict[str, Record]) -> None:
-        awaited, seq = self.moment.awaited, self.moment.event.seq
+        awaited, seq, changed = self.moment.awaited, self.moment.event.seq, self.moment.event.changed
         for image in images:
             replaced = awaited.pop(image.id, None)
             if image.seq != seq or image.prior != (replaced.seq if replaced else 0):
                 raise Failure(image.id, f"{label(image)} is out of step with the chain, which changed it in {seq}.")
+            if replaced and (unowned := set(changed_fields(replaced, image)) ^ set(changed.get(image.id, ()))):
+                fields = ", ".join(sorted(unowned))
+                raise Failure(image.id, f"{label(image)} was edited outside Settle before event {seq}, in: {fields}.")
             row = stored.pop(image.id, None)
             if row is None:
                 awaited[image.id] = image

@@ -1,0 +1,84 @@
+"""Plain documents as PDF: a title, then paragraphs and tables. The same content gives the same bytes."""
+
+import io
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+from xml.sax.saxutils import escape
+
+from anyascii import anyascii
+from msgspec import Struct
+from reportlab.lib import colors
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.platypus import Flowable, LongTable, Paragraph, SimpleDocTemplate, Spacer
+
+PDF_TYPE = "application/pdf"
+_MARGIN = 48
+_BODY = ParagraphStyle("body", fontName="Helvetica", fontSize=9.5, leading=13)
+_RIGHT = ParagraphStyle("right", _BODY, alignment=TA_RIGHT)
+_TITLE = ParagraphStyle("title", _BODY, fontName="Helvetica-Bold", fontSize=17, leading=24)
+_HEADING = ParagraphStyle("heading", _BODY, fontName="Helvetica-Bold", fontSize=11, spaceBefore=6, keepWithNext=1)
+# Every reader has these fonts, so none is embedded. What none of them holds is spelt in Latin letters.
+_ASIAN_FONTS = {
+    "HYGothic-Medium": re.compile("[가-힣]+"),
+    "HeiseiKakuGo-W5": re.compile("[\u3040-\u30ff\u4e00-\u9fff]+"),
+}
+_OTHER_LETTERS = re.compile("[^\x00-\xff€–—‘’“”…•가-힣\u3040-\u30ff\u4e00-\u9fff]")
+_SIGNS = {"₹": "INR ", "₩": "KRW "}
+
+
+class Heading(Struct, frozen=True):
+    text: str
+
+
+class Table(Struct, frozen=True):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    widths: Sequence[int]  # relative
+    figures_from: int | None = None  # columns from this one on are aligned right
+
+
+def document(title: str, parts: Sequence[str | Heading | Table]) -> bytes:
+    output = io.BytesIO()
+    margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
+    page = SimpleDocTemplate(output, pagesize=A4, title=title, invariant=True, **margins)
+    story: list[Flowable] = [Paragraph(_markup(title), _TITLE), Spacer(0, 6)]
+    for part in parts:
+        if isinstance(part, Heading):
+            story.append(Paragraph(_markup(part.text), _HEADING))
+        else:
+            story += [_table(part) if isinstance(part, Table) else Paragraph(_markup(part), _BODY), Spacer(0, 8)]
+    page.build(story)
+    return output.getvalue()
+
+
+def _table(table: Table) -> LongTable:
+    first_figure = len(table.header) if table.figures_from is None else table.figures_from
+    styles = [_RIGHT if column >= first_figure else _BODY for column in range(len(table.header))]
+    rows = [[f"<b>{_markup(cell)}</b>" for cell in table.header], *([_markup(c) for c in row] for row in table.rows)]
+    room = (A4[0] - 2 * _MARGIN - 12) / sum(table.widths)
+    return LongTable(
+        [[Paragraph(cell, style) for cell, style in zip(row, styles, strict=True)] for row in rows],
+        colWidths=[room * width for width in table.widths],
+        repeatRows=1,
+        style=[("LINEBELOW", (0, 0), (-1, -1), 0.4, colors.lightgrey), ("VALIGN", (0, 0), (-1, -1), "TOP")],
+    )
+
+
+def _markup(text: str) -> str:
+    text = escape(_OTHER_LETTERS.sub(lambda found: _SIGNS.get(found[0]) or anyascii(found[0]), text))
+    for font, letters in _ASIAN_FONTS.items():
+        if letters.search(text):
+            text = letters.sub(rf'<font name="{_registered(font)}">\g<0></font>', text)
+    return text.replace("\n", "<br/>")
+
+
+@cache
+def _registered(font: str) -> str:
+    pdfmetrics.registerFont(UnicodeCIDFont(font))
+    return font
