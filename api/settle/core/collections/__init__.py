@@ -1,0 +1,1 @@
+"""Chasing what is late, and reading what customers write back."""

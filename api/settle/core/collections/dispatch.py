@@ -1,0 +1,93 @@
+"""The last look at queued mail: what may leave now, what waits, and what is no longer true."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from settle.core import catalog
+from settle.core.books import Books, Reader
+from settle.core.decisions import Decision
+from settle.core.outbox import STAFF_KINDS, Mail, Mailing, MailStatus
+from settle.core.people import Member
+from settle.core.receivables import Customer, Invoice
+from settle.core.work import Need, raise_needs
+
+
+def release(books: Books, mails: list[Mail], status: MailStatus) -> list[Mail]:
+    """Cancels those that are out of date, and gives `status` to those that the controls let go."""
+    books.preload(Decision, (mail.decision_id for mail in mails))
+    reasons = _outdated(books, mails)
+    books.event("mail.cancelled")
+    for mail_id, reason in reasons.items():
+        books.update(books.get(Mail, mail_id), status="cancelled", error=reason)
+    going = [mail for mail in mails if mail.id not in reasons and may_leave(books, mail)]
+    books.event(f"mail.{status}")
+    for kind, its_mails in _by_action(books, going):
+        kind.leaving(books, its_mails)
+    when = {"sent_on": books.today, "sent_at": books.now} if status == "sent" else {}
+    return [books.update(mail, status=status, attempts=mail.attempts + 1, error="", **when) for mail in going]
+
+
+def may_leave(books: Reader, mail: Mail) -> bool:
+    """The mode may have been tightened since the mail was decided."""
+    org = books.org
+    if mail.kind in STAFF_KINDS:
+        return True
+    if org.paused or mail.decision_id is None:
+        return False
+    decision = books.get(Decision, mail.decision_id)
+    if decision.origin == "person" or org.mode == "autonomous":
+        return True
+    granted = any(grant.covers(decision.action, decision.customer_id) for grant in org.grants)
+    return org.mode == "supervised" and (granted or decision.approval_id is not None)
+
+
+def finish(books: Books, mail: Mail, status: MailStatus, error: str = "") -> Mail:
+    """Records how an attempt ended, and tells a person where it needs one."""
+    books.event(f"mail.{'deferred' if status == 'queued' else status}")
+    when = {"sent_on": books.today, "sent_at": books.now} if status == "sent" else {}
+    mail = books.update(mail, status=status, error=error, **when)
+    if status in ("unknown", "failed"):
+        outcome = "may or may not have been sent" if status == "unknown" else "could not be sent"
+        need = Need(
+            kind="mail_delivery",
+            key=f"mail:{mail.id}",
+            title=f"Mail to {', '.join(mail.to)} {outcome}"[:300],
+            detail=error,
+            customer_id=mail.customer_id,
+            subject_id=mail.id,
+        )
+        raise_needs(books, [need])
+    return mail
+
+
+def _outdated(books: Reader, mails: list[Mail]) -> dict[str, str]:
+    books.preload(Customer, (mail.customer_id for mail in mails))
+    books.preload(Invoice, (each for mail in mails if mail.balances for each in mail.invoice_ids))
+    to_staff = any(mail.kind in STAFF_KINDS for mail in mails)
+    staff = {member.email for member in books.find(Member, removed_on=None)} if to_staff else set()
+    reasons = {mail.id: reason for mail in mails if (reason := _untrue(books, mail, staff))}
+    for kind, its_mails in _by_action(books, [mail for mail in mails if mail.id not in reasons]):
+        reasons |= kind.outdated(books, its_mails)
+    return reasons
+
+
+def _untrue(books: Reader, mail: Mail, staff: set[str]) -> str | None:
+    if mail.kind in STAFF_KINDS:
+        return None if staff.issuperset(mail.to) else "A recipient is no longer a member."
+    if mail.customer_id and not set(mail.to) <= set(books.get(Customer, mail.customer_id).emails):
+        return "A recipient is no longer one of the customer's contacts."
+    for invoice_id, balance in zip(mail.invoice_ids, mail.balances, strict=False):
+        invoice = books.get(Invoice, invoice_id)
+        if (invoice.open_amount, invoice.customer_id) != (balance, mail.customer_id):
+            return f"Invoice {invoice.number} has changed since this was written."
+    return None
+
+
+def _by_action(books: Reader, mails: list[Mail]) -> Iterator[tuple[type[Mailing], list[Mail]]]:
+    grouped: dict[str, list[Mail]] = defaultdict(list)
+    for mail in mails:
+        if mail.decision_id and mail.kind not in STAFF_KINDS:
+            grouped[books.get(Decision, mail.decision_id).action].append(mail)
+    for name, its_mails in grouped.items():
+        if issubclass(kind := catalog.actions()[name], Mailing):
+            yield kind, its_mails

@@ -1,0 +1,80 @@
+"""Outgoing mail."""
+
+from typing import Any, Literal
+
+from settle.core import work
+from settle.core.errors import Conflict
+from settle.core.fields import Input, Reason
+from settle.core.outbox import Mail, MailStatus
+from settle.core.receivables import Invoice
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, view, viewed
+from settle.http.shapes import customer_names
+from settle.store.pages import Page, page
+from settle.store.session import Session
+
+_MAY_BECOME = {"queued": ("unknown", "failed"), "sent": ("unknown",), "cancelled": ("queued", "unknown", "failed")}
+
+
+class MailView(Mail, frozen=True, kw_only=True):
+    text: str
+    customer_name: str | None
+    invoice_external_ids: list[str]
+    invoice_numbers: list[str]
+
+
+class MailResolution(Input, frozen=True, kw_only=True):
+    status: Literal["queued", "sent", "cancelled"]
+    reason: Reason
+
+
+def mail_views(session: Session, mails: list[Mail]) -> list[MailView]:
+    names, texts = customer_names(session, mails), session.read_blobs(mail.text_blob for mail in mails)
+    invoices = session.preload(Invoice, (each for mail in mails for each in mail.invoice_ids))
+    return [
+        view(
+            MailView,
+            mail,
+            text=texts.get(mail.text_blob, b"").decode(),
+            customer_name=names.get(mail.customer_id),
+            invoice_external_ids=[invoices[each].external_id for each in mail.invoice_ids],
+            invoice_numbers=[invoices[each].number for each in mail.invoice_ids],
+        )
+        for mail in mails
+    ]
+
+
+@route("GET", "/v1/outbox", needs="read")
+def list_outbox(
+    call: Call,
+    q: Search = None,
+    kind: Filter = None,
+    status: MailStatus | None = None,
+    customer_id: Filter = None,
+    sort: Order = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[MailView]:
+    """Lists outgoing mail. A sandbox delivers none: what it would have sent has the status `sent`."""
+    where: dict[str, Any] = {"kind": kind, "status": status, "customer_id": customer_id}
+    found = page(call.session, Mail, limit=limit, cursor=cursor, sort=sort, q=q, **where)
+    return viewed(found, lambda mails: mail_views(call.session, mails))
+
+
+@route("GET", "/v1/outbox/{id:str}", needs="read")
+def get_mail(call: Call, id: Id) -> MailView:
+    """Gives one outgoing mail."""
+    return mail_views(call.session, [call.session.get(Mail, id)])[0]
+
+
+@route("POST", "/v1/outbox/{id:str}/resolve", needs="work")
+def resolve_mail(call: Call, id: Id, data: MailResolution) -> MailView:
+    """A person's word on mail that is stuck: queue it again, say that it did arrive, or cancel it."""
+    with call.writing() as books:
+        mail = books.get(Mail, id)
+        if mail.status not in _MAY_BECOME[data.status]:
+            raise Conflict(f"Mail that is {mail.status} cannot be marked as {data.status}.")
+        books.event("mail.resolved", note=data.reason)
+        sent_on = books.today if data.status == "sent" else None
+        mail = books.update(mail, status=data.status, attempts=0, sent_on=sent_on)
+        work.close_keys(books, [f"mail:{id}"], data.reason)
+    return mail_views(call.session, [mail])[0]
