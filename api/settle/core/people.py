@@ -11,6 +11,7 @@ from settle.core.record import Record
 
 AGENT = "agent"  # the actor of all that Settle does by itself
 OPERATOR = "operator"  # the actor of commands run by someone who holds the data folder
+PLACEHOLDER_EMAIL = "owner@settle.invalid"  # of an owner who has yet to claim the organisation
 SOLE_MEMBER_WAIT = timedelta(30)
 
 Role = Literal["owner", "controller", "collector", "auditor", "integration"]
@@ -27,16 +28,18 @@ Permission = Literal[
     "configure",  # settings, playbooks, the period lock
     "administer",  # people and tokens
     "mail_relay",  # its Authentication-Results are believed; only a token that names this scope has it
+    "assistant",  # a token with this scope reads the API and uses MCP's tools, and so can never approve
 ]
 
 _EVERYTHING: frozenset[Permission] = frozenset(get_args(Permission))
 ROLES: dict[Role, frozenset[Permission]] = {
-    "auditor": frozenset({"read", "export", "verify"}),
-    "integration": frozenset({"read", "load", "run", "mail_relay"}),
-    "collector": frozenset({"read", "work", "cash", "propose"}),
+    "auditor": frozenset({"read", "export", "verify", "assistant"}),
+    "integration": frozenset({"read", "load", "run", "mail_relay", "assistant"}),
+    "collector": frozenset({"read", "work", "cash", "propose", "assistant"}),
     "controller": _EVERYTHING - {"administer", "mail_relay"},
     "owner": _EVERYTHING,
 }
+ONLY_BY_NAME: frozenset[Permission] = frozenset({"mail_relay", "assistant"})
 
 
 class Member(Record, frozen=True, kw_only=True):
@@ -49,6 +52,7 @@ class Member(Record, frozen=True, kw_only=True):
     approval_limit: int = 0  # in the organisation's currency; an owner has no limit
     added_on: date
     removed_on: date | None = None
+    demoted_on: date | None = None  # when they last lost the right to approve
 
 
 class Token(Record, frozen=True, kw_only=True):
@@ -58,10 +62,16 @@ class Token(Record, frozen=True, kw_only=True):
     member_id: str
     name: str
     secret_hash: str
-    scopes: tuple[Permission, ...] | None = None  # None is all that the member's role allows, bar mail_relay
+    scopes: tuple[Permission, ...] | None = None  # None is all that the member's role allows, bar ONLY_BY_NAME
     created_at: datetime
     expires_at: datetime | None = None
     revoked_at: datetime | None = None
+
+
+def permissions(role: Role, scopes: tuple[Permission, ...] | None) -> frozenset[Permission]:
+    if scopes is None:
+        return ROLES[role] - ONLY_BY_NAME
+    return ROLES[role].intersection({"read", "assistant"} if "assistant" in scopes else scopes)
 
 
 class Caller(Struct, frozen=True, kw_only=True):
@@ -72,9 +82,12 @@ class Caller(Struct, frozen=True, kw_only=True):
     scopes: tuple[Permission, ...] | None = None
     token_id: str | None = None  # None for a person signed in to the web app
 
+    @property
+    def assistant(self) -> bool:
+        return self.may("assistant")
+
     def may(self, permission: Permission) -> bool:
-        in_scope = permission != "mail_relay" if self.scopes is None else permission in self.scopes
-        return in_scope and permission in ROLES[self.member.role]
+        return permission in permissions(self.member.role, self.scopes)
 
     def require(self, permission: Permission) -> None:
         if permission not in ROLES[self.member.role]:

@@ -11,6 +11,8 @@ from litestar.openapi.spec import Components
 
 from settle.core.catalog import modules_of
 from settle.http import auth, problems, routes, strict
+from settle.runtime import settings
+from settle.services.throttle import RateLimit
 from settle.store.database import Database
 
 MAX_BODY_BYTES = 25 * 2**20
@@ -25,7 +27,8 @@ def create_app(database: Database | None) -> Litestar:
     """With no database it can only describe itself."""
     return Litestar(
         handlers(),
-        state=State({"database": database}),
+        state=State({"database": database, "rate_limit": RateLimit(settings.requests_per_minute())}),
+        lifespan=[module.lifespan for module in modules_of(routes) if hasattr(module, "lifespan")],
         before_request=strict.check_request,
         before_send=[strict.allow_header],
         exception_handlers={Exception: problems.respond},

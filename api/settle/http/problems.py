@@ -10,6 +10,7 @@ from litestar.openapi import ResponseSpec
 from msgspec import Struct
 
 from settle.core import errors
+from settle.services.throttle import Throttled
 
 log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
@@ -20,6 +21,7 @@ _STATUSES: dict[type[Exception], int] = {
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Invalid: 422,
+    Throttled: 429,
     errors.Unavailable: 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
@@ -51,6 +53,8 @@ RESPONSES = {
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
     status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
     detail, headers = str(error), _HEADERS.get(status)
+    if isinstance(error, Throttled):
+        headers = {"Retry-After": str(error.seconds)}
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
         if isinstance(error.extra, list):

@@ -28,6 +28,7 @@ from settle.store.session import Session
 V = TypeVar("V", bound=Struct)
 T = TypeVar("T")
 AnyRequest = Request[Any, Any, Any]
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 Id = Annotated[str, PathParameter(pattern=NO_NUL, max_length=100, description="Settle's id for the record.")]
 Filter = Annotated[str | None, QueryParameter(pattern=NO_NUL, max_length=200)]
@@ -70,17 +71,17 @@ def viewed(found: Page[T], views: Callable[[list[T]], Iterable[V]]) -> Page[V]:
 
 
 def route(
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"],
+    method: Method,
     path: str,
     *,
-    needs: Permission,
+    needs: Permission | None,
     status: int = 200,
     secret: bool = False,
     **options: Any,
 ) -> Callable[[Callable[..., Any]], HTTPRouteHandler]:
     """The handler takes a `Call` first. Its name is the operation id and its docstring the description.
 
-    A reply that holds a `secret` is never kept for a retry.
+    With `needs` as None, any member may call it. A reply that holds a `secret` is never kept for a retry.
     """
 
     def declare(handler: Callable[..., Any]) -> HTTPRouteHandler:
@@ -88,31 +89,44 @@ def route(
             caller, database = request.state.caller, request.app.state.database
             with database.session(caller.org_id, snapshot=method == "GET") as session:
                 call = Call(session, caller, database, request, request.state.get("body", b""))
-                if not idempotency_key or secret:
+                if not idempotency_key:
                     return handler(call, **arguments)
                 reply = _once(call, idempotency_key, lambda: handler(call, **arguments))
                 return None if status == 204 else msgspec.Raw(reply)
 
-        _take_signature(serve, handler, retriable=method == "POST")
-        declared = {
-            "operation_id": handler.__name__,
-            "summary": handler.__name__.replace("_", " ").capitalize(),
-            "description": f"{inspect.getdoc(handler) or ''}\n\nNeeds the `{needs}` permission.".strip(),
-            "tags": [path.split("/")[2]],
-            "security": auth.SECURITY,
-            "responses": problems.RESPONSES | options.pop("responses", {}),
-        }
-        return HTTPRouteHandler(
-            path,
-            http_method=method,
-            status_code=status,
-            sync_to_thread=True,
-            guards=[auth.guard],
-            opt={"needs": needs},
-            **(declared | options),
-        )(serve)
+        _take_signature(serve, handler, retriable=method == "POST" and not secret)
+        described = (inspect.getdoc(handler) or "") + (f"\n\nNeeds the `{needs}` permission." if needs else "")
+        guarded = {"description": described, "security": auth.SECURITY, "guards": [auth.guard]}
+        opt = {"needs": needs, **options.pop("opt", {})}
+        return _declared(serve, method, path, status, guarded | options | {"opt": opt})
 
     return declare
+
+
+def open_route(
+    method: Method, path: str, *, status: int = 200, **options: Any
+) -> Callable[[Callable[..., Any]], HTTPRouteHandler]:
+    """A step of signing in, which anyone may call. The handler takes the request first."""
+
+    def declare(handler: Callable[..., Any]) -> HTTPRouteHandler:
+        def serve(request: AnyRequest, **arguments: Any) -> Any:
+            return handler(request, **arguments)
+
+        _take_signature(serve, handler, retriable=False)
+        opened = {"description": inspect.getdoc(handler), "guards": [auth.same_site], "request_max_body_size": 2**14}
+        return _declared(serve, method, path, status, opened | options)
+
+    return declare
+
+
+def _declared(serve: Any, method: Method, path: str, status: int, options: dict[str, Any]) -> HTTPRouteHandler:
+    named = {
+        "operation_id": serve.__name__,
+        "summary": serve.__name__.replace("_", " ").capitalize(),
+        "tags": [path.split("/")[2]],
+    }
+    options = named | options | {"responses": problems.RESPONSES | options.get("responses", {})}
+    return HTTPRouteHandler(path, http_method=method, status_code=status, sync_to_thread=True, **options)(serve)
 
 
 def _take_signature(serve: Any, handler: Callable[..., Any], *, retriable: bool) -> None:

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import platformdirs
 
+from settle.core.errors import Invalid
+
 DATA = "SETTLE_DATA"
 DATABASE_URL = "SETTLE_DATABASE_URL"
 MIGRATION_URL = "SETTLE_MIGRATION_URL"
 REDIS_URL = "SETTLE_REDIS_URL"
 PUBLIC_URL = "SETTLE_PUBLIC_URL"
+RATE_LIMIT = "SETTLE_RATE_LIMIT"
 DEFAULT_PORT = 8420
 
 
@@ -35,3 +38,11 @@ def cache_folder() -> Path:
 def public_url() -> str:
     """Where people reach the web app, for links."""
     return (setting(PUBLIC_URL) or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")
+
+
+def requests_per_minute() -> int:
+    """For each member, in each API process."""
+    said = setting(RATE_LIMIT) or "20000"
+    if not (said.isdecimal() and int(said)):
+        raise Invalid(f"{RATE_LIMIT} must be a number of requests a minute, not {said!r}.")
+    return int(said)

@@ -9,12 +9,15 @@ import msgspec
 
 from settle.core.books import Books
 from settle.core.controls import check_timezone
-from settle.core.errors import Conflict, Invalid, Unauthenticated
+from settle.core.errors import Invalid, Unauthenticated
 from settle.core.fields import Email, check_dates
+from settle.core.membership import AddMember, check_address_free, check_an_owner_stays, current_member
 from settle.core.org import Limits, Org
-from settle.core.people import OPERATOR, Caller, Member, Permission, Role, Token
+from settle.core.people import OPERATOR, PLACEHOLDER_EMAIL, Caller, Member, Permission, Role, Token
 from settle.services import executor
+from settle.store import logins
 from settle.store.database import EVERY_ORG, Database
+from settle.store.session import Session
 
 _TAG_LETTERS = "abcdefghjkmnpqrstvwxyz0123456789"
 _TOKEN = re.compile(r"stl_([a-z0-9]{10})_[\w-]{43}", re.ASCII)
@@ -30,9 +33,10 @@ def create_org(
     name: str,
     currency: str,
     *,
-    owner_email: str = "owner@settle.invalid",
+    owner_email: str = PLACEHOLDER_EMAIL,
     timezone: str = "UTC",
     sandbox_today: date | None = None,
+    with_token: bool = True,
 ) -> tuple[Org, Member, str]:
     """Gives the organisation, its owner and the owner's token."""
     check_timezone(timezone)
@@ -51,26 +55,36 @@ def create_org(
         books.event("org.created")
         org = books.put(org)
         owner = add_member(books, owner_email, "owner")
-        return org, owner, issue_token(books, owner, "First token")[1]
+        return org, owner, issue_token(books, owner, "First token")[1] if with_token else ""
 
 
-def organisations(database: Database) -> list[Org]:
+def organisations(database: Database, ids: list[str] | None = None) -> list[Org]:
     with database.session(EVERY_ORG) as session:
-        return session.find(Org)
+        return session.find(Org) if ids is None else session.find(Org, id__in=ids)
 
 
 def add_member(books: Books, email: str, role: Role, approval_limit: int = 0, name: str = "") -> Member:
+    """The operator's way in, which needs nobody's approval. A member's is to propose `AddMember`."""
     try:
         email = msgspec.convert(email, Email).lower()
     except msgspec.ValidationError:
         raise Invalid(f"{email!r} is not a mail address.") from None
-    if books.first(Member, email=email, removed_on=None):
-        raise Conflict(f"{email} is already a member.")
+    adding = AddMember(email=email, role=role, approval_limit=approval_limit, member_name=name)
+    check_address_free(books, email)
     books.event("member.added")
-    member = Member(
-        id=books.new_id(Member), email=email, name=name, role=role, approval_limit=approval_limit, added_on=books.today
-    )
-    return books.put(member)
+    return adding.put(books)
+
+
+def remove_member(session: Session, actor: str, member_id: str) -> Member:
+    """Their password, sessions, tokens and links end in the same transaction, as do the links that they made."""
+    with executor.writing(session, actor, wake=False) as books:
+        member = current_member(books, member_id)
+        check_an_owner_stays(books, member)
+        books.event("member.removed")
+        for token in books.find(Token, member_id=member.id, revoked_at=None):
+            books.update(token, revoked_at=books.now)
+        logins.forget_member(books, member.id)
+        return books.update(member, removed_on=books.today)
 
 
 def issue_token(

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from settle.cli import options
+from settle.core.people import PLACEHOLDER_EMAIL
 
 
 @click.group()
@@ -16,7 +17,7 @@ def command() -> None:
 @options.data
 @click.option("--currency", default="USD", show_default=True, help="Its home currency.")
 @click.option("--timezone", default="UTC", show_default=True, help="Such as America/Chicago.")
-@click.option("--owner", default="owner@settle.invalid", help="The owner's mail address.")
+@click.option("--owner", default=PLACEHOLDER_EMAIL, help="The owner's mail address.")
 @click.option("--sandbox", is_flag=True, help="Give it a test clock, and capture its mail.")
 @click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="Where a sandbox's clock starts.")
 @options.as_json

@@ -9,7 +9,7 @@ from settle.core.money import MAX_AMOUNT
 
 @click.group()
 def command() -> None:
-    """Add people."""
+    """Add people, and let them back in."""
 
 
 @command.command()
@@ -22,14 +22,36 @@ def command() -> None:
 @click.option("--approval-limit", type=click.IntRange(0, MAX_AMOUNT), default=0, help="In minor units.")
 @options.as_json
 def add(email: str, data: Path, org_id: str | None, role: Any, approval_limit: int, as_json: bool) -> None:
-    """Add a member, and print their token."""
+    """Add a member, and print their token and their invitation link."""
     from settle.core.people import OPERATOR
-    from settle.services import executor, installation, people
+    from settle.services import executor, installation, links, people
 
     with installation.opened(data) as database:
         org = options.chosen_org(database, org_id)
         with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False) as books:
             member = people.add_member(books, email, role, approval_limit)
             _, token = people.issue_token(books, member, "First token")
-    words = f"Added {member.email} to {org.name} as {role}. Their token, shown only now:\n{token}"
-    options.say(as_json, {"id": member.id, "token": token}, words)
+            link = None if role == "integration" else links.password_link(books, member.id)
+    words = f"Added {member.email} to {org.name} as {role}. Their token, shown only now:\n  {token}"
+    words += f"\nTheir invitation to the web app, which works once:\n  {link}" if link else ""
+    options.say(as_json, {"id": member.id, "token": token, "link": link}, words)
+
+
+@command.command()
+@click.argument("email")
+@options.data
+@options.org
+@options.as_json
+def link(email: str, data: Path, org_id: str | None, as_json: bool) -> None:
+    """Print a one-time link with which a member chooses a new password."""
+    from settle.core.people import OPERATOR, Member
+    from settle.services import executor, installation, links
+
+    with installation.opened(data) as database:
+        org = options.chosen_org(database, org_id)
+        with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False) as books:
+            if (member := books.first(Member, email=email.lower(), removed_on=None)) is None:
+                known = ", ".join(each.email for each in books.find(Member, removed_on=None))
+                raise click.ClickException(f"{email} is not a member of {org.name}. Its members: {known}")
+            made = links.password_link(books, member.id)
+    options.say(as_json, {"link": made}, made)

@@ -1,0 +1,52 @@
+"""Signing in and out. These are the only routes under /v1 that need no token or session."""
+
+from litestar import Response
+from msgspec import Struct
+
+from settle.core.fields import Input, Key, Line
+from settle.http import auth
+from settle.http.route import AnyRequest, open_route
+from settle.services import links, sessions
+
+
+class SignInForm(Input, frozen=True, kw_only=True):
+    email: Line
+    password: Line
+    code: Key | None = None
+
+
+class SignInResult(Struct, frozen=True, kw_only=True):
+    code_needed: bool
+
+
+class LinkToken(Input, frozen=True, kw_only=True):
+    token: Key
+
+
+@open_route("POST", "/v1/auth/sign-in")
+def sign_in(request: AnyRequest, data: SignInForm) -> Response[SignInResult]:
+    """Sets the session cookie, for each organisation where this address has this password. If `code_needed`, it sets
+    none: send the same again with the authenticator's code."""
+    secret = sessions.sign_in(request.app.state.database, data.email, data.password, data.code, auth.address(request))
+    return Response(SignInResult(code_needed=secret is None), cookies=[auth.cookie(request, secret)] if secret else [])
+
+
+@open_route("POST", "/v1/auth/sign-out", status=204)
+def sign_out(request: AnyRequest) -> Response[None]:
+    """Ends this session, in every organisation."""
+    if secret := request.cookies.get(auth.COOKIE):
+        sessions.end(request.app.state.database, secret)
+    return Response(None, cookies=[auth.cookie(request, None)])
+
+
+@open_route("POST", "/v1/auth/links/inspect")
+def inspect_link(request: AnyRequest, data: LinkToken) -> links.LinkOffer:
+    """Says what a one-time link is for, without using it up."""
+    return links.inspect(request.app.state.database, data.token)
+
+
+@open_route("POST", "/v1/auth/links/redeem", status=204)
+def redeem_link(request: AnyRequest, data: links.Redemption) -> Response[None]:
+    """Uses a one-time link and sets the session cookie. Every kind but `sign_in` needs a new `password`."""
+    secret = links.redeem(request.app.state.database, data, request.cookies.get(auth.COOKIE))
+    return Response(None, cookies=[auth.cookie(request, secret)])

@@ -1,0 +1,55 @@
+"""Passwords and authenticator codes."""
+
+import base64
+import hmac
+import threading
+import unicodedata
+from datetime import datetime
+from functools import cache
+
+import pyotp
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from cryptography.fernet import Fernet
+
+from settle.core.errors import Invalid
+from settle.runtime import keys
+
+SHORTEST_PASSWORD = 12
+_hasher = PasswordHasher()
+_hashing = threading.Semaphore(4)  # each takes 64 MB
+
+
+def hash_password(password: str, email: str) -> str:
+    if len(password) < SHORTEST_PASSWORD:
+        raise Invalid(f"A password needs at least {SHORTEST_PASSWORD} characters. A few unrelated words work well.")
+    if len(set(password)) < 5 or password.lower() in email:
+        raise Invalid("That password is too easy to guess. A few unrelated words work well.")
+    with _hashing:
+        return _hasher.hash(unicodedata.normalize("NFKC", password))
+
+
+def password_fits(password_hash: str | None, password: str) -> bool:
+    """Takes as long with no hash as with one, so that the time does not say who has an account."""
+    try:
+        with _hashing:
+            _hasher.verify(password_hash or _decoy(), unicodedata.normalize("NFKC", password))
+    except VerificationError:
+        return False
+    return password_hash is not None
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash("decoy")
+
+
+def cipher() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(keys.secret("sign-in")))
+
+
+def code_step(secret: str, code: str, now: datetime) -> int | None:
+    """The 30-second step that gives this code, allowing one either side for a phone's clock."""
+    totp, typed = pyotp.TOTP(secret), code.replace(" ", "").encode()
+    steps = (totp.timecode(now) + offset for offset in (-1, 0, 1))
+    return next((step for step in steps if hmac.compare_digest(totp.generate_otp(step).encode(), typed)), None)

@@ -1,0 +1,143 @@
+"""Signing in, and looking after one's own password and authenticator.
+
+A password belongs to one membership, and a session holds only the memberships that it has proved. Whoever runs one
+organisation can therefore replace a password there, and gains nothing anywhere else.
+"""
+
+import hmac
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from settle.core.errors import Forbidden, Invalid, NotFound, Unauthenticated
+from settle.core.membership import current_member
+from settle.core.people import Caller, Member
+from settle.services import credentials, executor
+from settle.services.people import hash_secret
+from settle.services.throttle import Attempt
+from settle.store import logins
+from settle.store.database import EVERY_ORG, Database
+from settle.store.logins import Login, Seat
+
+_WRONG_CODE = "That code is wrong, or was already used. Wait for the next one."
+
+
+def start(database: Database, seats: Sequence[Seat]) -> str:
+    """Gives the new session's secret."""
+    secret = secrets.token_urlsafe(32)
+    with database.session(EVERY_ORG) as session:
+        logins.start_session(session, hash_secret(secret), seats)
+        logins.prune(session)
+    return secret
+
+
+def end(database: Database, secret: str) -> None:
+    with database.session(EVERY_ORG) as session:
+        logins.end_session(session, hash_secret(secret))
+
+
+def seats_of(database: Database, secret: str) -> list[Seat]:
+    with database.session(EVERY_ORG) as session:
+        return logins.seats(session, hash_secret(secret))
+
+
+def authenticate(database: Database, secret: str) -> Caller:
+    for seat in seats_of(database, secret):
+        with database.session(seat.org_id) as session:
+            if (member := session.get(Member, seat.member_id)).removed_on is None:
+                return Caller(org_id=seat.org_id, member=member)
+    raise Unauthenticated("Your session has ended. Sign in again.")
+
+
+def csrf_token(secret: str, caller: Caller) -> str:
+    """Bound to the organisation too, so that a tab left open on one cannot write to the one since switched to."""
+    return hmac.new(secret.encode(), caller.member.id.encode(), "sha256").hexdigest()
+
+
+def switch(database: Database, secret: str, org_id: str) -> None:
+    with database.session(EVERY_ORG) as session:
+        if not logins.choose(session, hash_secret(secret), org_id):
+            raise NotFound("You are not signed in to that organisation.")
+
+
+def sign_in(database: Database, email: str, password: str, code: str | None, address: str) -> str | None:
+    """Gives a session's secret, or None if the password is right and an authenticator's code is needed too."""
+    attempt, known, fitting = _try_password(database, email.strip().lower(), password, address)
+    if not fitting:
+        raise Unauthenticated("The mail address or the password is wrong.")
+    guarded = [login for login in fitting if login.totp_secret]
+    passed = [login for login in guarded if code and _code_passes(database, login, code)]
+    if code and guarded and not passed:
+        raise Unauthenticated(_WRONG_CODE)
+    proved = [login for login in fitting if login in passed or login not in guarded]
+    # Otherwise someone with one of an address's logins could guess at its others for free.
+    if len(proved if code else fitting) == len(known):
+        attempt.forgive()
+    return None if guarded and not passed else start(database, proved)
+
+
+def change_password(database: Database, secret: str, caller: Caller, current: str, new: str, address: str) -> None:
+    password_hash = credentials.hash_password(new, caller.member.email)
+    for login in _own_logins(database, secret, caller, current, address):
+        _store(database, secret, replace(login, password_hash=password_hash), "member.password_changed")
+
+
+def turn_on_codes(
+    database: Database, secret: str, caller: Caller, password: str, totp_secret: str, code: str, address: str
+) -> None:
+    own = _own_logins(database, secret, caller, password, address)
+    if (step := credentials.code_step(totp_secret, code, datetime.now(UTC))) is None:
+        raise Invalid(_WRONG_CODE)
+    sealed = credentials.cipher().encrypt(totp_secret.encode()).decode()
+    for login in own:
+        _store(database, secret, replace(login, totp_secret=sealed), "member.authenticator_added")
+        with database.session(login.org_id) as session:
+            logins.spend_code(session, login.member_id, step)
+
+
+def turn_off_codes(database: Database, secret: str, caller: Caller, password: str, address: str) -> None:
+    for login in _own_logins(database, secret, caller, password, address):
+        if login.totp_secret:
+            _store(database, secret, replace(login, totp_secret=None), "member.authenticator_removed")
+
+
+def _try_password(
+    database: Database, email: str, password: str, address: str
+) -> tuple[Attempt, list[Login], list[Login]]:
+    """The address's logins that have a password, and those of them that this one fits."""
+    attempt = Attempt(database, "password", email, address)
+    with database.session(EVERY_ORG) as session:
+        known = [login for login in logins.by_email(session, email) if login.password_hash]
+    hashes = {login.password_hash for login in known} or {None}
+    fitting = {each for each in hashes if credentials.password_fits(each, password)}
+    return attempt, known, [login for login in known if login.password_hash in fitting]
+
+
+def _own_logins(database: Database, secret: str, caller: Caller, password: str, address: str) -> list[Login]:
+    """Those that this session has proved, and that this password fits."""
+    attempt, known, fitting = _try_password(database, caller.member.email, password, address)
+    held = {seat.member_id for seat in seats_of(database, secret)}
+    own = [login for login in fitting if login.member_id in held]
+    if caller.member.id not in {login.member_id for login in own}:
+        raise Forbidden("That is not your current password.")
+    if len(own) == len(known):
+        attempt.forgive()
+    return own
+
+
+def _code_passes(database: Database, login: Login, code: str) -> bool:
+    secret = credentials.cipher().decrypt(login.totp_secret or "").decode()
+    with database.session(login.org_id) as session:
+        step = credentials.code_step(secret, code, session.now)
+        return step is not None and logins.spend_code(session, login.member_id, step)
+
+
+def _store(database: Database, secret: str, login: Login, event: str) -> None:
+    """Every other session of theirs ends, and the chain says that it happened."""
+    with database.session(login.org_id) as session, executor.writing(session, login.member_id, wake=False) as books:
+        books.event(event)
+        books.put(current_member(books, login.member_id))
+        logins.save(session, login)
+        logins.end_access(session, login.member_id, except_session=hash_secret(secret))
