@@ -35,6 +35,7 @@ Step = Literal[
     "messages",  # first, because a remittance advice is evidence for cash and a dispute stops a reminder
     "payouts",
     "cash",
+    "replies",  # what only a model can read, after the proven work that it must never hold up
     "erp",
     "memory",
     "playbooks",

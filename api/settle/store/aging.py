@@ -20,7 +20,8 @@ class AgingRow(Struct, frozen=True, kw_only=True):
 
 def _as_of(table: str, balance: str, link: str, moved: str, fields: str) -> str:
     """Parts that sum, for each record, to its balance at the end of %(as_of)s."""
-    visible = "r.currency = %(currency)s AND r.posted_on <= %(as_of)s AND coalesce(r.import_id, '') <> %(loading)s"
+    visible = """(%(currency)s::text IS NULL OR r.currency = %(currency)s) AND r.posted_on <= %(as_of)s
+        AND coalesce(r.import_id, '') <> %(loading)s"""
     return f"""SELECT {fields}, r.{balance} AS amount FROM {table} r WHERE r.{balance} > 0 AND {visible}
         UNION ALL
         SELECT {fields}, a.{moved} FROM allocations a JOIN {table} r ON r.id = a.{link}
@@ -32,8 +33,8 @@ OPEN_CREDIT = _as_of("credit_notes", "open_amount", "credit_note_id", "source_am
 UNAPPLIED_CASH = _as_of("payments", "unapplied_amount", "payment_id", "source_amount", "r.id")
 
 
-def scope(session: Session, as_of: date, currency: str) -> dict[str, object]:
-    """The parameters that the queries above take."""
+def scope(session: Session, as_of: date, currency: str | None) -> dict[str, object]:
+    """The parameters that the queries above take. With no currency they give every one."""
     return {"as_of": as_of, "currency": currency, "loading": session.org.loading_import_id or "none"}
 
 

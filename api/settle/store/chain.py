@@ -37,3 +37,8 @@ def events_at(session: Session, numbers: Iterable[int]) -> dict[int, tuple[Event
     sql = "SELECT seq, body, hash FROM events WHERE seq = ANY(%s)"
     rows = session.connection.execute(sql, [list(numbers)], binary=True)
     return {seq: (decode_event(body), digest) for seq, body, digest in rows}
+
+
+def hash_at(session: Session, seq: int) -> bytes | None:
+    digest: bytes | None = session.value("SELECT hash FROM events WHERE seq = %s", [seq])
+    return digest

@@ -1,58 +1,29 @@
 """One pass over the chain: hash it, fold it, hold the fold against the tables, and show each event to the checks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from settle.core import catalog
+from settle.core.audit import Checkpoint, Outcome, Report
 from settle.core.changes import field_changes, label
 from settle.core.events import GENESIS, Event, blob_name, decode_event, link
 from settle.core.org import Org
 from settle.core.people import Member
-from settle.core.record import R, Record, changed_fields
+from settle.core.record import Record, changed_fields
 from settle.verify import checks
+from settle.verify.anchors import Trust, pinned_heads
 from settle.verify.check import Check, Failure, Moment, require
+from settle.verify.source import Source
 
 _BUILT_IN = {
     "chain": "Every event is whole, in order, and hashed onto the one before it, up to the recorded head.",
+    "checkpoints": "The chain passes through every signed checkpoint, so its history has only grown.",
     "records": "Every row of every table is exactly what the chain last wrote, with none added or removed.",
     "blobs": "Every mail, file and model exchange is as the chain named it, or was erased on the record.",
 }
-
-
-class Source(Protocol):
-    """The live database, or a bundle."""
-
-    org_id: str
-
-    def head(self) -> tuple[int, bytes]: ...
-    def links(self) -> Iterable[tuple[int, bytes, bytes]]: ...
-    def rows(self, kind: type[R]) -> Iterator[R]:
-        """In order of `seq`. Raises `Failure` for a row that is not a well-formed record."""
-
-    def stored_blobs(self) -> Iterable[tuple[str, bytes | None, bytes | None]]:
-        """Each one's name, salt and content."""
-
-    def read_blobs(self, names: Iterable[str]) -> dict[str, bytes]: ...
-
-
-class Outcome(Struct, frozen=True, kw_only=True):
-    name: str
-    ok: bool
-    proves: str
-    record_id: str | None = None  # the first bad record
-    detail: str | None = None
-
-
-class Report(Struct, frozen=True, kw_only=True):
-    ok: bool
-    org_id: str
-    events: int
-    head: str
-    checks: list[Outcome]
 
 
 @cache
@@ -68,8 +39,8 @@ def _decoders() -> dict[str, tuple[type[Record], Any]]:
     }
 
 
-def verify(source: Source) -> Report:
-    return _Pass(source).run()
+def verify(source: Source, trust: Trust, seal: str | None = None) -> Report:
+    return _Pass(source, trust, seal).run()
 
 
 class _Table:
@@ -94,8 +65,9 @@ def _stray(row: Record) -> Failure:
 
 
 class _Pass:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, trust: Trust, seal: str | None) -> None:
+        self.source, self.trust, self.seal = source, trust, seal
+        self.pinned: dict[int, set[str]] = {}
         self.moment = Moment(source)
         self.checks = [kind() for kind in _check_kinds()]
         self.failures: dict[str, Failure] = {}
@@ -105,10 +77,12 @@ class _Pass:
 
     def run(self) -> Report:
         self._attempt("records", self._open_tables)
+        self._attempt("checkpoints", self._pin)
         self._attempt("chain", self._walk)
+        self._attempt("checkpoints", self._reached_every_pin)
         if "chain" in self.failures:
             unproved = Failure(self.failures["chain"].record_id, "Not proved past the break in the chain.")
-            for name in ("records", "blobs", *(check.name for check in self.checks)):
+            for name in (*_BUILT_IN, *(check.name for check in self.checks)):
                 self.failures.setdefault(name, unproved)
         self._attempt("records", self._nothing_left_over)
         self._attempt("blobs", self._compare_blobs)
@@ -120,8 +94,14 @@ class _Pass:
             else Outcome(name=name, proves=proves, ok=True)
             for name, proves in (_BUILT_IN | {check.name: check.proves for check in self.checks}).items()
         ]
-        org_id, head = self.source.org_id, self.head.hex()
-        return Report(ok=not self.failures, org_id=org_id, events=self.length, head=head, checks=outcomes)
+        return Report(
+            ok=not self.failures,
+            org_id=self.source.org_id,
+            events=self.length,
+            head=self.head.hex(),
+            checks=tuple(outcomes),
+            unproved=self.trust.unproved(),
+        )
 
     def _attempt(self, name: str, work: Any, *arguments: object) -> None:
         if name not in self.failures:
@@ -135,11 +115,26 @@ class _Pass:
     def _open_tables(self) -> None:
         self.tables = {kind: _Table(self.source.rows(kind)) for kind in catalog.records().values()}
 
+    def _pin(self) -> None:
+        self.pinned = pinned_heads(self.source.org_id, self.trust, self.source.rows(Checkpoint), self.seal)
+
+    def _passes_pin(self) -> None:
+        same = self.pinned.pop(self.length) == {self.head.hex()}
+        require(same, f"event {self.length}", "The history up to here is not the one that a checkpoint signed.")
+
+    def _reached_every_pin(self) -> None:
+        for length in self.pinned:
+            raise Failure(
+                f"event {self.length + 1}", f"A checkpoint signed {length} events, and they are not all here."
+            )
+
     def _walk(self) -> None:
         moment = self.moment
         watchers: dict[tuple[str, ...], list[Check]] = {}
         for seq, body, digest in self.source.links():
             event = self._next_event(seq, body, digest)
+            if seq in self.pinned:
+                self._attempt("checkpoints", self._passes_pin)
             moment.event, moment.written = event, self._decode(event)
             if seq == 1:
                 (moment.org,) = moment.rows(Org)

@@ -2,22 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-import msgspec
-
 from settle.core.record import R
 from settle.store import chain, dump
 from settle.store.session import Session
-from settle.verify.check import Failure
-
-
-def decode_rows(kind: type[R], lines: Iterable[bytes]) -> Iterator[R]:
-    decode = msgspec.json.Decoder(kind).decode
-    for line in lines:
-        try:
-            yield decode(line)
-        except msgspec.ValidationError as error:
-            record_id = str(msgspec.json.decode(line).get("id"))
-            raise Failure(record_id, f"A row of the table {kind.table} is malformed: {error}.") from None
+from settle.verify.source import decode_rows
 
 
 class LiveSource:
@@ -25,7 +13,6 @@ class LiveSource:
 
     def __init__(self, session: Session) -> None:
         self.session, self.org_id = session, session.org_id
-        self.read_blobs = session.read_blobs
 
     def head(self) -> tuple[int, bytes]:
         head = chain.head(self.session)
@@ -39,3 +26,6 @@ class LiveSource:
 
     def stored_blobs(self) -> Iterable[tuple[str, bytes | None, bytes | None]]:
         return dump.blobs(self.session)
+
+    def read_blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        return self.session.read_blobs(names)

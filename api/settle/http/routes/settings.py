@@ -12,6 +12,7 @@ from settle.core.decisions import Proposal
 from settle.core.fields import AmountOrZero, Input, Key, Name, Percent, Reason, Text
 from settle.core.org import Grant, Mode, Org
 from settle.http.route import Call, route, view
+from settle.services.checkpoints import checkpoint_job
 
 
 class LimitsPatch(Input, frozen=True, kw_only=True):
@@ -73,4 +74,6 @@ def update_settings(call: Call, data: SettingsPatch) -> Settings:
             sent["grants"] = tuple(Grant(**asdict(grant)) for grant in sent["grants"])
         parts = ChangeSettings(**sent).by_effect(books.org)
         decisions = [decide(books, Proposal(action=part, origin="person", reason=reason)) for part in parts]
+    if any(part.locked_through and not each.approval_id for part, each in zip(parts, decisions, strict=True)):
+        checkpoint_job.start(call.session, call.caller.member.id, {"cause": "period_lock"})
     return _settings(call, next((each.approval_id for each in decisions if each.approval_id), None))

@@ -1,0 +1,92 @@
+from datetime import timedelta
+from typing import ClassVar
+
+import pytest
+
+from settle.core.concessions import GiveCredit
+from settle.core.decisions import Proposal
+from settle.services import jobs, pipeline
+from settle.services.pipeline import Paused, Run
+from settle.store import jobs as job_store
+
+
+class Poisoned(GiveCredit, frozen=True, kw_only=True):
+    name: ClassVar[str] = "poisoned"
+
+    def execute(self, books, decision):
+        raise ZeroDivisionError
+
+
+@pytest.fixture
+def invoice_id(org):
+    org.invoice("A-1", "alder", 1_000_00)
+    return org.one("invoices", "A-1")["id"]
+
+
+def credits(invoice_id, count, **fields):
+    return [Proposal(action=GiveCredit(invoice_id=invoice_id, amount=1), origin="rules", **fields)] * count
+
+
+def test_one_poisoned_case_is_set_aside_and_blocks_no_other(org, invoice_id):
+    poisoned = Proposal(action=Poisoned(invoice_id=invoice_id, amount=1), origin="rules")
+    for _ in range(2):
+        assert len(Run(org.database, org.id).submit([*credits(invoice_id, 2), poisoned, *credits(invoice_id, 3)])) == 5
+    assert org.open_amount("A-1") == 1_000_00 - 10 and len(org.work("fault")) == 1
+
+
+def test_the_kill_switch_stops_a_run_between_batches(org, invoice_id, monkeypatch):
+    monkeypatch.setattr(pipeline, "BATCH", 2)
+
+    class PausedMidway(Run):
+        def writing(self):
+            if self.tally:
+                org.settings(paused=True)
+            return super().writing()
+
+    with pytest.raises(Paused):
+        PausedMidway(org.database, org.id).submit(credits(invoice_id, 6))
+    assert org.open_amount("A-1") == 1_000_00 - 2
+
+
+def test_shadow_mode_records_once_and_the_deed_follows_a_change_of_mode(org, invoice_id):
+    org.settings(mode="shadow")
+    made = Run(org.database, org.id).submit(credits(invoice_id, 2, key="k"))
+    assert [each.status for each in made] == ["shadow"] and org.open_amount("A-1") == 1_000_00
+    org.settings(mode="autonomous")
+    for statuses in (["executed"], []):
+        assert [each.status for each in Run(org.database, org.id).submit(credits(invoice_id, 1, key="k"))] == statuses
+
+
+def test_a_dead_workers_job_is_taken_back_and_its_lane_waits_until_then(org, monkeypatch):
+    first, second = (org.post("/runs", as_of=day)["id"] for day in ("2026-03-02", "2026-03-03"))
+    with monkeypatch.context() as patch, org.session() as session:
+        patch.setattr(job_store, "LEASE", timedelta(0))
+        assert job_store.claim(session).id == first
+    assert not jobs.work(org.database, org.id)
+    jobs.sweep(org.database)
+    org.settle()
+    assert [org.get(f"/runs/{each}")["result"]["as_of"] for each in (first, second)] == ["2026-03-02", "2026-03-03"]
+
+
+def test_a_sandboxs_clock_never_goes_back_and_a_real_one_never_moves(org, found):
+    for company in (org, found(today=None)):
+        assert company.request("POST", "/runs", json={"as_of": "2026-02-01"}).status_code == 409
+
+
+def test_a_real_organisation_applies_cash_with_nobody_asking(found):
+    org = found(today=None)
+    org.customer("alder", "Alderwood Machine Works Inc")
+    org.invoice("INV-7301", "alder", 812_44, due=org.today)
+    org.payment("p", 812_44, "ALDERWOOD MACHINE WORKS", "INV-7301")
+    org.settle()
+    assert org.applied("p") == {"INV-7301": 812_44}
+
+
+def test_the_schedule_gives_a_real_organisation_one_verification_a_day_and_a_sandbox_none(org, found):
+    real = found(today=None)
+    for _ in range(2):
+        jobs.keep_schedule(org.database)
+        real.settle()
+        org.settle()
+    assert [len(each.all("verifications")) for each in (real, org)] == [1, 0]
+    assert [each["cause"] for each in real.all("audit/checkpoints")] == ["daily"]
