@@ -1,11 +1,15 @@
 """Secrets that live in the data folder, so that a copy of the database does not hold them."""
 
+import base64
 import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from cryptography.fernet import Fernet, InvalidToken
+
+from settle.core.errors import Conflict
 from settle.runtime import settings
 
 
@@ -25,3 +29,19 @@ def secret(name: str, data: Path | None = None) -> bytes:
             os.fsync(draft.fileno())
             os.link(draft.name, path)
     return path.read_bytes()
+
+
+def seal(text: str) -> str:
+    """For a secret that the database must hold and give back."""
+    return _cipher().encrypt(text.encode()).decode()
+
+
+def unseal(sealed: str) -> str:
+    try:
+        return _cipher().decrypt(sealed).decode()
+    except InvalidToken:
+        raise Conflict("A stored secret cannot be read: the data folder's keys are not those that sealed it.") from None
+
+
+def _cipher() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(secret("sealing")))

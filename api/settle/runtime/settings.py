@@ -1,6 +1,7 @@
 """The operator's settings, read from the environment. An organisation's own settings are on its chain."""
 
 import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +14,7 @@ MIGRATION_URL = "SETTLE_MIGRATION_URL"
 REDIS_URL = "SETTLE_REDIS_URL"
 PUBLIC_URL = "SETTLE_PUBLIC_URL"
 RATE_LIMIT = "SETTLE_RATE_LIMIT"
+PRIVATE_NETWORKS = "SETTLE_PRIVATE_NETWORKS"
 DEFAULT_PORT = 8420
 
 
@@ -46,3 +48,11 @@ def requests_per_minute() -> int:
     if not (said.isdecimal() and int(said)):
         raise Invalid(f"{RATE_LIMIT} must be a number of requests a minute, not {said!r}.")
     return int(said)
+
+
+def private_networks() -> list[IPv4Network | IPv6Network]:
+    """Those that webhooks, connectors and an organisation's mail settings may point into."""
+    try:
+        return [ip_network(each) for each in (setting(PRIVATE_NETWORKS) or "").replace(",", " ").split()]
+    except ValueError as error:
+        raise Invalid(f"{PRIVATE_NETWORKS} must list networks such as 10.1.0.0/16: {error}.") from None

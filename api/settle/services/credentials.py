@@ -1,6 +1,5 @@
 """Passwords and authenticator codes."""
 
-import base64
 import hmac
 import threading
 import unicodedata
@@ -10,10 +9,8 @@ from functools import cache
 import pyotp
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from cryptography.fernet import Fernet
 
 from settle.core.errors import Invalid
-from settle.runtime import keys
 
 SHORTEST_PASSWORD = 12
 _hasher = PasswordHasher()
@@ -42,10 +39,6 @@ def password_fits(password_hash: str | None, password: str) -> bool:
 @cache
 def _decoy() -> str:
     return _hasher.hash("decoy")
-
-
-def cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(keys.secret("sign-in")))
 
 
 def code_step(secret: str, code: str, now: datetime) -> int | None:

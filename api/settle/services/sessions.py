@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from settle.core.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from settle.core.membership import current_member
 from settle.core.people import Caller, Member
+from settle.runtime import keys
 from settle.services import credentials, executor
 from settle.services.people import hash_secret
 from settle.services.throttle import Attempt
@@ -90,7 +91,7 @@ def turn_on_codes(
     own = _own_logins(database, secret, caller, password, address)
     if (step := credentials.code_step(totp_secret, code, datetime.now(UTC))) is None:
         raise Invalid(_WRONG_CODE)
-    sealed = credentials.cipher().encrypt(totp_secret.encode()).decode()
+    sealed = keys.seal(totp_secret)
     for login in own:
         _store(database, secret, replace(login, totp_secret=sealed), "member.authenticator_added")
         with database.session(login.org_id) as session:
@@ -128,7 +129,7 @@ def _own_logins(database: Database, secret: str, caller: Caller, password: str, 
 
 
 def _code_passes(database: Database, login: Login, code: str) -> bool:
-    secret = credentials.cipher().decrypt(login.totp_secret or "").decode()
+    secret = keys.unseal(login.totp_secret or "")
     with database.session(login.org_id) as session:
         step = credentials.code_step(secret, code, session.now)
         return step is not None and logins.spend_code(session, login.member_id, step)
