@@ -34,7 +34,8 @@ CORRUPT = {
     "date": "coalesce({0} + 1, '2026-01-01')",
     "timestamp with time zone": "coalesce({0} + interval '1 microsecond', now())",
     "bytea": "coalesce({0} || '\\x20', '\\x20')",
-    "jsonb": """CASE jsonb_typeof({0}) WHEN 'array' THEN {0} || '["x"]' WHEN 'object' THEN {0} || '{{"x": 1}}'
+    "jsonb": """CASE jsonb_typeof({0}) WHEN 'array' THEN {0} || '["x"]'
+        WHEN 'object' THEN {0} || jsonb_build_object(coalesce((SELECT min(k) FROM jsonb_object_keys({0}) k), 'x'), 7)
         ELSE '["x"]' END""",
 }
 

@@ -10,8 +10,8 @@ from settle.core import work
 from settle.core.audit import Report, Verification
 from settle.core.books import Books
 from settle.core.errors import Conflict, Unavailable
-from settle.core.people import AGENT
 from settle.core.outbox import alert_staff
+from settle.core.people import AGENT
 from settle.runtime import settings, signing
 from settle.services import executor, outbox
 from settle.services.checkpoints import signed_head
