@@ -1,0 +1,1 @@
+"""Beside an ERP: what it says is open, what it has yet to be told, and counting the same money once."""

@@ -1,0 +1,159 @@
+"""One document's balance in the ERP against ours.
+
+A fall is first put down to our own entries that the ERP had not shown, and only the rest is new. Where two readings
+are possible this takes the one that counts less money: the next aging corrects that, and nothing corrects the other.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from settle.core import ledger
+from settle.core.books import Books
+from settle.core.erp.postings import confirmed_to
+from settle.core.erp.records import FLOAT, GRACE, Edit, ErpTrail, Posting
+from settle.core.money import format_money
+from settle.core.receivables import CreditNote, Invoice, Payment
+from settle.core.record import R
+from settle.core.work import Need
+
+CONFLICT = "erp_conflict"
+
+
+class Reconciler:
+    """Books what the ERP said on one day, and keeps the trail by which that can be undone."""
+
+    def __init__(self, books: Books, as_of: date | None) -> None:
+        self.books, self.on = books, as_of or books.today
+        self.dated = as_of is not None  # an undated list may be old, so it never reopens anything
+        self.needs: list[Need] = []
+        self._allocation_ids: list[str] = []
+        self._edits: list[Edit] = []
+
+    def edit(self, record: R, **changes: Any) -> R:
+        record = self.books.get(type(record), record.id)
+        if before := {field: was for field, new in changes.items() if (was := getattr(record, field)) != new}:
+            self._edits.append(Edit(record_id=record.id, before=msgspec.to_builtins(before)))
+        return self.books.update(record, **changes)
+
+    def move(self, document: Invoice | CreditNote, kind: ledger.AllocationKind, amount: int, reason: str) -> None:
+        if amount:
+            side: dict[str, Any] = {"invoice_id" if isinstance(document, Invoice) else "credit_note_id": document.id}
+            made = ledger.allocate(self.books, kind, amount, on=self.on, reason=reason, **side)
+            self._allocation_ids.append(made.id)
+
+    def keep_trail(self, source_id: str) -> None:
+        if self._allocation_ids or self._edits:
+            ids, edits = tuple(self._allocation_ids), tuple(self._edits)
+            self.books.put(
+                ErpTrail(id=self.books.new_id(ErpTrail), source_id=source_id, allocation_ids=ids, edits=edits)
+            )
+
+    def invoice(self, invoice: Invoice, theirs: int, waiting: Sequence[Posting]) -> None:
+        fall = invoice.open_amount + sum(each.unconfirmed for each in waiting) - theirs
+        due = [each for each in waiting if self._day_of(each) <= self.on]
+        if fall and fall == sum(each.unconfirmed for each in due):
+            self._confirm_whole(due)
+        elif fall > 0:
+            self._fall(invoice, fall, due, [each for each in waiting if self._day_of(each) > self.on])
+        elif fall < 0 and self.dated:
+            self._rise(invoice, -fall, waiting)
+        left = [now for each in waiting if (now := self.books.get(Posting, each.id)).unconfirmed]
+        # An entry and its reversal leave no mark on a balance, so once they are old they count as posted.
+        quiet = theirs == 0 or all(each.posted_on <= self.on - GRACE for each in left)
+        if quiet and self.dated and sum(each.unconfirmed for each in left) == 0:
+            self._confirm_whole(left)
+
+    def credit(self, note: CreditNote, theirs: int, waiting: Sequence[Posting]) -> None:
+        """After the invoices, whose falls confirm the entries that applied this credit to them."""
+        unshown = sum(each.unconfirmed for each in waiting)
+        fall = note.open_amount + unshown - theirs
+        if fall > 0:
+            self._confirm_up_to([each for each in waiting if each.invoice_id is None and each.amount > 0], fall)
+        floor = note.open_amount + sum(min(each.unconfirmed, 0) for each in waiting)
+        if theirs < floor:
+            self.move(note, "erp_settled", floor - theirs, self._reason("Used"))
+        elif fall < 0 and self.dated and theirs > note.open_amount + self._spent_here(note):
+            self.move(note, "erp_settled", note.open_amount + self._spent_here(note) - theirs, self._reason("Reopened"))
+
+    def _spent_here(self, note: CreditNote) -> int:
+        """Credit that we applied stays spent, whatever the ERP shows, so that it is never given twice."""
+        return sum(each.amount for each in self.books.find(Posting, credit_note_id=note.id))
+
+    def _fall(self, invoice: Invoice, fall: int, due: list[Posting], later: list[Posting]) -> None:
+        due, later = [each for each in due if each.amount > 0], [each for each in later if each.amount > 0]
+        rest = self._confirm_up_to(_exactly(due, fall) or due, fall)
+        in_transit = [each for each in later if self._day_of(each) <= self.on + FLOAT]
+        rest = self._confirm_up_to(_exactly(in_transit, rest), rest)
+        # More than is open can only be money that we booked after the ERP did.
+        settled = min(rest, invoice.open_amount)
+        self._confirm_up_to(later, rest - settled)
+        self.move(invoice, "erp_settled", settled, self._reason("Settled"))
+
+    def _rise(self, invoice: Invoice, rise: int, waiting: Sequence[Posting]) -> None:
+        reversals = [each for each in waiting if each.amount < 0]
+        if not (rise := self._confirm_up_to(_exactly(reversals, -rise) or reversals, rise)):
+            return
+        entries = self.books.find(Posting, invoice_id=invoice.id, status__ne="cancelled", newest_first=True)
+        undone = {each.reverses_id for each in entries if not each.unconfirmed}
+        shown = [each for each in entries if each.amount > each.unconfirmed >= 0 and each.id not in undone]
+        one = [each for each in shown if each.amount == rise != invoice.erp_settled_amount][:1]
+        reopened = 0 if one else min(rise, invoice.erp_settled_amount)
+        self.move(invoice, "erp_settled", -reopened, self._reason("Reopened"))
+        rise, withdrawn = rise - reopened, 0
+        for posting in one or shown:
+            part = min(rise - withdrawn, posting.amount - posting.unconfirmed)
+            if part:
+                self.edit(posting, **confirmed_to(posting.unconfirmed + part, self.on))
+            withdrawn += part
+        self.move(invoice, "correction", withdrawn - rise, self._reason("Reopened"))
+        if withdrawn:
+            self.needs.append(_withdrawn(invoice, withdrawn, self.on))
+
+    def _confirm_whole(self, postings: Sequence[Posting]) -> None:
+        for posting in postings:
+            self.edit(posting, **confirmed_to(0, self.on))
+
+    def _confirm_up_to(self, postings: Sequence[Posting], size: int) -> int:
+        """Oldest first. Gives what is left of `size`."""
+        for each in postings:
+            left = self.books.get(Posting, each.id).unconfirmed
+            if part := min(size, abs(left)):
+                self.edit(each, **confirmed_to(left - part if left > 0 else left + part, self.on))
+                size -= part
+        return size
+
+    def _day_of(self, posting: Posting) -> date:
+        """Cash counts from the day it reached the bank, even where a lock or an undo made us book it later."""
+        if posting.posted_on > self.on and posting.payment_id and posting.amount > 0:
+            return self.books.get(Payment, posting.payment_id).booked_on
+        return posting.posted_on
+
+    def _reason(self, what: str) -> str:
+        return f"{what} in the ERP, as of {self.on}"
+
+
+def _exactly(postings: list[Posting], amount: int) -> list[Posting]:
+    """The entry, or the entries of one decision, that come to exactly this."""
+    together: dict[str | None, list[Posting]] = {}
+    for posting in postings:
+        together.setdefault(posting.decision_id, []).append(posting)
+    groups = [*together.values(), *([posting] for posting in postings)]
+    return next((group for group in groups if sum(each.unconfirmed for each in group) == amount), [])
+
+
+def _withdrawn(invoice: Invoice, amount: int, on: date) -> Need:
+    money = format_money(amount, invoice.currency)
+    return Need(
+        kind=CONFLICT,
+        key=f"erp_reopened:{invoice.id}",
+        title=f"The ERP reopened {money} of invoice {invoice.number}",
+        detail=f"As of {on} the ERP no longer shows {money} that it had posted and that is applied here. "
+        "It stays applied. Undo it here, or post it in the ERP again.",
+        amount=amount,
+        currency=invoice.currency,
+        customer_id=invoice.customer_id,
+        invoice_id=invoice.id,
+    )

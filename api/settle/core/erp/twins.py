@@ -1,0 +1,100 @@
+"""Credit on account in the ERP that is money we already hold: our bank line, or credit that we gave on an invoice."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from settle.core import ledger
+from settle.core.books import Books, Reader
+from settle.core.erp.postings import waiting_on
+from settle.core.erp.records import FLOAT, Posting, Twin
+from settle.core.receivables import CreditNote, Customer, Payment
+
+KEYED_WITHIN = timedelta(45)  # of the credit that we gave
+_OURS_TO_PLACE = ("applied", "unapplied", "unidentified", "history")
+
+
+def twinned(books: Reader, note_ids: Iterable[str]) -> set[str]:
+    return {twin.credit_note_id for twin in books.find(Twin, credit_note_id__in=list(note_ids))}
+
+
+def find(books: Reader) -> list[tuple[CreditNote, Payment | Posting]]:
+    notes = books.find(CreditNote, open_amount__gt=0, import_id__ne=None)
+    cash = [note for note in notes if note.kind == "payment"]
+    return [*_bank_lines(books, cash), *_credit_given(books, [note for note in notes if note.kind != "payment"])]
+
+
+def retire(books: Books, pairs: list[tuple[CreditNote, Payment | Posting]]) -> None:
+    for note, original in pairs:
+        books.event("credit_note.recognised")
+        if left := books.get(CreditNote, note.id).open_amount:
+            reason = "The same money as a bank line" if isinstance(original, Payment) else "Our own credit, read back"
+            ledger.allocate(books, "erp_settled", left, credit_note_id=note.id, on=original.posted_on, reason=reason)
+            books.put(Twin(id=books.new_id(Twin), credit_note_id=note.id, original_id=original.id))
+
+
+def _taken(books: Reader, originals: Iterable[Payment | Posting]) -> set[str]:
+    twins = books.find(Twin, original_id__in=[each.id for each in originals])
+    notes = books.preload(CreditNote, (twin.credit_note_id for twin in twins))
+    return {twin.original_id for twin in twins if not notes[twin.credit_note_id].voided}
+
+
+def _bank_lines(books: Reader, notes: list[CreditNote]) -> list[tuple[CreditNote, Payment | Posting]]:
+    if not notes:
+        return []
+    days = [note.issued_on for note in notes]
+    lines = books.find(
+        Payment,
+        booked_on__gte=min(days) - FLOAT,
+        booked_on__lte=max(days) + FLOAT,
+        amount__in=[note.amount for note in notes],
+        status__in=_OURS_TO_PLACE,
+    )
+    lines += books.find(Payment, unapplied_amount__gt=0, unapplied_amount__in=[note.open_amount for note in notes])
+    if not lines:
+        return []
+    taken, unshown = _taken(books, lines), waiting_on(books, "payment_id", (line.id for line in lines))
+    customers = books.preload(Customer, [*(each.customer_id for each in lines), *(each.customer_id for each in notes)])
+    family = {key: each.parent_id or key for key, each in customers.items()}
+    pairs: list[tuple[CreditNote, Payment | Posting]] = []
+
+    def fits(note: CreditNote, line: Payment) -> bool:
+        unplaced = line.unapplied_amount + sum(each.unconfirmed for each in unshown.get(line.id, ()))
+        return (
+            (line.amount == note.amount or line.unapplied_amount == note.open_amount)
+            and line.currency == note.currency
+            and abs(line.booked_on - note.issued_on) <= FLOAT
+            and line.id not in taken
+            and line.status in _OURS_TO_PLACE
+            and (line.status == "history" or unplaced >= note.open_amount)
+            and (line.customer_id is None or family[line.customer_id] == family[note.customer_id])
+        )
+
+    for note in notes:
+        fitting = sorted({line.id: line for line in lines if fits(note, line)}.values(), key=lambda line: line.id)
+        named = [line for line in fitting if line.customer_id or line.status == "history"]
+        if candidates := named or (fitting if len(fitting) == 1 else []):
+            line = min(candidates, key=lambda each: abs(each.booked_on - note.issued_on))
+            taken.add(line.id)
+            # A line that is history holds nothing, so the ERP's credit is the one count of that money.
+            if line.status != "history":
+                pairs.append((note, line))
+    return pairs
+
+
+def _credit_given(books: Reader, notes: list[CreditNote]) -> list[tuple[CreditNote, Payment | Posting]]:
+    kinds, amounts = ("credit", "discount", "write_off", "bank_fee", "withheld_tax"), [note.amount for note in notes]
+    given = books.find(Posting, status="to_post", kind__in=kinds, unconfirmed__in=amounts) if notes else []
+    taken = _taken(books, given) if given else set()
+    pairs: list[tuple[CreditNote, Payment | Posting]] = []
+    for posting in given:
+        for note in notes:
+            same = (note.customer_id, note.currency, note.open_amount) == (
+                posting.customer_id,
+                posting.currency,
+                posting.unconfirmed,
+            )
+            keyed_after = timedelta(0) <= note.issued_on - posting.posted_on <= KEYED_WITHIN
+            if same and keyed_after and not {posting.id, note.id} & taken:
+                taken |= {posting.id, note.id}
+                pairs.append((note, posting))
+    return pairs

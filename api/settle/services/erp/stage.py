@@ -1,0 +1,36 @@
+"""The run's step for the ERP: list our new entries, recognise twins, and say which entries are overdue."""
+
+from settle.core.books import Reader
+from settle.core.erp import postings, twins
+from settle.core.erp.aging import last_aging
+from settle.core.erp.reconcile import CONFLICT
+from settle.core.erp.records import ErpReport, Posting
+from settle.core.ledger import Allocation
+from settle.core.receivables import Payment
+from settle.core.work import WorkItem, close, keep_only
+from settle.services.pipeline import Run, stage
+
+ENTRIES_PER_BATCH = 5_000
+
+
+@stage("erp", woken_by=[Allocation, Payment, ErpReport, Posting])
+def keep_in_step(run: Run) -> None:
+    with run.reading() as session:
+        behind, heard = bool(postings.unlisted(session, limit=1)), last_aging(session)
+    while behind:
+        with run.writing() as books:
+            behind = postings.catch_up(books, ENTRIES_PER_BATCH) > ENTRIES_PER_BATCH // 2
+    if heard is None or heard.as_of is None:
+        return
+    with run.writing() as books:
+        twins.retire(books, twins.find(books))
+        books.event("posting.reviewed")
+        keep_only(books, [postings.UNPOSTED], postings.overdue_needs(books, heard.as_of), "The ERP shows it now.")
+        for item in _agreed_again(books):
+            close(books, item, "The ERP and our books agree on this invoice again.")
+
+
+def _agreed_again(books: Reader) -> list[WorkItem]:
+    items = books.find(WorkItem, kind=CONFLICT, status="open", key__gt="erp_reopened:", key__lt="erp_reopened;")
+    waiting = postings.waiting_on(books, "invoice_id", (item.invoice_id or "" for item in items))
+    return [item for item in items if not sum(each.unconfirmed for each in waiting.get(item.invoice_id or "", ()))]
