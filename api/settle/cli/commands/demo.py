@@ -1,0 +1,59 @@
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from settle.cli import options
+
+
+@click.command()
+@options.data
+@options.host
+@options.port
+@click.option("--seed", type=int, default=1, show_default=True, help="For a new demo: which company it is.")
+@click.option("--customers", type=click.IntRange(1, 10_000), default=12, show_default=True, help="For a new demo.")
+@click.option("--worker-for", "api_url", hidden=True)
+def command(data: Path, host: str, port: int, seed: int, customers: int, api_url: str | None) -> None:
+    """Start Settle with a simulated company to try it on. Run it again to reopen the same one."""
+    from settle.runtime import logs, processes
+
+    logs.configure()
+    if api_url:
+        _work(data, api_url)
+    else:
+        with suppress(KeyboardInterrupt), processes.interruptible():
+            _serve(data, host, port, seed, customers)
+
+
+def _work(data: Path, api_url: str) -> None:
+    from settle.sim import demo
+    from settle_worker.main import run
+
+    demo.keep_trading(data, api_url)
+    run()
+
+
+def _serve(data: Path, host: str, port: int, seed: int, customers: int) -> None:
+    from settle.runtime import processes
+    from settle.services.installation import opened
+    from settle.services.links import sign_in_link
+    from settle.services.server import running
+    from settle.sim import demo
+
+    with running(data, host, port, workers=0) as server, opened(data) as database:
+        made = demo.saved(data) or demo.found(database, data, seed, customers, datetime.now(UTC).date())
+        if days := max((made.opens_on - made.through).days, 0):
+            with click.progressbar(length=days, label="Living through the last quarter", file=sys.stderr) as bar:
+                demo.fill(database, data, server.url, made, lambda day: bar.update((day - made.through).days - bar.pos))
+        arguments = ["demo", "--data", str(data), "--worker-for", server.url]
+        environment = server.endpoints.environment(data)
+        worker = processes.Child("The worker", [sys.executable, "-m", "settle", *arguments], env=environment)
+        try:
+            click.echo(f"Sign in: {sign_in_link(database, made.owners, base_url=server.url)}")
+            click.echo(f"The API's docs are at {server.url}/docs, and its token is {made.token}")
+            click.echo(f"The data is in {data}. Ctrl-C stops it.")
+            processes.supervise([*server.children, worker])
+        finally:
+            processes.stop([worker], seconds=10)
