@@ -88,7 +88,7 @@ def _people() -> None:
         "orgs",
         """name text NOT NULL, currency text NOT NULL, timezone text NOT NULL, clock date, mode text NOT NULL,
         paused boolean NOT NULL, locked_through date, limits jsonb NOT NULL, grants jsonb NOT NULL,
-        payment_instructions text NOT NULL, opening_on date, loading_import_id text""",
+        payment_instructions text NOT NULL, learning boolean NOT NULL, opening_on date, loading_import_id text""",
     )
     run(f"CREATE POLICY directory ON orgs FOR SELECT USING ({THIS_ORG} = '*')")
     record_table(

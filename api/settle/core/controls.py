@@ -53,6 +53,7 @@ class ChangeSettings(Action, frozen=True, kw_only=True):
     limits: Limits | UnsetType = UNSET
     grants: tuple[Grant, ...] | UnsetType = UNSET
     payment_instructions: str | UnsetType = UNSET
+    learning: bool | UnsetType = UNSET
 
     def changes(self, org: Org) -> dict[str, Any]:
         sent = {field.removeprefix("org_"): value for field, value in asdict(self).items() if value is not UNSET}
@@ -93,6 +94,8 @@ def _in_words(field: str, value: Any) -> str:
             return f"Switch to {value} mode"
         case "locked_through":
             return f"Lock the books through {value}" if value else "Reopen every period"
+        case "learning":
+            return "Start learning" if value else "Stop learning"
         case "grants":
             return "Change where the agent acts alone"
     return f"Change the {field.replace('_', ' ')}"

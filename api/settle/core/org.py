@@ -85,6 +85,7 @@ class Org(Record, frozen=True, kw_only=True):
     limits: Limits
     grants: tuple[Grant, ...] = ()
     payment_instructions: str = ""
+    learning: bool = True  # whether verdicts and payments are written to memory
     opening_on: date | None = None  # the first aging's as-of date: bank lines up to it are history
     loading_import_id: str | None = None  # no run starts, and no list or report shows its records, until it is whole
 

@@ -38,6 +38,7 @@ class SettingsPatch(Input, frozen=True, kw_only=True):
     limits: LimitsPatch | UnsetType = UNSET
     grants: Annotated[list[GrantIn], Meta(max_length=5_000)] | UnsetType = UNSET
     payment_instructions: Text | UnsetType = UNSET
+    learning: bool | UnsetType = UNSET
     reason: Reason | UnsetType = UNSET
 
 
