@@ -1,7 +1,7 @@
 """Writing: events, and the rows that they fold to, in one transaction under the organisation's lock."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -15,6 +15,10 @@ from settle.core.events import GENESIS, canonical, seal
 from settle.core.ledger import Allocation
 from settle.core.record import R, Record
 from settle.store.session import Params, Session, columns
+
+INSERT_BLOBS = "INSERT INTO blobs SELECT %s, * FROM unnest(%b::text[], %b::bytea[], %b::bytea[])"
+INSERT_EVENTS = """INSERT INTO events (org_id, seq, body, hash)
+    SELECT %s, %s + n, body, hash FROM unnest(%b::bytea[], %b::bytea[]) WITH ORDINALITY AS e(body, hash, n)"""
 
 
 class OpenBooks(Session, Books):
@@ -59,23 +63,16 @@ class OpenBooks(Session, Books):
 
     def _save_rows(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}
-        # Allocations go last: their trigger checks them against the balances that they moved.
-        for kind in sorted(unsaved, key=lambda kind: kind is Allocation):
-            rows = unsaved[kind].values()
-            changed = [row for row in rows if row.prior or row.id in self._saved]
-            new = [row for row in rows if not (row.prior or row.id in self._saved)]
-            for batch, upsert in ((changed, True), (new, False)):
-                if batch:
-                    self.connection.execute(_insert(kind, upsert), [self.org_id, msgspec.json.encode(batch).decode()])
+        for kind in in_writing_order(unsaved):
+            rows = list(unsaved[kind].values())
+            for sql, params in row_statements(self.org_id, kind, rows, lambda r: r.prior > 0 or r.id in self._saved):
+                self.connection.execute(sql, params)
             self._saved.update(unsaved[kind])
 
     def _save_blobs(self) -> None:
         if self.blobs:
             salts, contents = zip(*self.blobs.values(), strict=True)
-            self.connection.execute(
-                "INSERT INTO blobs SELECT %s, * FROM unnest(%b::text[], %b::bytea[], %b::bytea[])",
-                [self.org_id, list(self.blobs), list(salts), list(contents)],
-            )
+            self.connection.execute(INSERT_BLOBS, [self.org_id, list(self.blobs), list(salts), list(contents)])
         if erased := [name for event, _ in self.events for name in event.erased]:
             self.connection.execute("UPDATE blobs SET salt = NULL, content = NULL WHERE name = ANY(%s)", [erased])
 
@@ -90,12 +87,23 @@ class OpenBooks(Session, Books):
             bodies.append(body)
             hashes.append(head)
         self.connection.execute(
-            """WITH appended AS (
-                INSERT INTO events (org_id, seq, body, hash)
-                SELECT %s, %s + n, body, hash FROM unnest(%b::bytea[], %b::bytea[]) WITH ORDINALITY AS e(body, hash, n)
-            ) UPDATE chains SET length = %s, head = %s, next_id = %s""",
+            f"WITH appended AS ({INSERT_EVENTS}) UPDATE chains SET length = %s, head = %s, next_id = %s",
             [self.org_id, self._length, bodies, hashes, self._length + len(bodies), head, self.next_id],
         )
+
+
+def in_writing_order(kinds: Iterable[type[Record]]) -> list[type[Record]]:
+    """Allocations go last: their trigger checks them against the balances that they moved."""
+    return sorted(kinds, key=lambda kind: kind is Allocation)
+
+
+def row_statements(
+    org_id: str, kind: type[Record], rows: list[Record], may_exist: Callable[[Record], bool]
+) -> Iterator[tuple[str, list[Any]]]:
+    """Changes go before additions, so that a row can give up a unique key for a new one to take."""
+    for upsert in (True, False):
+        if batch := [row for row in rows if may_exist(row) == upsert]:
+            yield _insert(kind, upsert), [org_id, msgspec.json.encode(batch).decode()]
 
 
 def start_chain(session: Session) -> None:

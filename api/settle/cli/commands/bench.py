@@ -1,0 +1,42 @@
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from settle.cli import options
+
+if TYPE_CHECKING:
+    from settle.sim.bench.rig import Figure
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--full", is_flag=True, help="Also 3,000 customers, three years of history and a million invoices.")
+@click.option("--seed", type=int, default=71, show_default=True)
+@options.as_json
+def command(names: tuple[str, ...], full: bool, seed: int, as_json: bool) -> None:
+    """Time each path, or those named, on a throwaway server, beside the database's own cost."""
+    import msgspec
+
+    from settle.runtime.processes import interruptible
+    from settle.sim.bench import suite
+
+    if unknown := set(names) - suite.BENCHMARKS.keys():
+        raise click.UsageError(f"There is no benchmark {min(unknown)!r}. There are: {', '.join(suite.BENCHMARKS)}.")
+    click.echo(suite.hardware(), err=as_json)
+    figures = []
+    with interruptible():
+        for figure in suite.measure(names, seed, full):
+            click.echo(_line(figure), err=as_json)
+            figures.append(msgspec.structs.asdict(figure) | {"times_floor": figure.times_floor, "met": figure.met})
+    if as_json:
+        click.echo(json.dumps({"hardware": suite.hardware(), "seed": seed, "figures": figures}))
+
+
+def _line(figure: "Figure") -> str:
+    def number(value: float) -> str:
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+    notes = [f"floor {number(figure.floor)}, {figure.times_floor:.1f} times"] if figure.floor else []
+    notes += [] if figure.goal is None else [f"goal {number(figure.goal)}{'' if figure.met else ' MISSED'}"]
+    return f"{figure.path:40} {figure.size:40} {number(figure.value):>8} {figure.unit:9} {'; '.join(notes)}"

@@ -1,0 +1,63 @@
+"""What every benchmark stands on: a running server, organisations on it, and figures."""
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Literal
+
+import httpx
+from msgspec import Struct
+
+from settle.services import people
+from settle.services.server import Server
+from settle.sim.company.facts import Day
+from settle.sim.desk import Desk
+from settle.store.database import Database
+
+
+class Figure(Struct, frozen=True, kw_only=True):
+    path: str
+    size: str
+    value: float
+    unit: Literal["s", "ms", "a second", "times", "MB"]
+    goal: float | None = None  # the least of a rate; the most of anything else
+    floor: float | None = None  # in the same unit
+
+    @property
+    def times_floor(self) -> float | None:
+        return self.floor and self.value / self.floor
+
+    @property
+    def met(self) -> bool | None:
+        if self.goal is None:
+            return None
+        return self.value >= self.goal if self.unit == "a second" else self.value <= self.goal
+
+
+class Rig(Struct, frozen=True):
+    server: Server
+    database: Database
+    client: httpx.Client
+    seed: int
+    full: bool
+
+    def found(self, today: date | None, currency: str = "USD") -> tuple[str, Desk]:
+        """A sandbox on that day, or with None a real organisation."""
+        org, _, token = people.create_org(self.database, "Larkspur Supply", currency, sandbox_today=today)
+        return org.id, Desk(self.client, token)
+
+
+def load_days(desk: Desk, days: Sequence[Day]) -> None:
+    desk.load("invoices", [invoice for day in days for invoice in day.invoices])
+    desk.load("payments", [payment for day in days for payment in day.payments])
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def p95_ms(timings: Sequence[float]) -> float:
+    return 1000 * statistics.quantiles(timings, n=20, method="inclusive")[-1]

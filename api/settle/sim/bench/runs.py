@@ -1,0 +1,122 @@
+"""Runs and verifications: at three sizes, after years of history, and for two organisations at once."""
+
+import statistics
+import subprocess
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+from settle.core.decisions import Decision
+from settle.core.errors import SettleError
+from settle.sim.bench import floors
+from settle.sim.bench.rig import Figure, Rig, load_days, seconds
+from settle.sim.company.world import QUARTER, START, World
+from settle.sim.desk import Desk
+from settle.store import chain
+
+USUAL = 300
+
+
+def _quarter(rig: Rig, customers: int) -> tuple[str, Desk, date]:
+    """An organisation with a quarter's facts loaded and no run yet."""
+    world = World(rig.seed, customers)
+    org_id, desk = rig.found(START)
+    desk.load("customers", world.customers)
+    load_days(desk, list(world.days(QUARTER)))
+    return org_id, desk, world.today
+
+
+def _verify(desk: Desk) -> None:
+    if not desk.wait("verifications", desk.post("/verifications"))["ok"]:
+        raise SettleError("The benchmark's books failed their verification.")
+
+
+def sizes(rig: Rig) -> Iterator[Figure]:
+    each_decision = {}
+    for customers in (12, USUAL, 10 * USUAL) if rig.full else (12, USUAL):
+        org_id, desk, last = _quarter(rig, customers)
+        with rig.database.session(org_id) as session:
+            before = chain.head(session).length
+        ran = seconds(desk.run, last)
+        with rig.database.session(org_id) as session:
+            decisions = session.count(Decision)
+        size = f"{customers:,} customers, {decisions:,} decisions"
+        floor = floors.writing(rig.database, org_id, before)
+        yield Figure(path="a run", size=size, value=ran, unit="s", floor=floor, goal=5 * floor)
+        yield Figure(path="decisions", size=size, value=decisions / ran, unit="a second", goal=2_500)
+        verified, floor = seconds(_verify, desk), floors.reading(rig.database, org_id)
+        yield Figure(path="verification", size=size, value=verified, unit="s", floor=floor, goal=5 * floor)
+        each_decision[customers] = (ran / decisions, verified / decisions)
+    if rig.full:
+        for path, usual, large in zip(("a run", "verification"), *list(each_decision.values())[1:], strict=True):
+            size = "ten times the size, against the usual"
+            yield Figure(path=f"{path}, for each decision", size=size, value=large / usual, unit="times", goal=1.3)
+    yield Figure(path="a worker's memory", size="after the largest", value=_worker_megabytes(rig), unit="MB", goal=500)
+
+
+def _worker_megabytes(rig: Rig) -> float:
+    """The peak where the system keeps one, else the present size."""
+    peaks = []
+    for child in rig.server.children:
+        if "worker" in child.name:
+            try:
+                with open(f"/proc/{child.process.pid}/status") as status:
+                    peaks += [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
+            except FileNotFoundError:
+                peaks.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(child.process.pid)])))
+    return max(peaks) / 1024
+
+
+def history(rig: Rig) -> Iterator[Figure]:
+    """A clerk applies, from the ground truth, what each run leaves, so that only history grows."""
+    world, months = World(rig.seed, USUAL), 36 if rig.full else 6
+    _, desk = rig.found(START)
+    desk.load("customers", world.customers)
+
+    def live(days: int) -> float:
+        load_days(desk, list(world.days(days)))
+        spent = seconds(desk.run, world.today)
+        _clear_cash(desk, world)
+        return spent
+
+    def a_day() -> float:
+        return statistics.median([live(1) for _ in range(14)])
+
+    live(30)
+    early = a_day()
+    for _ in range(months - 1):
+        live(30)
+    late = a_day()
+    yield Figure(path="a day's run", size="after a month", value=1000 * early, unit="ms")
+    yield Figure(path="a day's run", size=f"after {months} months", value=1000 * late, unit="ms", goal=1500 * early)
+
+
+def _clear_cash(desk: Desk, world: World) -> None:
+    for payment in desk.all("payments", unapplied=True):
+        if payment["allocations"]:
+            continue
+        truth = world.truth.payments[payment["external_id"]].cash
+        lines = [{"invoice_external_id": number, "amount": amount} for number, amount in truth.items()]
+        if lines:
+            desk.post(f"/payments/{payment['id']}/allocations", allocations=lines)
+
+
+def tenants(rig: Rig) -> Iterator[Figure]:
+    (_, alone, last), (_, first, _), (_, second, _), (_, large, _) = (_quarter(rig, USUAL) for _ in range(4))
+    _, small, _ = _quarter(rig, 12)
+    one = seconds(alone.run, last)
+    with ThreadPoolExecutor(2) as pool:
+        two = seconds(lambda: list(pool.map(lambda desk: desk.run(last), (first, second))))
+    yield Figure(path="two workers' throughput", size="against one worker's", value=2 * one / two, unit="times")
+    started = large.post("/runs", as_of=last)
+    beside = seconds(small.run, last)
+    large.wait("runs", started)
+    yield Figure(path="a small run beside a large one", size="12 and 300 customers", value=beside, unit="s")
+
+
+def warm_up(rig: Rig) -> None:
+    """So that no figure includes a worker's start."""
+    for _ in range(4):
+        _, desk, last = _quarter(rig, 12)
+        desk.run(last)
+        _verify(desk)

@@ -1,0 +1,63 @@
+"""Every benchmark, on a server of its own that is thrown away afterwards."""
+
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+
+from settle.services.server import running
+from settle.sim.bench import runs, volume
+from settle.sim.bench.rig import Figure, Rig, seconds
+from settle.store.database import Database
+
+SETTLE = [sys.executable, "-m", "settle"]
+
+
+def start_up(rig: Rig) -> Iterator[Figure]:
+    helps = [seconds(subprocess.check_output, [*SETTLE, "--help"]) for _ in range(5)]
+    yield Figure(path="settle --help", size="", value=statistics.median(helps), unit="s", goal=0.3)
+    with tempfile.TemporaryDirectory() as data:
+        command = [*SETTLE, "demo", "--data", data, "--port", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as demo:
+            spent = seconds(lambda: next(line for line in demo.stdout or () if "http://" in line))
+            demo.terminate()
+    yield Figure(path="settle demo, to its link", size="an empty folder", value=spent, unit="s", goal=10)
+
+
+BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
+    "runs": runs.sizes,
+    "history": runs.history,
+    "tenants": runs.tenants,
+    "loading": volume.loading,
+    "one-payment": volume.one_payment,
+    "screens": volume.screens,
+    "start-up": start_up,
+}
+
+
+def hardware() -> str:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    system = f"{platform.system()} {platform.machine()}"
+    return f"{os.cpu_count()} cores, {memory:.0f} GiB, {system}, Python {platform.python_version()}"
+
+
+def measure(names: Sequence[str], seed: int, full: bool) -> Iterator[Figure]:
+    for name in [name for name in os.environ if name.startswith(("SETTLE_", "ANTHROPIC_"))]:
+        del os.environ[name]  # no model, no mail, and never the operator's own database
+    with (
+        tempfile.TemporaryDirectory() as data,
+        running(Path(data), "127.0.0.1", 0, workers=2) as server,
+        closing(Database(server.endpoints.database_url, server.endpoints.redis_url)) as database,
+        httpx.Client(base_url=server.url, timeout=3600, trust_env=False) as client,
+    ):
+        rig = Rig(server, database, client, seed, full)
+        runs.warm_up(rig)
+        for name in names or BENCHMARKS:
+            yield from BENCHMARKS[name](rig)
