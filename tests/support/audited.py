@@ -1,7 +1,6 @@
 """Small books with some of everything, and the means to tamper with them as the database's owner could."""
 
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 import psycopg
 
@@ -25,7 +24,7 @@ def as_database_owner(endpoints, org):
     with psycopg.connect(endpoints.migration_url) as connection:
         connection.execute("SET timezone = 'UTC'; SET session_replication_role = replica")
         connection.execute("SELECT set_config('settle.org', %s, false)", [org.id])
-        yield Session(connection, org.id, datetime.now(UTC))
+        yield Session(connection, org.id, org.database.clock)
         connection.rollback()
 
 

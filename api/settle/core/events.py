@@ -10,6 +10,13 @@ from msgspec import Raw, Struct
 GENESIS = bytes(32)
 
 
+class RunMark(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The run that wrote an event. A replay does each run again, and takes every other event as given."""
+
+    began_at: datetime
+    woken_by: list[str] | None = None  # the tables whose change set off a quick run
+
+
 class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
     """One business happening. `records` holds, by table, a JSON array of each row as the event left it.
 
@@ -25,6 +32,7 @@ class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
     at: datetime
     decision_id: str | None = None
     note: str = ""
+    run: RunMark | None = None
     records: dict[str, Raw] = {}
     changed: dict[str, list[str]] = {}
     blobs: list[str] = []

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from settle.core.authority import decide
 from settle.core.books import Books
 from settle.core.decisions import Action, Decision, Proposal
 from settle.core.errors import Conflict
+from settle.core.events import RunMark
 from settle.core.people import AGENT
 from settle.store import jobs
 from settle.store.session import Session
@@ -14,6 +16,17 @@ from settle.store.writer import OpenBooks as OpenBooks
 from settle.store.writer import start_chain
 
 RUN, BOOKS_LANE = "run", "books"
+_run: ContextVar[RunMark | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def as_run(mark: RunMark) -> Iterator[None]:
+    """Marks every event that is written inside."""
+    token = _run.set(mark)
+    try:
+        yield
+    finally:
+        _run.reset(token)
 
 
 @contextmanager
@@ -26,6 +39,8 @@ def writing(session: Session, actor: str, *, wake: bool = True, new_org: bool = 
         start_chain(session)
     books = OpenBooks(session, actor)
     yield books
+    for event, _ in books.events:
+        event.run = _run.get()
     changed = books.commit()
     session.forget()
     if changed and wake and not books.org.sandbox:

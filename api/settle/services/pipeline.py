@@ -15,7 +15,7 @@ import settle.services
 from settle.core.catalog import modules_of
 from settle.core.decisions import Decision, Proposal
 from settle.core.errors import Conflict, SettleError, Unavailable
-from settle.core.events import blob_name, canonical
+from settle.core.events import RunMark, blob_name, canonical
 from settle.core.fields import check_dates
 from settle.core.people import AGENT
 from settle.core.record import Record
@@ -166,6 +166,11 @@ def run_job(database: Database, started: Job) -> RunResult:
 
 
 def run_now(database: Database, org_id: str, request: RunRequest, actor: str) -> RunResult:
+    with executor.as_run(RunMark(database.clock(), request.changed)):
+        return _run(database, org_id, request, actor)
+
+
+def _run(database: Database, org_id: str, request: RunRequest, actor: str) -> RunResult:
     if request.as_of:
         with database.session(org_id) as session, executor.writing(session, actor) as books:
             if books.org.sandbox and request.as_of > books.today:

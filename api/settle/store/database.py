@@ -37,6 +37,10 @@ class Database:
             open=True,
         )
 
+    def clock(self) -> datetime:
+        """The one place that the time is read, so that a replay can give the recorded one."""
+        return datetime.now(UTC)
+
     @contextmanager
     def session(self, org_id: str, *, snapshot: bool = False) -> Iterator[Session]:
         """One transaction. With `snapshot` it is read-only, and every query sees the same instant."""
@@ -44,7 +48,7 @@ class Database:
         try:
             with self._pool.connection() as connection:
                 psycopg.ClientCursor(connection).execute(f"{begin}; SET LOCAL settle.org = %s", [org_id])
-                session = Session(connection, org_id, datetime.now(UTC))
+                session = Session(connection, org_id, self.clock)
                 yield session
         except psycopg.OperationalError as error:
             self._pool.check()  # after a restart every idle connection is dead too

@@ -1,6 +1,6 @@
 """Reading. Rows travel as JSON, which PostgreSQL writes and msgspec decodes, each in C."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -44,9 +44,9 @@ def conditions(kind: type[Record], where: Mapping[str, Any]) -> tuple[str, list[
 class Session(Reader):
     """One transaction on one organisation. Queries need no `org_id` filter: row-level security adds it."""
 
-    def __init__(self, connection: psycopg.Connection[Any], org_id: str, now: datetime) -> None:
-        Reader.__init__(self, org_id, now)
-        self.connection = connection
+    def __init__(self, connection: psycopg.Connection[Any], org_id: str, clock: Callable[[], datetime]) -> None:
+        Reader.__init__(self, org_id, clock())
+        self.connection, self.clock = connection, clock
         self.to_wake: set[str] = set()
 
     def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -30,8 +29,8 @@ class OpenBooks(Session, Books):
             raise NotFound(f"There is no organisation with the id {session.org_id!r}.")
         length, self._head, next_id = row
         # The time is read under the lock, so that it rises along the chain.
-        Books.__init__(self, session.org_id, datetime.now(UTC), actor, length, next_id)
-        self.connection, self.to_wake = session.connection, session.to_wake
+        Books.__init__(self, session.org_id, session.clock(), actor, length, next_id)
+        self.connection, self.to_wake, self.clock = session.connection, session.to_wake, session.clock
         self._saved: set[str] = set()
 
     def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:

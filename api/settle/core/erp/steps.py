@@ -18,7 +18,7 @@ from settle.core.erp.records import ErpReport, Total
 from settle.core.imports.rows import Document
 from settle.core.loading.batch import ITEMS_PER_EVENT, by_external_id
 from settle.core.loading.customers import owners
-from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, _lower, add_credit_note, add_invoice
+from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, add_credit_note, add_invoice, lower
 from settle.core.receivables import CreditNote, Customer, Invoice, Payment
 from settle.core.work import raise_needs
 
@@ -156,7 +156,7 @@ class Revise(Step, frozen=True, kw_only=True):
             document: Any = books.get(step.kind, step.document_id)
             terms, reason = dict(step.terms), "Corrected in the ERP"
             if (by := document.amount - terms.get("amount", document.amount)) > document.open_amount:
-                _lower(books, document, "correction", by, reason)
+                lower(books, document, "correction", by, reason)
             else:
                 erp.move(document, "correction", by, reason)
             if step.customer_external_id:

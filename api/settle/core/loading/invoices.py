@@ -93,7 +93,7 @@ def add_invoice(
 def correct_invoice(books: Books, invoice: Invoice, item: InvoiceIn, customer_id: str) -> Invoice:
     _check_correction(books, invoice, item.currency, item.amount, customer_id)
     if item.amount != invoice.amount:
-        _lower(books, invoice, "correction", invoice.amount - item.amount, "Corrected by its source")
+        lower(books, invoice, "correction", invoice.amount - item.amount, "Corrected by its source")
     return books.update(invoice, **_invoice_terms(item, customer_id))
 
 
@@ -107,7 +107,7 @@ def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: st
         customer_id = customer_ids[item.customer_external_id]
         _check_correction(books, note, item.currency, item.amount, customer_id)
         if item.amount != note.amount:
-            _lower(books, note, "correction", note.amount - item.amount, "Corrected by its source")
+            lower(books, note, "correction", note.amount - item.amount, "Corrected by its source")
         books.update(note, **_terms(item, customer_id))
 
     return load(books, CreditNote, items, create, revise)
@@ -143,7 +143,7 @@ def void(books: Books, document: Invoice | CreditNote, reason: str) -> None:
     if document.voided:
         raise Conflict(f"{document.number} is already void.")
     held = sum(allocation.amount for allocation in _settlements(books, document))
-    _lower(books, document, "void", document.open_amount + held, reason)
+    lower(books, document, "void", document.open_amount + held, reason)
     books.update(document, voided=True)
 
 
@@ -188,7 +188,7 @@ def _settlements(books: Books, document: Invoice | CreditNote) -> list[Allocatio
     return [allocation for allocation in allocations if allocation.kind not in ("correction", "void")]
 
 
-def _lower(books: Books, document: Invoice | CreditNote, kind: ledger.AllocationKind, by: int, reason: str) -> None:
+def lower(books: Books, document: Invoice | CreditNote, kind: ledger.AllocationKind, by: int, reason: str) -> None:
     """Where less is open than `by`, takes back what settled it: concessions before cash, and the newest first."""
     short = by - document.open_amount
     held = _settlements(books, document) if short > 0 else []
