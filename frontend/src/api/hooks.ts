@@ -1,0 +1,103 @@
+import { keepPreviousData, useInfiniteQuery, useMutation, useSuspenseQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { toast } from "@/ui/toast";
+import { api, client, refresh, reply, setCsrfToken, type Schemas } from "./client";
+import type { paths } from "./schema";
+
+type Listing<Item, Query> = {
+  get: {
+    parameters: { query?: Query };
+    responses: { 200: { content: { "application/json": { items: Item[]; next_cursor: string | null } } } };
+  };
+};
+type ListPath = { [P in keyof paths]: paths[P] extends Listing<unknown, unknown> ? P : never }[keyof paths];
+type ItemOf<P extends ListPath> = paths[P] extends Listing<infer Item, unknown> ? Item : never;
+export type QueryOf<P extends ListPath> = NonNullable<paths[P]["get"]["parameters"]["query"]>;
+
+export interface List<Item> {
+  items: Item[];
+  loading: boolean;
+  /** The items are still those of the previous filters. */
+  outdated: boolean;
+  error: Error | null;
+  more?: () => void;
+}
+
+const PAGE = 50;
+
+/** Any list route, a page at a time. `path` fills a route's `{id}`. */
+export function useList<P extends ListPath>(route: P, query?: QueryOf<P>, path?: { id: string }): List<ItemOf<P>> {
+  type Page = { items: ItemOf<P>[]; next_cursor: string | null };
+  const get = client.GET as (route: string, init: object) => Promise<{ data?: Page }>;
+  const found = useInfiniteQuery({
+    queryKey: ["list", route, query, path],
+    queryFn: ({ pageParam, signal }) =>
+      reply(get(route, { signal, params: { path, query: { limit: PAGE, ...query, cursor: pageParam } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor,
+    placeholderData: keepPreviousData,
+  });
+  const items = useMemo(() => found.data?.pages.flatMap((page) => page.items) ?? [], [found.data]);
+  return {
+    items,
+    loading: found.isPending,
+    outdated: found.isPlaceholderData,
+    error: found.error,
+    more: found.hasNextPage ? () => void found.fetchNextPage({ cancelRefetch: false }) : undefined,
+  };
+}
+
+/** A change. It is pending until the screen shows its effect. A refusal is a toast, unless it is shown `inline`. */
+export function useAct<Result, Input = void>(
+  act: (input: Input) => Promise<Result>,
+  { done, inline }: { done?: string | ((result: Result) => string); inline?: boolean } = {},
+) {
+  return useMutation({
+    mutationFn: act,
+    onSuccess(result) {
+      if (done) toast(typeof done === "string" ? done : done(result));
+      return refresh();
+    },
+    onError(error) {
+      if (!inline) toast(error.message, { tone: "bad" });
+    },
+  });
+}
+
+interface Job {
+  status: string;
+  error?: string | null;
+}
+
+/** Waits for long work, and throws its error if it fails. */
+export async function finished<J extends Job>(poll: () => Promise<{ data?: J }>, onProgress?: (job: J) => void) {
+  for (let wait = 100; ; wait = Math.min(wait * 1.5, 1000)) {
+    const job = await reply(poll());
+    onProgress?.(job);
+    if (job.status === "failed") throw new Error(job.error ?? "It failed.");
+    if (job.status !== "queued" && job.status !== "running") return job;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+}
+
+export const meQuery = {
+  queryKey: ["me"],
+  async queryFn() {
+    const me = await reply(client.GET("/v1/me"));
+    setCsrfToken(me.csrf_token ?? "");
+    return me;
+  },
+};
+
+export const useMe = () => useSuspenseQuery(meQuery).data;
+
+export type Permission = ReturnType<typeof useMe>["permissions"][number];
+
+/** Whether to offer a control. The server decides for itself. */
+export function useMay(): (permission?: Permission) => boolean {
+  const { permissions } = useMe();
+  return (permission) => !permission || permissions.includes(permission);
+}
+
+/** The organisation's settings, with its `currency` and `business_date`. */
+export const useOrg = (): Schemas["Settings"] => api.useSuspenseQuery("get", "/v1/settings").data;

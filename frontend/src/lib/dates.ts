@@ -1,0 +1,13 @@
+/** A business date is an ISO string with no time zone, so it is read and shown in UTC and never shifts by a day. */
+
+const DAY = 86_400_000;
+const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+const shortDays = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+const instants = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const formatDay = (day: string) => days.format(new Date(day));
+export const formatShortDay = (day: string) => shortDays.format(new Date(day));
+export const formatInstant = (instant: string) => instants.format(new Date(instant));
+export const addDays = (day: string, count: number) =>
+  new Date(Date.parse(day) + count * DAY).toISOString().slice(0, 10);
+export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / DAY;

@@ -1,0 +1,47 @@
+import { useHotkeys } from "react-hotkeys-hook";
+
+// The second key of "g then a" must not also count as "a", which approves.
+let previous = { key: "", at: 0 };
+let afterGo = false;
+addEventListener(
+  "keydown",
+  (event) => {
+    afterGo = previous.key === "g" && event.timeStamp - previous.at < 1000;
+    previous = { key: event.key, at: event.timeStamp };
+  },
+  { capture: true },
+);
+
+function belongsElsewhere(event: KeyboardEvent) {
+  const target = event.target as Element;
+  const pressesControl =
+    event.key === "Enter" && !event.ctrlKey && !event.metaKey && target.closest("a,button,summary");
+  return Boolean(pressesControl || target.closest("[role=dialog],[role=menu]"));
+}
+
+interface Options {
+  enabled?: boolean;
+  /** Also while typing in a field. */
+  typing?: boolean;
+  /** Again and again while held. */
+  repeats?: boolean;
+}
+
+/** A shortcut of the page, such as "j, down", "mod+enter" or "g>a". It rests while a dialog or menu is open. */
+export function useKey(keys: string, action: () => void, { enabled = true, typing, repeats }: Options = {}) {
+  useHotkeys(
+    keys,
+    (event) => {
+      event.preventDefault();
+      action();
+    },
+    {
+      enabled,
+      enableOnFormTags: typing,
+      ignoreEventWhen: (event) =>
+        belongsElsewhere(event) || (event.repeat && !repeats) || (afterGo && !keys.includes(">")),
+    },
+  );
+}
+
+export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";

@@ -1,0 +1,76 @@
+import { BookOpen, ChevronsUpDown, Monitor, Moon, Search, Settings, Sun } from "lucide-react";
+import { NavLink } from "react-router";
+import { useMay, useMe, useOrg } from "@/api";
+import { NAV_GROUPS } from "@/lib/feature";
+import { nav } from "@/lib/registry";
+import { humanize } from "@/lib/words";
+import { Kbd, Menu, MenuItem, MenuLabel, MenuSeparator, Slot } from "@/ui";
+import { applyTheme, THEMES } from "./theme";
+
+export const NAV_LINK =
+  "flex h-7 shrink-0 items-center gap-2 rounded-md px-2 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:bg-wash hover:text-ink aria-[current=page]:bg-line aria-[current=page]:text-ink";
+
+const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
+
+export function Sidebar({ onSearch }: { onSearch: () => void }) {
+  const may = useMay();
+  return (
+    <div className="flex h-full flex-col gap-2 p-2.5">
+      <AccountMenu />
+      <button onClick={onSearch} className="control flex shrink-0 items-center gap-2 border-line px-2 text-muted">
+        <Search /> Search <Kbd keys="mod+k" className="ml-auto" />
+      </button>
+      <nav aria-label="Main" className="flex flex-1 flex-col gap-3 overflow-y-auto pt-1">
+        {NAV_GROUPS.map((group) => {
+          const items = nav.filter((item) => item.group === group && may(item.needs));
+          return (
+            items.length > 0 && (
+              <div key={group}>
+                {group !== "Today" && <p className="px-2 pb-0.5 text-[11px] font-medium text-muted">{group}</p>}
+                {items.map(({ label, to, icon: Icon }) => (
+                  <NavLink key={to} to={to} end={to === "/"} className={NAV_LINK}>
+                    <Icon /> {label}
+                  </NavLink>
+                ))}
+              </div>
+            )
+          );
+        })}
+      </nav>
+      <NavLink to="/settings" className={NAV_LINK}>
+        <Settings /> Settings
+      </NavLink>
+    </div>
+  );
+}
+
+function AccountMenu() {
+  const { member } = useMe();
+  const trigger = (
+    <button className="flex items-center gap-2 rounded-md p-1.5 text-left hover:bg-wash">
+      <img src="/icon.svg" alt="" className="size-7" />
+      <span className="min-w-0 flex-1">
+        <span className="block truncate leading-4 font-semibold">{useOrg().name}</span>
+        <span className="block truncate text-xs text-muted">{member.name || member.email}</span>
+      </span>
+      <ChevronsUpDown className="text-muted" />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      <MenuLabel>
+        {member.email} · {humanize(member.role)}
+      </MenuLabel>
+      {(Object.keys(THEMES) as (keyof typeof THEMES)[]).map((theme) => (
+        <MenuItem key={theme} icon={THEME_ICONS[theme]} onSelect={() => applyTheme(theme)}>
+          {THEMES[theme]}
+        </MenuItem>
+      ))}
+      <MenuSeparator />
+      <MenuItem icon={BookOpen} onSelect={() => open("/docs", "_blank")}>
+        API reference
+      </MenuItem>
+      <Slot name="account" props={{}} />
+    </Menu>
+  );
+}

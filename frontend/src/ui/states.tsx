@@ -1,0 +1,105 @@
+import { QueryErrorResetBoundary } from "@tanstack/react-query";
+import clsx from "clsx";
+import { CircleAlert, CircleCheck, Inbox, Info, Lock, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
+import { Suspense, type ReactNode } from "react";
+import { ErrorBoundary } from "react-error-boundary";
+import { ApiError } from "@/api/client";
+import { Button } from "./button";
+
+export const TONES = {
+  neutral: "bg-wash text-muted",
+  good: "bg-good-wash text-good",
+  warn: "bg-warn-wash text-warn",
+  bad: "bg-bad-wash text-bad",
+  info: "bg-info-wash text-info",
+};
+export type Tone = keyof typeof TONES;
+
+interface Message {
+  title?: string;
+  children?: ReactNode;
+  action?: ReactNode;
+}
+
+/** Says what will appear here, and offers the way to make it appear. */
+export function Empty({ icon: Icon = Inbox, title, children, action }: Message & { icon?: LucideIcon }) {
+  return (
+    <div className="mx-auto flex max-w-sm flex-col items-center px-6 py-12 text-center">
+      <span className="mb-3 grid size-10 place-items-center rounded-xl border bg-canvas text-muted">
+        <Icon className="size-5" />
+      </span>
+      <p className="text-[15px] font-semibold">{title}</p>
+      {children && <p className="mt-1 text-muted">{children}</p>}
+      {action && <div className="mt-4 flex gap-2">{action}</div>}
+    </div>
+  );
+}
+
+const ICONS = { neutral: Info, info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
+
+export function Notice({ tone = "info", title, children, action }: Message & { tone?: Tone }) {
+  const Icon = ICONS[tone];
+  return (
+    <div
+      role={tone === "bad" ? "alert" : undefined}
+      className={clsx("flex items-start gap-2.5 rounded-lg px-3 py-2.5", TONES[tone])}
+    >
+      <Icon className="mt-0.5" />
+      <div className="min-w-0 flex-1 wrap-break-word">
+        {title && <p className="font-semibold">{title}</p>}
+        {children}
+      </div>
+      {action && <div className="-my-1 self-center">{action}</div>}
+    </div>
+  );
+}
+
+export function Loading({ rows = 5 }: { rows?: number }) {
+  return (
+    <div role="status" aria-busy aria-label="Loading" className="animate-pulse space-y-4 p-6">
+      {Array.from({ length: rows }, (_, row) => (
+        <div key={row} className="h-4 rounded bg-wash" style={{ width: `${90 - ((row * 23) % 45)}%` }} />
+      ))}
+    </div>
+  );
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => void }) {
+  const status = error instanceof ApiError ? error.status : undefined;
+  const message = error instanceof ApiError ? error.message : "Something on this screen failed. Nothing was changed.";
+  if (status === 404)
+    return (
+      <Empty icon={SearchX} title="Not found">
+        The link may be old, or belong to another organisation.
+      </Empty>
+    );
+  if (status === 403)
+    return (
+      <Empty icon={Lock} title="Not open to your role">
+        Ask an owner if you need it.
+      </Empty>
+    );
+  return (
+    <div role="alert">
+      <Empty icon={CircleAlert} title="This did not load" action={retry && <Button onClick={retry}>Try again</Button>}>
+        {message}
+      </Empty>
+    </div>
+  );
+}
+
+/** Shows the loading and error states of all the suspense queries inside it. */
+export function Boundary({ children, fallback = <Loading /> }: { children: ReactNode; fallback?: ReactNode }) {
+  return (
+    <QueryErrorResetBoundary>
+      {({ reset }) => (
+        <ErrorBoundary
+          onReset={reset}
+          fallbackRender={({ error, resetErrorBoundary }) => <Failure error={error} retry={resetErrorBoundary} />}
+        >
+          <Suspense fallback={fallback}>{children}</Suspense>
+        </ErrorBoundary>
+      )}
+    </QueryErrorResetBoundary>
+  );
+}
