@@ -58,6 +58,11 @@ class Mailing(Action, frozen=True, kw_only=True):
         return {}
 
     @classmethod
+    def waiting(cls, books: Reader, mails: list[Mail]) -> set[str]:
+        """The ids of those that are still true, but may not leave yet."""
+        return set()
+
+    @classmethod
     def leaving(cls, books: Books, mails: list[Mail]) -> None:
         """Notes, in the present event, that these are on their way."""
 

@@ -22,7 +22,9 @@ def release(books: Books, mails: list[Mail], status: MailStatus) -> list[Mail]:
     going = [mail for mail in mails if mail.id not in reasons and may_leave(books, mail)]
     books.event(f"mail.{status}")
     for kind, its_mails in _by_action(books, going):
-        kind.leaving(books, its_mails)
+        waiting = kind.waiting(books, its_mails)
+        kind.leaving(books, [mail for mail in its_mails if mail.id not in waiting])
+        going = [mail for mail in going if mail.id not in waiting]
     when = {"sent_on": books.today, "sent_at": books.now} if status == "sent" else {}
     return [books.update(mail, status=status, attempts=mail.attempts + 1, error="", **when) for mail in going]
 

@@ -1,0 +1,142 @@
+"""What can be done about a customer's mail, short of an arrangement or a dispute."""
+
+from typing import ClassVar
+
+from settle.core import ledger
+from settle.core.books import Books, Reader
+from settle.core.collections import letters
+from settle.core.collections.arrangements import AboutInvoices, contacts_of, write_to
+from settle.core.collections.messages import Message, work_key
+from settle.core.decisions import Action, Decision, Stakes
+from settle.core.errors import Conflict, Invalid
+from settle.core.money import format_money
+from settle.core.receivables import Customer, Payment
+from settle.core.work import Need, raise_needs
+
+MOST_COPIES = 20
+
+
+class Reissue(AboutInvoices, frozen=True, kw_only=True):
+    name: ClassVar[str] = "reissue"
+    verb: ClassVar[str] = "Send a copy of"
+
+    def validate(self, books: Reader) -> Stakes:
+        invoices = self.invoices(books)
+        if not contacts_of(books, self.customer_id):
+            raise Conflict(f"{books.get(Customer, self.customer_id).name} has no working mail address.")
+        return Stakes(
+            effect="mail",
+            summary=f"{self.verb} {letters.numbers(invoices)}",
+            customer_id=self.customer_id,
+            invoice_id=invoices[0].id if len(invoices) == 1 else None,
+        )
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        invoices, customer = self.invoices(books), books.get(Customer, self.customer_id)
+        copies = [letters.invoice_copy(books, customer, invoice) for invoice in invoices[:MOST_COPIES]]
+        opening = "A copy is attached." if len(invoices) == 1 else f"Copies of {len(copies)} invoices are attached."
+        text = (opening, letters.listing(invoices), books.org.payment_instructions)
+        subject = f"Invoice {letters.numbers(invoices)}"
+        write_to(books, decision, "invoice_copy", subject, invoices, *text, documents=copies)
+
+
+class AttachPo(Reissue, frozen=True, kw_only=True):
+    name: ClassVar[str] = "attach_po"
+    verb: ClassVar[str] = "Send, with the order number,"
+
+    def validate(self, books: Reader) -> Stakes:
+        if without := [invoice for invoice in self.invoices(books) if not invoice.po_number]:
+            raise Conflict(f"No purchase order number is on file for {letters.numbers(without)}.")
+        return super().validate(books)
+
+
+class SendStatement(Reissue, frozen=True, kw_only=True):
+    name: ClassVar[str] = "send_statement"
+    verb: ClassVar[str] = "Send a statement of"
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        invoices = self.invoices(books)
+        document = letters.statement(books, books.get(Customer, self.customer_id), invoices, "Statement")
+        text = ("These invoices are open:", letters.listing(invoices), f"Total: {letters.total(invoices)}")
+        instructions = books.org.payment_instructions
+        write_to(books, decision, "statement", "Your statement", invoices, *text, instructions, documents=[document])
+
+
+class Refund(Action, frozen=True, kw_only=True):
+    """Books cash as owed back. Settle pays nobody: the transfer is made at the bank, to details already held there."""
+
+    name: ClassVar[str] = "refund"
+
+    payment_id: str
+    amount: int
+
+    def validate(self, books: Reader) -> Stakes:
+        payment = books.get(Payment, self.payment_id)
+        asked = format_money(self.amount, payment.currency)
+        if self.amount <= 0:
+            raise Invalid(f"The amount must be more than zero, not {asked}.")
+        if self.amount > payment.unapplied_amount:
+            left = format_money(payment.unapplied_amount, payment.currency)
+            raise Conflict(f"The payment has {left} unapplied, which is less than {asked}.")
+        return Stakes(
+            effect="refund",
+            summary=f"Refund {asked} of the payment of {payment.booked_on}",
+            amount=self.amount,
+            currency=payment.currency,
+            customer_id=payment.customer_id,
+            payment_id=payment.id,
+        )
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        ledger.allocate(
+            books, "refund", self.amount, payment_id=self.payment_id, on=books.today, reason=decision.reason
+        )
+
+
+class AboutMessage(Action, frozen=True, kw_only=True):
+    verb: ClassVar[str]
+
+    message_id: str
+
+    def validate(self, books: Reader) -> Stakes:
+        message = books.get(Message, self.message_id)
+        summary = f"{self.verb} the mail of {message.dated_on} from {sender_of(books, message)}"
+        return Stakes(effect="note", summary=summary, customer_id=message.customer_id)
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        """The decision is all the record that it needs."""
+
+
+def sender_of(books: Reader, message: Message) -> str:
+    return books.get(Customer, message.customer_id).name if message.customer_id else message.domain or "nobody"
+
+
+class NoAction(AboutMessage, frozen=True, kw_only=True):
+    name: ClassVar[str] = "none"
+    verb: ClassVar[str] = "File"
+
+
+class ActOnMail(AboutMessage, frozen=True, kw_only=True):
+    """Proposed only with the guardrail that it breaks, so that the refusal is on the record."""
+
+    name: ClassVar[str] = "act_on_mail"
+    verb: ClassVar[str] = "Act on"
+
+
+class Escalate(AboutMessage, frozen=True, kw_only=True):
+    name: ClassVar[str] = "escalate"
+    verb: ClassVar[str] = "Ask a person to read"
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        message = books.update(books.get(Message, self.message_id), status="waiting")
+        need = Need(
+            kind="mail",
+            key=work_key(message.id),
+            title=f"Read the mail from {sender_of(books, message)}"[:300],
+            detail=decision.reason,
+            customer_id=message.customer_id,
+            invoice_id=message.invoice_ids[0] if len(message.invoice_ids) == 1 else None,
+            subject_id=message.id,
+            evidence=decision.evidence,
+        )
+        raise_needs(books, [need])

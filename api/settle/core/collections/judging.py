@@ -1,0 +1,63 @@
+"""Holding a customer's claim against the carrier's record. The claim can lower a credit, and never raise one."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from settle.core.collections.records import Delivery, Dispute
+from settle.core.money import format_money, share
+from settle.core.receivables import Invoice, InvoiceLine
+
+ABOUT_DELIVERY = ("damaged", "short", "not_delivered")
+
+
+class Judgement(Struct, frozen=True):
+    verdict: Literal["backed", "contradicted", "unclear"]
+    finding: str  # fit to be sent to the customer
+    credit: int = 0
+
+
+def judge(dispute: Dispute, invoice: Invoice, deliveries: Sequence[Delivery], credited: int) -> Judgement | None:
+    """None where no record speaks to it. `credited` is the credit that the invoice has had already."""
+    if dispute.kind not in ABOUT_DELIVERY or not deliveries or any(it.status == "in_transit" for it in deliveries):
+        return None
+    damaged = dispute.kind == "damaged"
+    lost = [
+        (each, units) for each in deliveries if (units := each.damaged if damaged else each.shipped - each.received)
+    ]
+    shipped = sum(each.shipped for each in deliveries)
+    if not lost:
+        if any(each.damaged or each.received < each.shipped for each in deliveries):
+            return Judgement("unclear", "The carrier's record shows a loss, but not the one that is claimed.")
+        if shipped < sum(line.quantity for line in invoice.lines):
+            return Judgement("unclear", "The carrier's record covers only part of what was invoiced.")
+        last = max(deliveries, key=lambda each: each.dated_on)
+        signed = f", signed for by {last.signed_by}" if last.signed_by else ""
+        whole = f"all {shipped} delivered undamaged by {last.dated_on}{signed}"
+        return Judgement("contradicted", f"The carrier's record shows {whole}.")
+    recorded = sum(units for _, units in lost)
+    finding = f"The carrier's record shows {recorded} of {shipped} {'damaged' if damaged else 'not delivered'}."
+    if (worth := _worth(invoice, lost, dispute.claimed_quantity or recorded)) is None:
+        return Judgement("unclear", f"{finding} The invoice's lines do not say what those were worth.")
+    credit = min(worth, dispute.claimed_amount or worth) - credited
+    if not 0 < credit <= invoice.open_amount:
+        worth_words = format_money(worth, invoice.currency)
+        return Judgement("unclear", f"{finding} They were worth {worth_words}, which is credited or paid already.")
+    return Judgement("backed", finding, credit)
+
+
+def _worth(invoice: Invoice, lost: list[tuple[Delivery, int]], claimed: int) -> int | None:
+    units: dict[InvoiceLine, int] = {}
+    for delivery, count in lost:
+        lines = [line for line in invoice.lines if delivery.sku in ("", line.sku)]
+        if len(lines) != 1:
+            return None
+        units[lines[0]] = units.get(lines[0], 0) + count
+    if any(count > line.quantity for line, count in units.items()):
+        return None
+    if claimed < sum(units.values()):
+        if len(units) > 1:
+            return None
+        units = dict.fromkeys(units, claimed)
+    return sum(share(line.amount, count, line.quantity) for line, count in units.items())

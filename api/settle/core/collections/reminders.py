@@ -1,0 +1,228 @@
+"""Reminders: who is due one, and the one mail that each gets."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import ClassVar, Self
+from weakref import WeakKeyDictionary
+
+from settle.core.books import Books, Reader
+from settle.core.collections import letters
+from settle.core.collections.ladder import LEAST_DAYS_APART, Ladder, ladder_of
+from settle.core.collections.messages import Message
+from settle.core.collections.records import Chase
+from settle.core.collections.standing import Standing, change_chase, chases_of, standings
+from settle.core.decisions import Approval, Decision, Evidence, Proposal, Stakes
+from settle.core.errors import Conflict
+from settle.core.org import like_dollars
+from settle.core.outbox import Mail, Mailing, queue_mail
+from settle.core.receivables import Invoice
+
+APART = timedelta(LEAST_DAYS_APART)
+REMINDERS = ("remind", "request_balance")
+
+# What `preload` worked out for one batch, and the ladder. A reminder changes nothing that another customer's rests on.
+_batch: WeakKeyDictionary[Reader, tuple[dict[str, Standing], Ladder]] = WeakKeyDictionary()
+
+
+class Remind(Mailing, frozen=True, kw_only=True):
+    """It names no invoice: whenever it is carried out, it covers all that may be chased then."""
+
+    name: ClassVar[str] = "remind"
+
+    customer_id: str
+
+    @classmethod
+    def preload(cls, books: Reader, actions: list[Self]) -> None:
+        known = _batch[books][0] if books in _batch else {}
+        _batch[books] = known | standings(books, (action.customer_id for action in actions)), ladder_of(books)
+
+    def _standing(self, books: Reader) -> tuple[Standing, Ladder]:
+        known, ladder = _batch.get(books) or ({}, ladder_of(books))
+        return known.get(self.customer_id) or standings(books, [self.customer_id])[self.customer_id], ladder
+
+    def validate(self, books: Reader) -> Stakes:
+        standing, ladder = self._standing(books)
+        name, invoices = standing.customer.name, standing.chaseable
+        if not (invoices and ladder.rungs):
+            raise Conflict(f"Nothing of {name}'s may be chased now.")
+        if not standing.contacts:
+            raise Conflict(f"{name} has no working mail address.")
+        if _too_soon(standing.chase, books.today):
+            raise Conflict(f"{name} was reminded or called only days ago.")
+        currency, amount = max(letters.totals(invoices).items(), key=lambda total: worth(total[1], total[0]))
+        return Stakes(
+            effect="mail",
+            summary=f"Remind {name} of {letters.total(invoices)} overdue",
+            amount=amount,
+            currency=currency,
+            customer_id=self.customer_id,
+        )
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        standing, ladder = self._standing(books)
+        customer, invoices = standing.customer, standing.chaseable
+        rung = ladder.rungs[rung_for(ladder, standing.chase, invoices, books.today)]
+        queue_mail(
+            books,
+            "reminder",
+            standing.contacts,
+            *letters.reminder(books.org, customer, invoices, rung),
+            attachments=(letters.attach(books, letters.statement(books, customer, invoices, "Overdue statement")),),
+            customer_id=customer.id,
+            invoice_ids=tuple(invoice.id for invoice in invoices),
+            balances=tuple(invoice.open_amount for invoice in invoices),
+        )
+
+    def declined(self, books: Books, decision: Decision) -> None:
+        if decision.status == "rejected":
+            change_chase(books, self.customer_id, quiet_until=books.today + APART)
+
+    @classmethod
+    def outdated(cls, books: Reader, mails: list[Mail]) -> dict[str, str]:
+        now, reasons, seen = standings(books, (mail.customer_id or "" for mail in mails)), {}, set()
+        for mail in mails:
+            standing = now[mail.customer_id or ""]
+            retried = standing.chase is not None and standing.chase.mail_id == mail.id
+            if pause := next((standing.paused[each] for each in mail.invoice_ids if each in standing.paused), None):
+                reasons[mail.id] = pause.text
+            elif not set(mail.invoice_ids) <= {invoice.id for invoice in standing.overdue}:
+                reasons[mail.id] = "An invoice in it is no longer overdue."
+            elif mail.customer_id in seen or (_too_soon(standing.chase, books.today) and not retried):
+                reasons[mail.id] = "The customer was reminded or called in the meantime."
+            else:
+                seen.add(mail.customer_id)
+        return reasons
+
+    @classmethod
+    def waiting(cls, books: Reader, mails: list[Mail]) -> set[str]:
+        ladder = ladder_of(books)
+        if not may_remind_now(books, ladder):
+            return {mail.id for mail in mails}
+        writing = {message.domain for message in books.find(Message, status="new", dated_on__lte=books.today)}
+        ready = [mail for mail in mails if not any(to.rpartition("@")[2].lower() in writing for to in mail.to)]
+        room = max(0, ladder.daily_cap - len(books.find(Chase, reminded_on=books.today)))
+        return {mail.id for mail in mails} - {mail.id for mail in ready[:room]}
+
+    @classmethod
+    def leaving(cls, books: Books, mails: list[Mail]) -> None:
+        ladder, chases = ladder_of(books), chases_of(books, (mail.customer_id or "" for mail in mails))
+        for mail in mails:
+            customer_id = mail.customer_id or ""
+            chase = chases.get(customer_id) or books.put(Chase(id=books.new_id(Chase), customer_id=customer_id))
+            invoices = [books.get(Invoice, each) for each in mail.invoice_ids]
+            rung = chase.rung if chase.mail_id == mail.id else rung_for(ladder, chase, invoices, books.today)
+            books.update(chase, reminded_on=books.today, reminded_ids=mail.invoice_ids, rung=rung, mail_id=mail.id)
+
+
+class RequestBalance(Remind, frozen=True, kw_only=True):
+    """A reminder in which every invoice was paid short."""
+
+    name: ClassVar[str] = "request_balance"
+
+
+def may_remind_now(books: Reader, ladder: Ladder) -> bool:
+    """A sandbox's clock has no hours."""
+    return books.org.sandbox or (ladder.is_business_hours(books.now, books.org.timezone) and not why_held(books))
+
+
+def why_held(books: Reader) -> str | None:
+    """Why the books are too old to chase anyone on."""
+    return None
+
+
+def worth(amount: int, currency: str) -> int:
+    """In cents, roughly: only for putting amounts of several currencies in order."""
+    return amount * 100 // like_dollars(1, currency)
+
+
+def value(invoices: Sequence[Invoice]) -> int:
+    return sum(worth(amount, currency) for currency, amount in letters.totals(invoices).items())
+
+
+def _too_soon(chase: Chase | None, today: date) -> bool:
+    if chase is None:
+        return False
+    return today < (chase.quiet_until or today) or (chase.reminded_on is not None and today < chase.reminded_on + APART)
+
+
+def rung_for(ladder: Ladder, chase: Chase | None, invoices: Sequence[Invoice], today: date) -> int:
+    """By the oldest invoice's age, but no rung is skipped: a first reminder never says "despite our reminders"."""
+    age = (today - min(invoice.due_on for invoice in invoices)).days
+    by_age = max(0, sum(rung.days_overdue <= age for rung in ladder.rungs) - 1)
+    again = chase is not None and any(invoice.id in chase.reminded_ids for invoice in invoices)
+    return min(by_age, chase.rung + 1 if chase and again else 0)
+
+
+def is_due(ladder: Ladder, chase: Chase | None, invoices: Sequence[Invoice], today: date) -> bool:
+    """Whether an invoice has reached a rung since it was last mentioned. Missed days need no catching up."""
+    if _too_soon(chase, today):
+        return False
+    for invoice in invoices:
+        age = (today - invoice.due_on).days
+        if not (reached := [rung.days_overdue for rung in ladder.rungs if rung.days_overdue <= age]):
+            continue
+        if chase is None or chase.reminded_on is None or invoice.id not in chase.reminded_ids:
+            return True
+        since = (today - chase.reminded_on).days
+        if age - since < reached[-1] or (len(reached) == len(ladder.rungs) and since >= ladder.repeat_days):
+            return True
+    return False
+
+
+def due_reminders(books: Reader) -> list[Proposal]:
+    """The most valuable first, as far as today's cap goes."""
+    ladder, today = ladder_of(books), books.today
+    if not (ladder.rungs and may_remind_now(books, ladder)):
+        return []
+    owed: dict[str, list[Invoice]] = defaultdict(list)
+    for invoice in books.find(Invoice, open_amount__gt=0, due_on__lte=today - timedelta(ladder.rungs[0].days_overdue)):
+        owed[invoice.customer_id].append(invoice)
+    if not owed:
+        return []
+    busy, chases = _in_hand(books), chases_of(books, owed)
+    room = ladder.daily_cap - len(busy | {key for key, chase in chases.items() if chase.reminded_on == today})
+    shadowed = _shadowed(books, ladder) if books.org.mode == "shadow" else set()
+    maybe = [key for key, its in owed.items() if key not in busy and is_due(ladder, chases.get(key), its, today)]
+    due = [
+        standing
+        for standing in standings(books, set(maybe) - shadowed if room > 0 else ()).values()
+        if standing.contacts and is_due(ladder, standing.chase, standing.chaseable, today)
+    ]
+    due.sort(key=lambda standing: (-value(standing.chaseable), standing.customer.id))
+    return [_proposal(standing, today) for standing in due[:room]]
+
+
+def _in_hand(books: Reader) -> set[str | None]:
+    """Customers whose reminder was decided today, or is still waiting. Each takes up a place under the cap."""
+    decided = books.find(Decision, action__in=REMINDERS, decided_on=books.today)
+    held: list[Decision | Approval | Mail] = [
+        *(each for each in decided if each.status != "shadow" or books.org.mode == "shadow"),
+        *books.find(Approval, status="pending", action__in=REMINDERS),
+        *books.find(Mail, status="queued", kind="reminder"),
+    ]
+    return {each.customer_id for each in held}
+
+
+def _shadowed(books: Reader, ladder: Ladder) -> set[str | None]:
+    since = books.today - timedelta(ladder.repeat_days)
+    return {each.customer_id for each in books.find(Decision, action__in=REMINDERS, decided_on__gt=since)}
+
+
+def _proposal(standing: Standing, today: date) -> Proposal:
+    invoices, customer_id = standing.chaseable, standing.customer.id
+    kind = RequestBalance if all(invoice.open_amount < invoice.booked_amount for invoice in invoices) else Remind
+    oldest = f"{invoices[0].number} is {(today - invoices[0].due_on).days} days overdue."
+    left_out = [
+        Evidence(kind="left_out", text=f"{invoice.number}: {pause.text}", record_id=pause.record_id)
+        for invoice in standing.overdue
+        if (pause := standing.paused.get(invoice.id))
+    ]
+    return Proposal(
+        action=kind(customer_id=customer_id),
+        origin="rules",
+        rule="ladder",
+        reason=oldest,
+        evidence=(Evidence(kind="invoice", text=oldest, record_id=invoices[0].id), *left_out[:20]),
+        key=f"remind:{customer_id}:{today}",
+    )

@@ -1,0 +1,131 @@
+"""What may be chased today, and why the rest may not. Reminders, the worklist and the outbox all ask here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from settle.core.books import Books, Reader
+from settle.core.collections.cover import covered
+from settle.core.collections.messages import WAIT_FOR_READER, Message
+from settle.core.collections.records import OPEN_DISPUTE, Chase, Dispute, Hold, Plan, Promise
+from settle.core.decisions import Approval, Decision
+from settle.core.receivables import Customer, Invoice
+from settle.core.work import WorkItem
+
+GRACE_WEEKDAYS = 2  # for promised money to reach the bank statement
+WAIT_FOR_APPROVAL = timedelta(30)
+_PAUSING_ACTIONS = ("credit_note", "write_off", "payment_plan", "record_promise", "open_dispute", "hold")
+PauseKind = Literal["disputed", "promised", "plan", "hold", "reply", "approval", "cash"]
+
+
+class Pause(Struct, frozen=True, gc=False):
+    kind: PauseKind
+    text: str
+    record_id: str
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    customer: Customer
+    chase: Chase | None
+    overdue: list[Invoice]  # oldest first
+    paused: dict[str, Pause]  # by invoice
+
+    @property
+    def chaseable(self) -> list[Invoice]:
+        return [invoice for invoice in self.overdue if invoice.id not in self.paused]
+
+    @property
+    def contacts(self) -> tuple[str, ...]:
+        return contacts(self.customer, self.chase)
+
+
+def contacts(customer: Customer, chase: Chase | None) -> tuple[str, ...]:
+    return tuple(each for each in customer.emails if not (chase and each.lower() in chase.bounced))
+
+
+def chases_of(books: Reader, customer_ids: Iterable[str]) -> dict[str, Chase]:
+    return {chase.customer_id: chase for chase in books.find(Chase, customer_id__in=list(customer_ids))}
+
+
+def change_chase(books: Books, customer_id: str, **changes: Any) -> Chase:
+    if chase := books.first(Chase, customer_id=customer_id):
+        return books.update(chase, **changes)
+    return books.put(Chase(id=books.new_id(Chase), customer_id=customer_id, **changes))
+
+
+def with_grace(day: date) -> date:
+    for _ in range(GRACE_WEEKDAYS):
+        day += timedelta({4: 3, 5: 2}.get(day.weekday(), 1))
+    return day
+
+
+def open_invoices(books: Reader, customer_ids: Iterable[str], **where: Any) -> list[Invoice]:
+    found = books.find(Invoice, customer_id__in=list(customer_ids), closed_on=None, **where)
+    today = books.today
+    found = [invoice for invoice in found if invoice.open_amount and invoice.issued_on <= today]
+    return sorted(found, key=lambda invoice: (invoice.due_on, invoice.id))
+
+
+def standings(books: Reader, customer_ids: Iterable[str]) -> dict[str, Standing]:
+    customers = books.preload(Customer, customer_ids)
+    if not customers:
+        return {}
+    invoices = open_invoices(books, customers, due_on__lt=books.today)
+    overdue: dict[str, list[Invoice]] = defaultdict(list)
+    for invoice in invoices:
+        overdue[invoice.customer_id].append(invoice)
+    paused: dict[str, Pause] = {}
+    for customer_id, invoice_ids, pause in _pauses(books, list(customers)):
+        for invoice_id in invoice_ids or (invoice.id for invoice in overdue[customer_id]):
+            paused.setdefault(invoice_id, pause)
+    for invoice, words, money_id in covered(books, customers, invoices):
+        paused.setdefault(invoice.id, Pause("cash", words, money_id))
+    chases = chases_of(books, customers)
+    return {
+        key: Standing(
+            customer=customer,
+            chase=chases.get(key),
+            overdue=overdue[key],
+            paused={invoice.id: paused[invoice.id] for invoice in overdue[key] if invoice.id in paused},
+        )
+        for key, customer in customers.items()
+    }
+
+
+def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...], Pause]]:
+    """Each with its customer and its invoices, where none means all."""
+    today = books.today
+    for dispute in books.find(Dispute, customer_id__in=ids, status__in=OPEN_DISPUTE):
+        if today <= (dispute.holds_until or today):
+            words = f"Disputed since {dispute.opened_on}."
+            yield dispute.customer_id, (dispute.invoice_id,), Pause("disputed", words, dispute.id)
+    for promise in books.find(Promise, customer_id__in=ids, status="open"):
+        words = f"Promised for {promise.promised_on}."
+        yield promise.customer_id, promise.invoice_ids, Pause("promised", words, promise.id)
+    for plan in books.find(Plan, customer_id__in=ids, status="open"):
+        yield plan.customer_id, plan.invoice_ids, Pause("plan", "On a payment plan.", plan.id)
+    for hold in books.find(Hold, customer_id__in=ids, until__gte=today):
+        words = f"On hold until {hold.until}. {hold.reason}".strip()
+        yield hold.customer_id, hold.invoice_ids, Pause("hold", words, hold.id)
+    for message in _unread(books, ids):
+        words = f"The customer's mail of {message.dated_on} has not been read."
+        yield message.customer_id or "", message.invoice_ids, Pause("reply", words, message.id)
+    recent = today - WAIT_FOR_APPROVAL
+    held = books.find(
+        Approval, status="pending", customer_id__in=ids, action__in=_PAUSING_ACTIONS, opened_on__gte=recent
+    )
+    for decision in books.preload(Decision, (approval.decision_id for approval in held)).values():
+        if not decision.models or today - decision.decided_on <= WAIT_FOR_READER:
+            about = (decision.invoice_id,) if decision.invoice_id else tuple(decision.params.get("invoice_ids", ()))
+            words = f"Waiting for approval: {decision.summary}."
+            yield decision.customer_id or "", about, Pause("approval", words, decision.id)
+
+
+def _unread(books: Reader, ids: list[str]) -> list[Message]:
+    since = books.today - WAIT_FOR_READER
+    found = books.find(Message, customer_id__in=ids, status__in=["screened", "waiting"], dated_on__gte=since)
+    shown = {item.subject_id for item in books.find(WorkItem, kind="mail", status="open")} if found else set()
+    return [message for message in found if message.status == "screened" or message.id in shown]
