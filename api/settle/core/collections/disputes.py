@@ -186,6 +186,7 @@ def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:
     found = judgements(books, disputes)
     # A person's credit on the invoice settles the dispute as well as Settle's own.
     credits = books.find(Decision, invoice_id__in=[dispute.invoice_id for dispute in disputes], action="credit_note")
+    credits = [each for each in credits if each.params.get("kind", "credit") == "credit"]
     proposals: list[Proposal] = []
     needs = []
     for dispute in disputes:

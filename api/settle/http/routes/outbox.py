@@ -1,5 +1,6 @@
 """Outgoing mail."""
 
+from datetime import date
 from typing import Any, Literal
 
 from settle.core import work
@@ -50,12 +51,13 @@ def list_outbox(
     kind: Filter = None,
     status: MailStatus | None = None,
     customer_id: Filter = None,
+    sent_on: date | None = None,
     sort: Order = "id",
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[MailView]:
     """Lists outgoing mail. A sandbox delivers none: what it would have sent has the status `sent`."""
-    where: dict[str, Any] = {"kind": kind, "status": status, "customer_id": customer_id}
+    where: dict[str, Any] = {"kind": kind, "status": status, "customer_id": customer_id, "sent_on": sent_on}
     found = page(call.session, Mail, limit=limit, cursor=cursor, sort=sort, q=q, **where)
     return viewed(found, lambda mails: mail_views(call.session, mails))
 
