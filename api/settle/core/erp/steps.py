@@ -40,7 +40,7 @@ class AgingPlan(Struct, frozen=True, kw_only=True):
 
 def apply_steps(books: Books, steps: Sequence[Step], source_id: str) -> None:
     """Any run of a plan's steps, in order. `source_id` is the import, or the connection."""
-    for kind, group in groupby(steps, type):
+    for kind, group in groupby(steps, lambda step: type(step)):
         kind.run(books, list(group), source_id)
 
 
