@@ -1,12 +1,17 @@
 """Beside an ERP: its agings, our entries on their way into it, and connectors."""
 
-from settle.store.ddl import record_table
+from settle.store.ddl import record_table, tenant_table
 
 revision = "0004"
 down_revision = "0003"
 
 
 def upgrade() -> None:
+    _agings()
+    _connectors()
+
+
+def _agings() -> None:
     record_table(
         "postings",
         """allocation_id text COLLATE "C" NOT NULL, kind text NOT NULL, posted_on date NOT NULL,
@@ -17,6 +22,7 @@ def upgrade() -> None:
         "UNIQUE (allocation_id)",
         "(invoice_id)",
         "(credit_note_id) WHERE credit_note_id IS NOT NULL",
+        "(payment_id) WHERE payment_id IS NOT NULL",
         "(id) WHERE status = 'to_post'",
     )
     record_table(
@@ -37,4 +43,36 @@ def upgrade() -> None:
         "UNIQUE (credit_note_id)",
         "(original_id)",
         append_only=True,
+    )
+
+
+def _connectors() -> None:
+    record_table(
+        "connections",
+        """service text NOT NULL, account text NOT NULL, status text NOT NULL, connected_on date NOT NULL,
+        cursor jsonb NOT NULL, synced_at timestamptz, error text NOT NULL, tied_on date, tie_out jsonb NOT NULL,
+        write_back boolean NOT NULL, accounts jsonb NOT NULL""",
+        "UNIQUE (service, account)",
+    )
+    record_table(
+        "connection_links",
+        """connection_id text NOT NULL, key text COLLATE "C" NOT NULL, record_id text COLLATE "C" NOT NULL,
+        seen text NOT NULL""",
+        "UNIQUE (key, connection_id)",
+        "(record_id)",
+    )
+    record_table(
+        "erp_writes",
+        """connection_id text NOT NULL, kind text NOT NULL, stamp text NOT NULL, summary text NOT NULL,
+        customer_key text NOT NULL, dated_on date NOT NULL, currency text NOT NULL, total bigint NOT NULL,
+        parts jsonb NOT NULL, before jsonb NOT NULL, invoice_key text, credit_key text, account text,
+        memo text NOT NULL, posting_ids jsonb NOT NULL, status text NOT NULL, attempts int NOT NULL,
+        queued_on date NOT NULL, sent_on date, error text NOT NULL, decision_id text""",
+        "(stamp)",
+        "(status, id)",
+    )
+    # Secrets, so not on the chain. A row that expires is a sign-in at the service which has not come back yet.
+    tenant_table(
+        "connection_secrets",
+        "name text NOT NULL, sealed text NOT NULL, expires_at timestamptz, PRIMARY KEY (org_id, name)",
     )

@@ -64,7 +64,7 @@ def plan_aging(books: Reader, aging: Aging) -> AgingPlan:
     if as_of:
         # An aging of one currency says nothing of another, unless the last one showed that they come together.
         covered = currencies | {total.currency for total in (last.totals if last else ())}
-        confirm = _settle_absent(planner, [each for each in documents if each.currency in covered], found, as_of)
+        confirm = settle_absent(planner, [each for each in documents if each.currency in covered], found, as_of)
     else:
         confirm = _revived(planner, last)
     if as_of and books.org.opening_on is None:
@@ -271,7 +271,7 @@ def _currencies(report: ErpReport) -> set[str]:
     return {total.currency for total in report.totals}
 
 
-def _settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours], as_of: date) -> str | None:
+def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours], as_of: date) -> str | None:
     """Gives the reason to ask first, where that is over half of the open book."""
     listed = {document.id for document in found.values()}
     # One issued on the day itself may have been raised after the export was made.

@@ -68,13 +68,14 @@ class Directory:
 
     def claim(self, name: str, key: str = "") -> Party:
         """Finds it or makes it."""
-        if (party := self.find(name, key)) is None:
-            name = name or NO_CUSTOMER
-            above = self._parent(name)
-            external_id = _free_key(f"#{key}" if key else name, self._by_key)
-            party = Party(external_id=external_id, name=name, parent_external_id=above)
-            self.changed[external_id] = self._by_key[external_id] = party
-            self._by_name.setdefault(name_key(name), party)
+        return self.find(name, key) or self.add(name or NO_CUSTOMER, key)
+
+    def add(self, name: str, key: str = "") -> Party:
+        above = self._parent(name)
+        external_id = _free_key(f"#{key}" if key else name, self._by_key)
+        party = Party(external_id=external_id, name=name, parent_external_id=above)
+        self.changed[external_id] = self._by_key[external_id] = party
+        self._by_name.setdefault(name_key(name), party)
         return party
 
     def rename(self, party: Party, name: str) -> None:
