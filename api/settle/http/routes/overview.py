@@ -1,0 +1,104 @@
+"""The command center: its figures and its live feed."""
+
+import signal
+import time
+from collections.abc import AsyncIterator, Iterator
+from datetime import date
+from typing import Annotated
+
+import anyio
+import msgspec
+from litestar.params import HeaderParameter, QueryParameter
+from litestar.response import ServerSentEvent, ServerSentEventMessage
+from msgspec import Struct
+
+from settle.core.decisions import DecisionStatus, Origin
+from settle.core.fields import Currency
+from settle.http.route import Call, route
+from settle.http.routes.decisions import decision_views
+from settle.services import feed
+from settle.store import overview
+from settle.store.session import Session
+
+POLL_SECONDS = 0.5
+STREAM_SECONDS = 25  # the client then reconnects, which checks again that it may
+RETRY_MILLISECONDS = 500
+_PLACE = r"^[0-9]{1,15}$"
+
+
+class Needs(Struct, frozen=True, kw_only=True):
+    items: list[overview.Waiting]
+
+
+class CashIn(Struct, frozen=True, kw_only=True):
+    currency: str
+    days: list[overview.CashDay]
+
+
+class FeedLine(Struct, frozen=True, kw_only=True):
+    id: str
+    summary: str
+    status: DecisionStatus
+    origin: Origin
+    decided_on: date
+    actor_name: str
+    customer_name: str | None
+
+
+@route("GET", "/v1/overview/waiting", needs="read")
+def count_waiting(call: Call) -> Needs:
+    """Counts what needs a person: open work items by kind, and pending approvals."""
+    return Needs(items=overview.waiting(call.session))
+
+
+@route("GET", "/v1/overview/cash", needs="read")
+def get_cash_in(call: Call, currency: Currency | None = None) -> CashIn:
+    """Customers' payments on each of the last 30 days, and how many of them needed no person."""
+    currency = currency or call.session.org.currency
+    return CashIn(currency=currency, days=overview.cash_days(call.session, currency))
+
+
+@route("GET", "/v1/feed", needs="read", media_type="text/event-stream")
+def follow_feed(
+    call: Call,
+    after: Annotated[str | None, QueryParameter(pattern=_PLACE, description="The last event id seen.")] = None,
+    last_event_id: Annotated[str | None, HeaderParameter(name="Last-Event-ID", pattern=_PLACE)] = None,
+) -> ServerSentEvent:
+    """Server-sent events: a `decision` for each one made or judged, then `changed` whenever the books have moved.
+
+    With `Accept: text/event-stream` it stays open for 25 seconds; otherwise it gives what there is and ends. It resumes
+    from `Last-Event-ID`. The data of `changed` is how many events were skipped, for a reader over 500 behind.
+    """
+    place = last_event_id or after
+    stays = "text/event-stream" in call.request.headers.get("Accept", "")
+    stream = _stream(call, int(place) if place else None, time.monotonic() + STREAM_SECONDS * stays)
+    return ServerSentEvent(stream, headers={"X-Accel-Buffering": "no"})
+
+
+async def _stream(call: Call, place: int | None, ends_at: float) -> AsyncIterator[ServerSentEventMessage]:
+    def poll() -> tuple[int, list[ServerSentEventMessage]]:
+        with call.database.session(call.caller.org_id, snapshot=True) as session:
+            news = feed.since(session, place)
+            return news.head, list(_messages(session, news)) if news.head != place else []
+
+    yield ServerSentEventMessage(data=None, retry=RETRY_MILLISECONDS)
+    while True:
+        place, messages = await anyio.to_thread.run_sync(poll)
+        for message in messages:
+            yield message
+        if time.monotonic() >= ends_at or _server_is_stopping():
+            return
+        await anyio.sleep(POLL_SECONDS)
+
+
+def _messages(session: Session, news: feed.News) -> Iterator[ServerSentEventMessage]:
+    views = decision_views(session, [decision for _, decision in news.decisions])
+    for (seq, _), decision in zip(news.decisions, views, strict=True):
+        line = msgspec.json.encode(msgspec.convert(decision, FeedLine, from_attributes=True))
+        yield ServerSentEventMessage(event="decision", id=seq, data=line.decode())
+    yield ServerSentEventMessage(event="changed", id=news.head, data=str(news.skipped))
+
+
+def _server_is_stopping() -> bool:
+    """Uvicorn waits for open streams before it tells the app to stop. Its signal handler's server knows sooner."""
+    return bool(getattr(getattr(signal.getsignal(signal.SIGTERM), "__self__", None), "should_exit", False))
