@@ -4,6 +4,7 @@ import itertools
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -59,18 +60,23 @@ def _write_lines(archive: zipfile.ZipFile, name: str, lines: Iterator[bytes]) ->
             entry.write(b"\n".join(chunk) + b"\n")
 
 
-def verify_file(path: Path, trust: Trust) -> Report:
+@contextmanager
+def opened(path: Path) -> Iterator["_Bundle"]:
     try:
         with zipfile.ZipFile(path) as archive:
-            source = _Bundle(archive)
-            manifest = source.manifest
-            if manifest.seal and ChainHead.stated_by(manifest.seal).length != manifest.length:
-                raise Invalid("The bundle's seal is not for its last event.")
-            if trust.keys and not manifest.seal:
-                raise Invalid("The bundle has no seal, so no key can vouch for it.")
-            return verify(source, trust, manifest.seal)
+            yield _Bundle(archive)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, RuntimeError, msgspec.DecodeError) as error:
         raise Invalid(f"{path.name} is cut off, damaged, or not an audit bundle ({error}).") from error
+
+
+def verify_file(path: Path, trust: Trust) -> Report:
+    with opened(path) as source:
+        manifest = source.manifest
+        if manifest.seal and ChainHead.stated_by(manifest.seal).length != manifest.length:
+            raise Invalid("The bundle's seal is not for its last event.")
+        if trust.keys and not manifest.seal:
+            raise Invalid("The bundle has no seal, so no key can vouch for it.")
+        return verify(source, trust, manifest.seal)
 
 
 class _Bundle:
