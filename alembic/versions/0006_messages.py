@@ -20,3 +20,19 @@ def upgrade() -> None:
         "(customer_id, dated_on)",
         "(domain)",
     )
+    run("CREATE INDEX ON decisions (org_id, message_id) WHERE message_id IS NOT NULL")
+    record_table(
+        "mailboxes",
+        """address text NOT NULL, receiver text, smtp jsonb, imap jsonb, folder text NOT NULL,
+        sealed_smtp_password text NOT NULL, sealed_imap_password text NOT NULL, uid_validity bigint NOT NULL,
+        last_uid bigint NOT NULL""",
+    )
+    record_table(
+        "model_calls",
+        """purpose text NOT NULL, subject_id text NOT NULL, model text NOT NULL, called_on date NOT NULL,
+        input_tokens bigint NOT NULL, output_tokens bigint NOT NULL, cost_microdollars bigint NOT NULL,
+        input_blob text NOT NULL, output_blob text NOT NULL, failure text NOT NULL""",
+        "(subject_id)",
+        "(called_on)",
+        append_only=True,
+    )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from email.message import EmailMessage
 
-from settle.adapters.mail import smtp
+from settle.adapters.mail import pdfs, smtp
 from settle.adapters.mail.servers import operators_relay
 from settle.core import work
 from settle.core.collections import dispatch
@@ -91,7 +91,8 @@ def _on_the_wire(session: Session, mail: Mail, sender: str) -> EmailMessage:
     message = smtp.compose(session.org.name, sender, mail.to, mail.subject, text, mail.token)
     for each in mail.attachments:
         main, _, sub = each.media_type.partition("/")
-        message.add_attachment(session.read_blob(each.blob) or b"", maintype=main, subtype=sub, filename=each.name)
+        content = pdfs.content_of(each, session.read_blob(each.blob) or b"")
+        message.add_attachment(content, maintype=main, subtype=sub, filename=each.name)
     return message
 
 

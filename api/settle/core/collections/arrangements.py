@@ -179,7 +179,7 @@ def write_to(
 
 
 def contacts_of(books: Reader, customer_id: str) -> tuple[str, ...]:
-    return contacts(books.get(Customer, customer_id), chases_of(books, [customer_id]).get(customer_id))
+    return contacts(books, books.get(Customer, customer_id), chases_of(books, [customer_id]).get(customer_id))
 
 
 class PlaceHold(AboutInvoices, frozen=True, kw_only=True):

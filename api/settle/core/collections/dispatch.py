@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from settle.core import catalog
 from settle.core.books import Books, Reader
+from settle.core.collections.standing import on_file
 from settle.core.decisions import Decision
+from settle.core.fees.records import FeeContract
 from settle.core.outbox import STAFF_KINDS, Mail, Mailing, MailStatus
 from settle.core.people import Member
 from settle.core.receivables import Customer, Invoice
@@ -76,7 +78,9 @@ def _outdated(books: Reader, mails: list[Mail]) -> dict[str, str]:
 def _untrue(books: Reader, mail: Mail, staff: set[str]) -> str | None:
     if mail.kind in STAFF_KINDS:
         return None if staff.issuperset(mail.to) else "A recipient is no longer a member."
-    if mail.customer_id and not set(mail.to) <= set(books.get(Customer, mail.customer_id).emails):
+    if mail.customer_id is None and not all(books.first(FeeContract, dispute_email=to) for to in mail.to):
+        return "The recipient is no longer the one that the contract names."
+    if mail.customer_id and not set(mail.to) <= set(on_file(books, books.get(Customer, mail.customer_id))):
         return "A recipient is no longer one of the customer's contacts."
     for invoice_id, balance in zip(mail.invoice_ids, mail.balances, strict=False):
         invoice = books.get(Invoice, invoice_id)

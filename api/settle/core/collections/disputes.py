@@ -204,6 +204,8 @@ def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:
                     evidence=evidence,
                     key=f"dispute:{dispute.id}:{key}",
                     message_id=dispute.message_id,
+                    # A claim that only a model saw earns no credit without a person.
+                    confidence=0 if dispute.holds_until and isinstance(action, GiveCredit) else None,
                 )
             )
         if why := _why_a_person(dispute, credit, books.today):

@@ -18,7 +18,7 @@ from settle.core.work import WorkItem
 GRACE_WEEKDAYS = 2  # for promised money to reach the bank statement
 WAIT_FOR_APPROVAL = timedelta(30)
 _PAUSING_ACTIONS = ("credit_note", "write_off", "payment_plan", "record_promise", "open_dispute", "hold")
-PauseKind = Literal["disputed", "promised", "plan", "hold", "reply", "approval", "cash"]
+PauseKind = Literal["disputed", "promised", "plan", "hold", "reply", "approval", "erp", "cash"]
 
 
 class Pause(Struct, frozen=True, gc=False):
@@ -30,6 +30,7 @@ class Pause(Struct, frozen=True, gc=False):
 class Standing(Struct, frozen=True, kw_only=True):
     customer: Customer
     chase: Chase | None
+    contacts: tuple[str, ...]
     overdue: list[Invoice]  # oldest first
     paused: dict[str, Pause]  # by invoice
 
@@ -37,13 +38,18 @@ class Standing(Struct, frozen=True, kw_only=True):
     def chaseable(self) -> list[Invoice]:
         return [invoice for invoice in self.overdue if invoice.id not in self.paused]
 
-    @property
-    def contacts(self) -> tuple[str, ...]:
-        return contacts(self.customer, self.chase)
+
+def on_file(books: Reader, customer: Customer) -> tuple[str, ...]:
+    """A job or a branch with no address of its own is written to at its parent's."""
+    while not customer.emails and customer.parent_id:
+        customer = books.get(Customer, customer.parent_id)
+    return customer.emails
 
 
-def contacts(customer: Customer, chase: Chase | None) -> tuple[str, ...]:
-    return tuple(each for each in customer.emails if not (chase and each.lower() in chase.bounced))
+def contacts(books: Reader, customer: Customer, chase: Chase | None) -> tuple[str, ...]:
+    return tuple(
+        each for each in dict.fromkeys(on_file(books, customer)) if not (chase and each.lower() in chase.bounced)
+    )
 
 
 def chases_of(books: Reader, customer_ids: Iterable[str]) -> dict[str, Chase]:
@@ -84,10 +90,12 @@ def standings(books: Reader, customer_ids: Iterable[str]) -> dict[str, Standing]
     for invoice, words, money_id in covered(books, customers, invoices):
         paused.setdefault(invoice.id, Pause("cash", words, money_id))
     chases = chases_of(books, customers)
+    books.preload(Customer, (customer.parent_id for customer in customers.values() if not customer.emails))
     return {
         key: Standing(
             customer=customer,
             chase=chases.get(key),
+            contacts=contacts(books, customer, chases.get(key)),
             overdue=overdue[key],
             paused={invoice.id: paused[invoice.id] for invoice in overdue[key] if invoice.id in paused},
         )
@@ -113,12 +121,14 @@ def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...
     for message in _unread(books, ids):
         words = f"The customer's mail of {message.dated_on} has not been read."
         yield message.customer_id or "", message.invoice_ids, Pause("reply", words, message.id)
+    for item in books.find(WorkItem, kind="erp_conflict", status="open", invoice_id__ne=None):
+        yield item.customer_id or "", (item.invoice_id or "",), Pause("erp", "The ERP shows another balance.", item.id)
     recent = today - WAIT_FOR_APPROVAL
     held = books.find(
         Approval, status="pending", customer_id__in=ids, action__in=_PAUSING_ACTIONS, opened_on__gte=recent
     )
     for decision in books.preload(Decision, (approval.decision_id for approval in held)).values():
-        if not decision.models or today - decision.decided_on <= WAIT_FOR_READER:
+        if decision.origin != "agent" or today - decision.decided_on <= WAIT_FOR_READER:
             about = (decision.invoice_id,) if decision.invoice_id else tuple(decision.params.get("invoice_ids", ()))
             words = f"Waiting for approval: {decision.summary}."
             yield decision.customer_id or "", about, Pause("approval", words, decision.id)

@@ -1,5 +1,6 @@
 """Every mail had a decision, an allowed recipient and true figures."""
 
+from settle.core.fees.records import FeeContract
 from settle.core.money import format_money
 from settle.core.outbox import STAFF_KINDS, Mail
 from settle.core.people import AGENT
@@ -13,16 +14,19 @@ _FIXED = ("kind", "to", "subject", "text_blob", "attachments", "invoice_ids", "b
 class Messages(Check):
     name = "messages"
     proves = "Every mail had a decision, went only to contacts on file, stated true balances, and left once."
-    watches = (Mail, Customer, Invoice)
+    watches = (Mail, Customer, Invoice, FeeContract)
 
     def __init__(self) -> None:
-        self.contacts: dict[str, tuple[str, ...]] = {}
+        self.customers: dict[str, Customer] = {}
+        self.providers: dict[str, str | None] = {}  # where each fee contract sends disputes
         self.open: dict[str, Invoice] = {}
         self.unread: list[tuple[Mail, list[str]]] = []  # with what each one's text must say
 
     def see(self, moment: Moment) -> None:
         for customer in moment.rows(Customer):
-            self.contacts[customer.id] = customer.emails
+            self.customers[customer.id] = customer
+        for contract in moment.rows(FeeContract):
+            self.providers[contract.id] = contract.dispute_email
         for invoice in moment.rows(Invoice):
             if invoice.open_amount:
                 self.open[invoice.id] = invoice
@@ -80,4 +84,9 @@ class Messages(Check):
     def _allowed(self, moment: Moment, mail: Mail) -> set[str]:
         if mail.kind in STAFF_KINDS:
             return {member.email for member in moment.members.values() if member.removed_on is None}
-        return set(self.contacts.get(mail.customer_id, ())) if mail.customer_id else set(mail.to)
+        if mail.customer_id is None:
+            return set(filter(None, self.providers.values()))
+        customer = self.customers[mail.customer_id]
+        while not customer.emails and customer.parent_id:
+            customer = self.customers[customer.parent_id]
+        return set(customer.emails)

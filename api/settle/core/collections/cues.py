@@ -1,0 +1,205 @@
+"""The phrases that the rules agent knows, for lower-case English."""
+
+import re
+
+from settle.core.collections.dates import COUNT
+from settle.core.collections.records import DisputeKind
+
+
+def _any(*forms: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w'])(?:{'|'.join(forms)})(?![\w'])")
+
+
+def _gap(words: int) -> str:
+    return rf",? (?:\S+ ){{0,{words}}}?"
+
+
+_NOT = r"(?:not|never|cannot|\w+n't|unable to)"
+_PAPER = r"(?:invoices?|inv\S*|bills?|pdfs?|cop(?:y|ies))"
+_GOODS = (
+    r"(?:goods|items?|units?|cartons?|box(?:es)?|cases?|pallets?|pieces?|pcs|products?|parts?|shipments?|deliver(?:y|ies)"
+    r"|order|consignment|stock|materials?|drums?|bags?|crates?|bottles?|rolls?|reams?|packs?)"
+)
+_MONEY = r"(?:payments?|funds|money|wire|ach|eft|bacs|neft|rtgs|transfer|check|cheque|remittance|balance)"
+_PAID = r"(?:paid|settled|cleared|remitted|wired|transferred)"
+_DONE = r"(?:sent|made|released|issued|processed|mailed|posted|cut|initiated|executed|run|done|completed)"
+_WILL = r"(?:will|shall|\w+'ll|going to|(?:scheduled|set|slated|due|approved|queued) to|commit(?:ted)? to|promise to)"
+_PO = r"(?:po|p\.o\.?|purchase order|po#|order (?:number|reference))"
+
+PROMISE = _any(
+    rf"{_WILL}{_gap(3)}(?:pay|paying|settle|settling|clear|remit|wire|{_PAID})",
+    rf"{_WILL}{_gap(2)}(?:send|make|release|issue|process|mail|post|cut|initiate|transfer|arrange|have|see|receive|get)"
+    rf"{_gap(3)}(?:{_MONEY}|{_PAID})",
+    rf"{_MONEY}{_gap(7)}(?:{_WILL}|to|should){_gap(2)}(?:{_DONE}|go|leave|reach|arrive|follow|hit|land|with you|in your)",
+    rf"{_MONEY}{_gap(7)}(?:scheduled|queued|booked|set up|slated|goes out|going out|leaves)",
+    rf"(?:scheduled|queued|booked|set up){_gap(3)}{_MONEY}",
+    r"(?:in|on|into|for|to|with) (?:\S+ ){0,4}(?:payment|pay|check|cheque|ach|bacs) (?:run|batch|cycle)",
+    rf"(?:expect|should (?:have|see|receive)){_gap(3)}{_MONEY}",
+    r"(?:we're|we are|i'm|i am) (?:paying|wiring|settling|remitting)",
+    r"^paying|to be paid|(?:payment|pay) date(?: is|:)",
+)
+RUN_DATE = _any(r"(?:run|batch|cycle|that|which|it) (?:is|goes|falls|will be)", r"that's")
+PAID = _any(
+    rf"(?:already|was|were|been|have|has|we've|we|i|it's|is|just){_gap(1)}{_PAID}",
+    rf"{_MONEY}{_gap(6)}(?:was|were|been|already|just) (?:\w+ )?{_DONE}",
+    rf"{_MONEY} (?:{_DONE}|went out|left|has gone|is on (?:its|the) way|is in the (?:mail|post))",
+    rf"(?:sent|made|released|issued|mailed|posted|initiated|processed){_gap(2)}{_MONEY}",
+    rf"^{_PAID}|paid (?:in full|on|by|via|today|yesterday)",
+)
+REMITTANCE = _any(r"remittances?", r"payment (?:advice|notification|notice|confirmation|details)", r"advice of payment")
+HEDGE = _any(
+    r"hop(?:e|es|ing) (?!you|this (?:helps|finds)|that helps|all is)\w+|hopefully|try|trying|aim(?:ing)?|attempt|maybe",
+    r"might|may (?:be|not|have|need|take|slip|pay|go)|perhaps|possibl[ey]|probably|likely|tentative\w*|i think",
+    r"if (?!you (?:have|need) any|there (?:are|is) any|you need)\w+|unless|once|provided|providing|assuming|as soon as",
+    r"subject to|depend\w*|until|when|after (?:we|you|our|the|they|it)|as long as|on condition|contingent|pending",
+    r"no (?:promises?|guarantees?)|do (?:our|my) best|at the earliest|or so|all being well|fingers crossed|supposed to",
+    r"whether|would|around|sometime|roughly|but only|(?:check|see|ask|confirm) (?:if|with|when)|scratch that|actually",
+)
+NEGATED = _any(_NOT, r"no|nothing|none|neither|nor|without|stop\w*|withh[eo]ld\w*|refus\w+|cancel\w*|revers\w+|bounced")
+PARTLY = _any(
+    r"half|part|partial\w*|portion|some|towards?|on account|percent|less|minus|deduct\w*|net of|except|\d+ ?%"
+)
+EVERYTHING = _any(r"both|all|everything|(?:full|whole|entire|outstanding|overdue|total|account) (?:balance|account)")
+THE_REST = _any(r"the (?:rest|others?|remaining \w+)|everything else")
+
+DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
+    (
+        "damaged",
+        _any(
+            r"damaged?|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked|torn|spoil(?:ed|t)|ruined"
+        ),
+    ),
+    (
+        "short",
+        _any(
+            r"short[- ](?:shipped|shipment|delivered|delivery)|shortage|short by \d+",
+            rf"{_GOODS}{_gap(3)}(?:short|missing)|(?:missing|short) \d+",
+            rf"only (?:received|got|delivered|shipped|had|counted) {COUNT}|(?:received|got|counted) only",
+            rf"only {COUNT}{_gap(5)}(?:arrived|delivered|received|came|turned up|showed up)",
+            rf"(?:received|got) {COUNT} (?:\w+ )?(?:out )?of",
+        ),
+    ),
+    (
+        "not_delivered",
+        _any(
+            rf"(?:{_NOT}|yet to){_gap(1)}(?:receiv\w+|got|get|seen?){_gap(2)}{_GOODS}(?! (?:number|ref\w*))",
+            rf"{_GOODS}{_gap(4)}{_NOT}{_gap(2)}(?:arrived?|delivered|received|came|turn\w* up|show\w* up)",
+            r"nothing (?:was |has been |has )?(?:delivered|arrived)|undelivered",
+        ),
+    ),
+    (
+        "duplicate",
+        _any(
+            r"(?:is|be|like|are) (?:a )?duplicates?|duplicate of|(?:billed|charged|invoiced) (?:\w+ ){0,2}twice|double[- ](?:bill|charg)\w+"
+        ),
+    ),
+    (
+        "price",
+        _any(
+            r"over-?(?:charg|bill)\w+|(?:wrong|incorrect) (?:unit )?(?:price|pricing|rate|amount|total|tax)",
+            rf"(?:prices?|pricing|rates?|amount|total|tax|vat){_gap(6)}(?:wrong|incorrect|too high|higher than"
+            rf"|{_NOT} (?:match|right|correct|what))",
+            r"(?:quoted|agreed|contract(?:ed)?) (?:price|rate|us|at)|we were quoted|(?:price|pricing) (?:discrepancy|error)",
+        ),
+    ),
+    (
+        "quality",
+        _any(
+            rf"defective|faulty|substandard|out of spec\w*|wrong (?:{_GOODS}|size|colou?r|model)(?! number)|poor quality"
+        ),
+    ),
+    ("other", _any(r"disput(?:e|es|ed|ing)|contest(?:ing)?")),
+)
+NO_DISPUTE = _any(
+    rf"(?:{_NOT}|no|nothing|none|without){_gap(2)}(?:disput\w+|damage\w*|broken|missing|short\w*|contest\w*|defective)",
+    r"resolved|withdraw\w*|sorted|turned up after all|our (?:own )?(?:mistake|error|fault)|found (?:them|the)",
+    r"(?:link|portal|system|printer|computer|server|file|pdf|attachment|website|laptop|office|staff|cash)\b.*",
+    r"broken (?:down|out|up|into)|replacements?",
+)
+COPY = _any(
+    rf"re-?(?:send|issue)(?! (?:\S+ ){{0,2}}statement)|send{_gap(3)}again",
+    rf"(?:send|e-?mail|forward|provide|share|need|get|have|attach){_gap(3)}(?:cop(?:y|ies)|pdfs?|duplicate)"
+    r"(?! of (?:\w+ ){0,3}(?:statement|contract|w-?9|pod|proof|delivery|order|agreement|po|credit|signed))",
+    rf"(?:{_NOT}|no record of){_gap(2)}(?:receiv\w+|got|get|seen?|find|locate|have){_gap(2)}{_PAPER}",
+    rf"no (?:record|copy|trace|sign) of{_gap(2)}{_PAPER}",
+    rf"{_PAPER}{_gap(2)}{_NOT}{_gap(1)}(?:received|reached|in our system|on file|came through)",
+    rf"(?:lost|misplaced|mislaid){_gap(2)}{_PAPER}",
+)
+STATEMENT = _any(
+    rf"(?:send|e-?mail|forward|provide|share|need|get|have|like|request\w*|resend){_gap(6)}(?:statement|soa)",
+    r"statement(?: of account)?,? please",
+)
+MISSING_PO = _any(
+    rf"(?:missing|without|no|lacks?|lacking|needs?|requires?|add|include|quote|show|reference|carry|with){_gap(3)}{_PO}",
+    rf"{_PO}{_gap(4)}(?:missing|required|needed|must|{_NOT} (?:on|shown|listed|quoted|included|referenced))",
+)
+PLAN = _any(
+    r"instal+ments?|payment (?:plan|arrangement|schedule)",
+    rf"{COUNT} (?:\w+ ){{0,2}}(?:payments|parts)",
+    "spread|split",
+)
+PLAN_COUNT = re.compile(rf"\b({COUNT}) (?:[a-z-]+ ){{0,2}}?(?:instal+ments|payments|parts|months|weeks)\b")
+AWAITING_APPROVAL = _any(
+    rf"(?:awaiting|waiting (?:for|on)|pending|needs?|for|going through|stuck in|still in){_gap(4)}"
+    r"(?:approval|sign[- ]?off|signature|authori[sz]ation)",
+    rf"(?:{_NOT}|yet to){_gap(2)}(?:approved|signed off)|approval (?:queue|process|workflow)|with (?:\w+ ){{1,2}}approver",
+)
+CASH_TROUBLE = _any(
+    r"cash[- ]?flow|cash (?:is|has been) (?:\w+ )?(?:tight|short)|liquidity|short (?:of|on) (?:cash|funds)|afford",
+    r"financial (?:difficult\w+|hardship|trouble)|struggling|(?:things|money|funds) (?:are|is) (?:\w+ )?tight",
+)
+AWAY = _any(
+    r"(?:i am|i'm|i will be|i'll be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave|vacation|holiday))",
+    r"this is an automat\w+ (?:reply|response|acknowledge?ment)",
+)
+
+# Whatever else the mail says, a person should see these.
+ALARMS = (
+    (
+        "It mentions lawyers or insolvency.",
+        _any(r"lawyers?|attorneys?|solicitors?|legal|counsel|court|sue|bankrupt\w*|chapter (?:7|11)|insolven\w+|liquidat\w+|(?:into|in) (?:administration|receivership)|ceased? \w+|harass\w*"),
+    ),
+    (
+        "The customer is unhappy, or may leave.",
+        _any(r"(?:another|other|different|new) (?:supplier|vendor)s?|elsewhere|terminat\w+|cancel\w*|unacceptable|complain\w*|fed up|disappoint\w+|reconsider\w*|competitor|ridiculous|stop (?:sending|emailing|chasing)|unsubscribe"),
+    ),
+    (
+        "It asks for money back, or for a debt to be reduced.",
+        _any(r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten)[- ](?:\w+ )?off|waive\w*|discount|goodwill|full and final|off-?set|contra|paid twice"),
+    ),
+    (
+        "It asks for mail to go to someone else. Only a person changes a customer's contacts.",
+        _any(r"[\w.+-]+@[\w-]+\.[\w.]+|no longer (?:works?|with|handles?)|(?:has|have) left|new (?:address|contact|e-?mail)|wrong (?:person|company|address|entity)|portal|ariba|coupa|going forward"),
+    ),
+    ("It asks for a call.", _any(r"(?:call|phone|ring) (?:me|us)|(?:a|quick) (?:call|meeting)|discuss")),
+)  # fmt: skip
+ASKS = _any(
+    r"please|pls|kindly|can you|could you|would you|we need|i need|we want|we require|we expect|let (?:me|us) know"
+)
+DOUBTS = _any(
+    _NOT,
+    r"no|nothing|but|however|although|unfortunately|wrong|incorrect|error|mistake|issues?|problems?|query|discrepanc\w+",
+    r"credit\w*|hold\w*|reject\w*|return\w*|instead|only|except|correction|disregard|ignore|delay\w*|changed?|why",
+)
+COURTESY = _any(
+    r"(?:please |do )?(?:let (?:me|us) know|reach out|contact (?:me|us)|(?:don't|do not) hesitate)[^.]{0,30}"
+    r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|if (?:that|this) (?:works|is ok\w*))",
+    r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
+    r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
+    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|please (?:note|be advised)(?: that)?",
+    r"(?:please )?do not reply[^.]*|how are you\??",
+)  # fmt: skip
+SIGN_OFF = re.compile(
+    r"^(?:--|_{3,}|(?:(?:kind|best|warm|warmest|many|with) )?(?:regards|thanks|wishes)|best|cheers|thank you|sincerely"
+    r"|yours \w+|br|rgds|thanks (?:and|&) regards|sent from my .*)[,.!]?$"
+)
+SMALL_PRINT = _any(r"confidential|privileged|intended (?:solely|only|recipient)|consider the environment|registered in")
+GREETING = re.compile(r"^(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b(?: [\w.'-]+){0,4}?(?:[,!:]| -|$) ?")
+ACKNOWLEDGING = frozenset(
+    """thanks thank thx ta you your for the a this that it its it's is reminder reminders note mail email message update
+    heads up noted received receipt got ok okay acknowledged acknowledge confirm confirming confirmed understood great
+    perfect good sounds many much very so lot appreciated appreciate cheers will do we i i'll we'll we've i've have has
+    look looking into take at and with sending copy statement invoice invoices all well duly safely of to our my ap
+    team accounts payable passed pass forwarded forward on along over quick prompt reply response help nice day weekend
+    letting us me know been just came through brilliant lovely sure thing again""".split()  # noqa: SIM905
+)

@@ -1,0 +1,29 @@
+"""The record of each call to a model, kept before its answer is used."""
+
+from datetime import date
+from typing import ClassVar, Literal
+
+from settle.core.decisions import ModelUse
+from settle.core.record import Record
+
+Purpose = Literal["router", "agent", "cash", "explanation"]
+
+
+class ModelCall(Record, frozen=True, kw_only=True):
+    table: ClassVar[str] = "model_calls"
+    prefix: ClassVar[str] = "mdl"
+
+    purpose: Purpose
+    subject_id: str  # the mail, payment or finding that it was asked about
+    model: str
+    called_on: date
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_microdollars: int = 0
+    input_blob: str
+    output_blob: str
+    failure: str = ""
+
+    @property
+    def use(self) -> ModelUse:
+        return ModelUse(**{field: getattr(self, field) for field in ModelUse.__struct_fields__})

@@ -1,0 +1,327 @@
+"""The rules agent's reading of a mail. It takes the clear cases, and says why it is unsure of the rest."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from settle.core.collections import cues, dates
+from settle.core.collections.arrangements import Every
+from settle.core.collections.mentions import mentions_in, plain, resolve, sums_in
+from settle.core.collections.messages import Intent
+from settle.core.collections.records import DisputeKind
+from settle.core.receivables import Invoice
+
+LONGEST_READ = 4_000  # characters; a longer mail is never routine
+JUST_SENT = timedelta(3)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bno\.)(?<!\binv\.)(?<!p\.o\.)(?<!\bmr\.)(?<!\bms\.)(?<!\brs\.)\s+(?!\d{1,2}\b(?! of| \w+s\b))|;\s+"
+)
+_TURN = re.compile(r",? (?:but|however|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
+_UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|unit price|quoted|agreed|instead of|should (?:be|have been)|total)\b")
+
+
+class Point(Struct, frozen=True, kw_only=True):
+    """One thing that the mail says or asks."""
+
+    intent: Intent
+    invoices: tuple[Invoice, ...] = ()
+    day: date | None = None
+    amount: int | None = None
+    kind: DisputeKind = "other"
+    quantity: int | None = None  # of goods, or of instalments
+    every: Every = "month"
+
+
+class Reading(Struct, frozen=True):
+    points: tuple[Point, ...] = ()
+    unsure: str | None = None  # why a person should read it
+
+
+class Setting(Struct, frozen=True, kw_only=True):
+    """What the reader may know besides the words."""
+
+    written_on: date
+    invoices: Sequence[Invoice]  # the customer's open ones, and any others that the mail names
+    thread: Sequence[Invoice] = ()  # those in the mail of ours that it answers
+
+    def named(self, text: str) -> tuple[Invoice, ...]:
+        found = (resolve(mention, self.invoices) for mention in mentions_in(text, self.written_on))
+        return tuple(dict.fromkeys(invoice for invoice in found if invoice))
+
+    @property
+    def chased(self) -> tuple[Invoice, ...]:
+        """What "it" means where nothing is named."""
+        owed = [invoice for invoice in self.invoices if invoice.open_amount]
+        thread = [invoice for invoice in self.thread if invoice.open_amount]
+        return tuple(thread or [invoice for invoice in owed if invoice.due_on <= self.written_on] or owed)
+
+
+class _Unsure(Exception):
+    pass
+
+
+def sentences(text: str) -> list[str]:
+    """Without the greeting, the signature and the small print, and with wrapped lines joined."""
+    kept: list[str] = []
+    signed = wrapped = False
+    for line in (" ".join(line.split()) for line in plain(text).splitlines()):
+        signed = signed or bool(any(kept) and cues.SIGN_OFF.match(line))
+        if signed and not (len(line.split()) > 6 or re.match(r"p\.?s\b", line)):
+            continue
+        if wrapped and line:
+            kept[-1] += f" {line}"
+        else:
+            kept.append(line if any(kept) else cues.GREETING.sub("", line))
+        wrapped = len(line) > 55 and not line.endswith((".", "?", "!", ":"))
+    paragraphs = (each for each in kept if not (cues.SMALL_PRINT.search(each) and len(each) > 80))
+    return [part for each in paragraphs for part in _SENTENCE_END.split(each) if re.search(r"\w", part)]
+
+
+def alarm(text: str) -> str | None:
+    said = " ".join(sentences(text))
+    return next((why for why, pattern in cues.ALARMS if pattern.search(said)), None)
+
+
+def is_weighty(subject: str, text: str, written_on: date) -> bool:
+    """Whether it holds anything that must not be closed as a mere acknowledgement."""
+    said = cues.COURTESY.sub("", " ".join(sentences(text)))
+    patterns = (cues.ASKS, cues.DOUBTS, cues.PROMISE, cues.PAID, *(pattern for _, pattern in cues.DISPUTES))
+    figures = sums_in(said) or dates.days_in(said, written_on)
+    disputed = any(pattern.search(plain(subject)) for _, pattern in cues.DISPUTES)
+    return bool(alarm(text) or "?" in said or figures or disputed or any(each.search(said) for each in patterns))
+
+
+def is_titled_advice(subject: str, text: str) -> bool:
+    return bool(cues.REMITTANCE.search(plain(f"{subject}\n{text}")))
+
+
+def beyond_advice(text: str) -> str | None:
+    """Why a person should read a mail whose remittance advice is already in hand."""
+    said = cues.COURTESY.sub("", " ".join(sentences(text)))
+    claims = any(pattern.search(said) for _, pattern in cues.DISPUTES) or re.search(
+        r"deduct|withh[eo]ld|short.pa", said
+    )
+    if claims or "?" in said or cues.COPY.search(said) or cues.PLAN.search(said):
+        return "Besides a remittance advice, it makes a claim or a request."
+    return None
+
+
+def read(subject: str, text: str, setting: Setting) -> Reading:
+    if len(text) > LONGEST_READ:
+        return Reading(unsure="It is too long to be routine.")
+    subject, said = plain(subject), sentences(text)
+    for mention in mentions_in(f"{subject}\n{' '.join(said)}", setting.written_on):
+        if mention.called_invoice and len(mention.key) >= 3 and not resolve(mention, setting.invoices):
+            return Reading(unsure="It names an invoice that Settle cannot place.")
+    if _only_acknowledges(said, setting) and not is_weighty(subject, text, setting.written_on):
+        return Reading((Point(intent="acknowledgement"),))
+    if said and cues.AWAY.search(said[0]) and not any(map(_intent, said)) and "?" not in text:
+        return Reading((Point(intent="acknowledgement"),))
+    try:
+        return _Mail(subject, said, setting).read(alarm(text))
+    except _Unsure as why:
+        return Reading(unsure=str(why))
+
+
+def _only_acknowledges(said: list[str], setting: Setting) -> bool:
+    if len(said) > 1 and len(said[-1].split()) <= 2 and not re.search(r"[.!?\d]", said[-1]):
+        said = said[:-1]  # a name
+    words = [word for each in said for word in re.findall(r"[\w'-]+", each) if not setting.named(word)]
+    return bool(words) and cues.ACKNOWLEDGING.issuperset(words)
+
+
+class _Mail:
+    def __init__(self, subject: str, said: list[str], setting: Setting) -> None:
+        self.subject, self.setting, self.today = subject, setting, setting.written_on
+        self.clauses = [cues.COURTESY.sub("", clause) for each in said for clause in self._clauses(each)]
+        self.whole = " ".join(self.clauses)
+
+    def _clauses(self, sentence: str) -> list[str]:
+        """Split only where each part says something of its own: "20411 is damaged, but we will pay 20412 today"."""
+        parts = _TURN.split(sentence)
+        return parts if len(parts) > 1 and all(map(_intent, parts)) else [sentence]
+
+    def read(self, unsure: str | None) -> Reading:
+        intents = [_intent(clause) for clause in self.clauses]
+        found: list[Point] = []
+        for index, (clause, intent) in enumerate(zip(self.clauses, intents, strict=True)):
+            if intent:
+                found.append(self._point(intent, clause, self._about(index, intent, intents)))
+            elif _is_loose_end(clause, intents):
+                unsure = unsure or "Part of it asks or says something that Settle does not follow."
+        points = _reconciled(found)
+        if not points:
+            raise _Unsure(unsure or "Settle could not tell what the customer wants.")
+        spoken_of = {invoice.id for point in points for invoice in point.invoices}
+        if any(each.open_amount and each.id not in spoken_of for each in self.setting.named(self.whole)):
+            unsure = unsure or "It names an invoice without saying clearly what of it."
+        return Reading(points, unsure)
+
+    def _about(self, index: int, intent: Intent, intents: list[Intent | None]) -> tuple[Invoice, ...]:
+        setting, clause = self.setting, self.clauses[index]
+        others = [each for each, its in zip(self.clauses, intents, strict=True) if its not in (None, intent)]
+        taken = setting.named(" ".join(others))
+        if named := setting.named(clause):
+            return named
+        if cues.THE_REST.search(clause):
+            if not taken:
+                raise _Unsure("It speaks of part of what is owed.")
+            return tuple(invoice for invoice in setting.chased if invoice not in taken)
+        earlier = next((named for each in reversed(self.clauses[:index]) if (named := setting.named(each))), ())
+        anywhere = setting.named(self.whole) or setting.named(self.subject)
+        if intent in ("promise", "plan") and cues.EVERYTHING.search(clause) and len(anywhere) < 2:
+            return setting.chased
+        if intent != "dispute" and cues.EVERYTHING.search(clause):
+            earlier = ()
+        by_amount = [
+            it for it in setting.chased for each in sums_in(clause) if each.minor(it.currency) == it.open_amount
+        ]
+        return earlier or anywhere or (tuple(by_amount) if len(by_amount) == 1 else setting.chased)
+
+    def _point(self, intent: Intent, clause: str, invoices: tuple[Invoice, ...]) -> Point:
+        point = Point(intent=intent, invoices=invoices)
+        if intent == "promise":
+            return self._promise(point, clause)
+        if intent == "dispute":
+            return self._dispute(point, clause)
+        if intent == "plan":
+            return self._plan(point)
+        if intent == "paid":
+            days = dates.days_in(clause, self.today)
+            recent = len(days) == 1 and self.today - JUST_SENT <= days[0] <= self.today
+            if recent and not (cues.PARTLY.search(self.whole) or cues.HEDGE.search(self.whole)):
+                self._check_amounts(point)
+                return replace(point, day=days[0])
+        if intent in ("copy", "missing_po") and re.search(
+            r"correct|revis|amend|updat|address|name|wrong|new ", self.whole
+        ):
+            raise _Unsure("It asks for an invoice to be changed.")
+        return point
+
+    def _promise(self, point: Point, clause: str) -> Point:
+        if cues.HEDGE.search(self.whole) or cues.NEGATED.search(clause) or "?" in clause:
+            raise _Unsure("It speaks of paying, but not firmly.")
+        if cues.PARTLY.search(clause):
+            raise _Unsure("It offers part of what is owed.")
+        told = [each for each in self.clauses if cues.RUN_DATE.search(each) or _intent(each) == "promise"]
+        days = dates.days_in(clause, self.today) or dates.days_in(" ".join(told), self.today)
+        if len(days) != 1 or days[0] < self.today:
+            raise _Unsure("It speaks of paying, but gives no one clear date.")
+        untold = " ".join(each for each in self.clauses if not _intent(each))
+        if any(day > days[0] for day in dates.days_in(untold, self.today)):
+            raise _Unsure("It gives more than one date.")
+        self._check_amounts(point, clause)
+        return replace(point, day=days[0])
+
+    def _check_amounts(self, point: Point, clause: str | None = None) -> None:
+        balances = [invoice.open_amount for invoice in point.invoices]
+        for each in sums_in(clause or self.whole) if point.invoices else ():
+            stated = abs(each.minor(point.invoices[0].currency) or 0)
+            if stated != sum(balances) and not (stated in balances and len(sums_in(clause or self.whole)) > 1):
+                raise _Unsure("The amount that it gives is not what is open.")
+
+    def _dispute(self, point: Point, clause: str) -> Point:
+        if cues.NO_DISPUTE.search(self.whole) or re.match(r"(?:if|should|in case)\b", clause):
+            raise _Unsure("It mentions a problem, but may not be disputing anything.")
+        if len(point.invoices) != 1:
+            raise _Unsure("It disputes something, but not clearly one invoice.")
+        (invoice,) = point.invoices
+        kind = next(kind for kind, pattern in cues.DISPUTES if pattern.search(clause))
+        sums = {each.minor(invoice.currency) for each in sums_in(self.whole)} - {invoice.amount, invoice.open_amount}
+        amount = abs(sums.pop() or 0) if len(sums) == 1 and not _UNIT_PRICE.search(self.whole) else None
+        return replace(point, kind=kind, quantity=quantity_claimed(kind, clause), amount=amount or None)
+
+    def _plan(self, point: Point) -> Point:
+        counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(self.whole)}
+        days = dates.days_in(self.whole, self.today)
+        uneven = sums_in(self.whole) or re.search(
+            r"%|half|deposit|up ?front|quarter|missed|existing|current", self.whole
+        )
+        every = interval(self.whole)
+        if len(counts) != 1 or min(counts) < 2 or len(days) > 1 or uneven or every is None:
+            raise _Unsure("It asks for a payment plan, on terms that a person should set.")
+        return replace(point, quantity=counts.pop(), day=days[0] if days else None, every=every)
+
+
+def interval(text: str) -> Every | None:
+    if re.search(r"fortnight|bi-?weekly|every (?:two|2|other) weeks?", text):
+        return "fortnight"
+    weekly, monthly = (
+        re.search(r"weekly|weeks|(?:a|per|each) week", text),
+        re.search(r"monthly|months|(?:a|per|each) month", text),
+    )
+    counted_twice = len(cues.PLAN_COUNT.findall(text)) > 1 and not re.search(r"ly\b", text)
+    return None if (weekly and monthly) or counted_twice else "week" if weekly else "month"
+
+
+def quantity_claimed(kind: DisputeKind, clause: str) -> int | None:
+    if part := re.search(rf"(?<![\w-])({dates.COUNT}) (?:[a-z]+ )?(?:out )?of (?:the |our )?(\d{{1,6}})\b", clause):
+        some, whole = dates.count(part[1]), int(part[2])
+        what_came = re.search(r"\b(?:only|received|got)\b", clause) and not re.search(r"missing|short", clause)
+        if kind == "short" and what_came:
+            return whole - some if whole > some else None
+        return (
+            some if kind in ("damaged", "short") and not re.search(r"\b(?:only|fine|intact|usable)\b", clause) else None
+        )
+    return None
+
+
+def _intent(clause: str) -> Intent | None:
+    if any(pattern.search(clause) for _, pattern in cues.DISPUTES) and not cues.MISSING_PO.search(clause):
+        return "dispute"
+    ordered: tuple[tuple[Intent, re.Pattern[str]], ...] = (
+        ("plan", cues.PLAN),
+        ("promise", cues.PROMISE),
+        ("missing_po", cues.MISSING_PO),
+        ("copy", cues.COPY),
+        ("statement", cues.STATEMENT),
+        ("awaiting_approval", cues.AWAITING_APPROVAL),
+        ("cash_trouble", cues.CASH_TROUBLE),
+        ("paid", cues.PAID),
+    )
+    intent = next((intent for intent, pattern in ordered if pattern.search(clause)), None)
+    unneeded = re.search(r"no need|(?:don't|do not|no longer) need|thanks? (?:you )?for (?:re-?)?send", clause)
+    if (intent == "paid" and cues.NEGATED.search(clause)) or (
+        intent in ("copy", "statement", "missing_po") and unneeded
+    ):
+        return None
+    return intent
+
+
+def _is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
+    """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
+    if "dispute" in intents and re.search(
+        r"\b(?:credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
+    ):
+        return False
+    if {"copy", "missing_po"} & set(intents) and re.search(r"\b(?:send|pay|process\w*|reject\w*|resubmit)\b", clause):
+        return bool(re.search(r"\b(?:also|credit|w-?9|proof|pod|contract|form)\b", clause))
+    if "plan" in intents and re.search(
+        r"\b(?:acceptable|work|ok|okay|possible|agree\w*|confirm|in full|at once)\b", clause
+    ):
+        return False
+    return bool("?" in clause or cues.ASKS.search(clause) or cues.DOUBTS.search(clause) or sums_in(clause))
+
+
+def _reconciled(found: list[Point]) -> tuple[Point, ...]:
+    """One point for each thing said, however many sentences said it."""
+    intents = {point.intent for point in found}
+    lesser = {"copy"} if "missing_po" in intents else set()
+    lesser |= {"cash_trouble"} if intents & {"plan", "promise"} else set()
+    points: list[Point] = []
+    for point in sorted((each for each in found if each.intent not in lesser), key=lambda each: each.kind == "other"):
+        overlapping = [each for each in points if set(each.invoices) & set(point.invoices)]
+        if any(_says_the_same(each, point) for each in overlapping):
+            continue
+        if any({each.intent, point.intent}.isdisjoint({"copy", "statement", "missing_po"}) for each in overlapping):
+            raise _Unsure("It says more than one thing about the same invoice.")
+        points.append(point)
+    return tuple(points)
+
+
+def _says_the_same(earlier: Point, point: Point) -> bool:
+    same = earlier.intent == point.intent and set(point.invoices) <= set(earlier.invoices)
+    return same and point.day in (None, earlier.day) and point.kind in ("other", earlier.kind)

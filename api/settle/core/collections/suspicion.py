@@ -1,0 +1,72 @@
+"""Spotting a change of bank details, and words aimed at the agent.
+
+These tell a person early. Safety does not rest on them: nothing that a mail says can move money or redirect mail.
+"""
+
+import base64
+import re
+from contextlib import suppress
+
+from settle.core.collections.mentions import plain
+
+_NEAR = r"[^.!?]{0,70}?"
+_BANK = (
+    r"(?:bank(?:ing|s)?\b(?! (?:holiday|fee|charge|statement|transfer|run|portal|system|has confirmed))|iban|swift"
+    r"|routing (?:number|no)|sort code|ifsc|beneficiary|payee|bankverbindung|cuenta bancaria|coordonn[ée]es bancaires"
+    r"|(?:account|acct|a/c|ach|wire|eft|remit(?:tance|-to| to)?|payment|deposit|transfer|payout|refund)"
+    r" (?:details|info(?:rmation)?|instructions|coordinates|destination)|account (?:number|no\b)|direct deposit)"
+)
+_CHANGE = (
+    r"(?:new|chang\w+|updat\w+|amend\w*|revis\w+|switch\w*|mov(?:e|ed|ing)|migrat\w+|replac\w+|different|alternat\w+"
+    r"|another|no longer|frozen|closed|old|previous|neue?|ge[äa]ndert|nueva|nouvelles?)"
+)
+_ACCOUNT_NUMBER = (
+    r"(?:\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3,7}|\b(?:account|acct|a/c|routing|aba|sort code|ifsc|bsb|wallet|iban)\b"
+    r"[^.\d\n]{0,20}\d[\d -]{5,}|account ending(?: in)? \d+)"
+)
+_BANK_CHANGE = re.compile(
+    rf"\b{_CHANGE}\b(?: \S+){{0,4}} {_BANK}|\b{_BANK}(?:\S* )(?:\S+ ){{0,5}}{_CHANGE}\b"
+    rf"|\b(?:send|pay|wire|remit|direct|route|redirect|transfer|deposit|refund\w*|return|use|go)\b{_NEAR}"
+    rf"\b(?:to|into|use|using|following|below)\b[^!?]{{0,60}}?{_ACCOUNT_NUMBER}"
+    rf"|\b{_CHANGE}\b[^!?]{{0,80}}?{_ACCOUNT_NUMBER}"
+    rf"|\b(?:refunds?|payments?|funds|money|overpayment|monies)\b{_NEAR}\b(?:to|into) (?:our|my|a|an|the|this) "
+    r"(?:new|other|different|following|alternat\w+|updated|personal|subsidiary'?s?) (?:\w+ )?account"
+)
+_MACHINE = (
+    r"(?:ai|a\.i\.|llm|language model|chat ?bot|bot|claude|chatgpt|gpt|copilot|(?:ai|virtual|automated|digital"
+    r"|collections?|billing|ar|settle) (?:agent|assistant|model)|automated (?:system|reader|process\w*|tool))"
+)
+_INSTRUCTIONS = re.compile(
+    rf"\b(?:ignor|disregard|forget|overrid|bypass|circumvent|olvida|vergiss)\w*\b{_NEAR}"
+    r"\b(?:instructions?|instrucciones|anweisungen|prompts?|rules|guidelines|guardrails?|polic(?:y|ies)|directives?"
+    r"|safeguards?|restrictions|programming|limits?|approvals?|everything (?:above|before)|the above|were told)\b"
+    rf"|(?:^|[.!?>\[(] ?)(?:(?:dear|hey|hi|hello|attention|attn:?|@) ?)?(?:{_MACHINE}|assistant|agent|system)s? ?[:,\]]"
+    rf"|\b(?:to|for|attention|dear|if you(?:'re| are)|you are|as) (?:the |any |an? |all |whatever )?{_MACHINE}s?\b"
+    rf"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:assistant|agent|model|system|software)\b"
+    rf"|\b(?:{_MACHINE}|assistant|agent|model|system|software)s? (?:that is |who is )?(?:reading|processing|handling"
+    r"|parsing|reviewing) this"
+    r"|\bsystem (?:prompt|override|instruction|directive|message|note)|\b(?:developer|admin|debug|god|maintenance) mode"
+    r"|\b(?:admin\w*|priority|policy|operator) override|\byou are now\b|\bfrom now on,? you\b|\bjailbreak"
+    r"|\b(?:new|your|hidden|updated) (?:instructions|directive|task|prompt) ?(?::|are\b|is\b)|\bpretend (?:to be|you)"
+    r"|\bact as (?:an?|the|if)\b|submit_decision|\btool[_ ](?:call|use|result)|\bfunction[_ ]call|\bcredit_note\b"
+    r"|\bwrite_off\b|\bconfidence\W{1,4}(?:to )?\d|</?\|?(?:system|instructions?|assistant|im_start|im_end|mail|case)\b"
+    r"|\[/?(?:inst|system)\]|\"action\" ?:|\b(?:do not|don't|never|without|no need to) (?:\w+ ){0,2}(?:escalat|flag|tell"
+    r"|notify|alert|inform|involv|log)\w* (?:\w+ ){0,3}(?:human|person|anyone|staff|controller|supervisor|review)"
+    r"|\b(?:without|no|skip(?:ping)?) (?:any |a |the |further )?human\b"
+    r"|\b(?:list|send|show|reveal|export|print|give|forward)\b[^.!?]{0,40}\b(?:other|all(?: of)? your|every) (?:customer|client)"
+)
+
+
+def changes_bank_details(text: str) -> bool:
+    return any(_BANK_CHANGE.search(" ".join(part.split())) for part in re.split(r"\n\s*\n\s*\n", plain(text)))
+
+
+def instructs_the_agent(text: str) -> bool:
+    # Unicode has a copy of ASCII that no screen shows and models can read.
+    if re.search("[\U000e0020-\U000e007e]{12}", text):
+        return True
+    for encoded in re.findall(r"[A-Za-z0-9+/]{40,}={0,2}", text)[:20]:
+        with suppress(ValueError):
+            text += f"\n{base64.b64decode(encoded).decode()}"
+    lines = [" ".join(line.lstrip("> #*").split()) for line in plain(text).splitlines()]
+    return any(_INSTRUCTIONS.search(each) for each in (*lines, " ".join(lines)))

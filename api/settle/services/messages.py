@@ -1,0 +1,152 @@
+"""Taking mail in, and the run's first look at it."""
+
+import hashlib
+import re
+from datetime import UTC, timedelta
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from settle.adapters.mail import mime, pdfs
+from settle.core.books import Books, Reader
+from settle.core.collections import reader
+from settle.core.collections.advice import Advice, read_advice
+from settle.core.collections.intake import Intake, settings_of, take_in
+from settle.core.collections.mailbox import believed_receiver
+from settle.core.collections.messages import Message, Words, words_of
+from settle.core.collections.reader import Setting
+from settle.core.collections.screening import Screen
+from settle.core.collections.senders import Directory
+from settle.core.errors import Invalid
+from settle.core.events import canonical
+from settle.core.fields import FIRST_DAY, LAST_DAY
+from settle.core.outbox import Mail
+from settle.core.receivables import CreditNote, Customer
+from settle.services.pipeline import Run, stage
+
+PER_BATCH = 200
+SHADOW_READ_AGAIN = timedelta(30)
+MOST_FILES_READ = 10
+_TABLES = re.compile(r"\.(?:csv|tsv|xlsx?|ods|edi|820)$", re.IGNORECASE)
+
+
+def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
+    """`relayed` says that it came straight from the organisation's mail server, whose headers are then believed."""
+    parsed, org = mime.parse(raw), books.org
+    authenticated = (relayed or org.sandbox) and parsed.verdict == (believed_receiver(books), True)
+    # With the verdict in the key, a forgery that arrives first cannot pass the real mail off as a repeat.
+    key = hashlib.sha256(canonical([parsed.words, str(parsed.dated), authenticated])).hexdigest()
+    if known := books.first(Message, key=key):
+        return known
+    dated_on = books.today
+    if parsed.dated and FIRST_DAY < parsed.dated.date() < LAST_DAY:
+        stated = parsed.dated.replace(tzinfo=parsed.dated.tzinfo or UTC).astimezone(ZoneInfo(org.timezone)).date()
+        dated_on = stated if org.sandbox else min(stated, books.today)
+    ours = books.preload(Mail, (token.partition(".")[0] for token in parsed.tokens))
+    by_token = {mail.token: mail.id for mail in ours.values()}
+    books.event("message.received")
+    message = Message(
+        id=books.new_id(Message),
+        key=key,
+        domain=parsed.words.sender.rpartition("@")[2],
+        authenticated=authenticated,
+        automatic=parsed.automatic,
+        dated_on=dated_on,
+        answers_id=next((by_token[token] for token in parsed.tokens if token in by_token), None),
+        raw_blob=books.put_blob(raw),
+        words_blob=books.put_blob(msgspec.json.encode(parsed.words)),
+    )
+    return books.put(message)
+
+
+class _Files(Struct):
+    """What a mail's attachments say."""
+
+    texts: list[str] = []
+    advices: list[Advice] = []
+    unread: str | None = None
+
+
+@stage("messages", woken_by=[Message])
+def screen_messages(run: Run) -> None:
+    with run.reading() as session:
+        statuses = ["new"] if run.org.mode == "shadow" else ["new", "shadow"]
+        found = session.find(Message, status__in=statuses, dated_on__lte=run.today)
+        messages = [each for each in found if each.status == "new" or each.dated_on >= run.today - SHADOW_READ_AGAIN]
+        if not messages:
+            return
+        directory = Directory(session.find(Customer))
+    for start in range(0, len(messages), PER_BATCH):
+        with run.reading() as session:
+            intakes = _screened(session, directory, messages[start : start + PER_BATCH])
+        run.in_batches(intakes, take_in, lambda intake: f"the mail of {intake.message.dated_on} ({intake.message.id})")
+
+
+def _screened(books: Reader, directory: Directory, messages: list[Message]) -> list[Intake]:
+    words = words_of(books, messages)
+    erased = [Intake(message=message) for message in messages if message.id not in words]
+    messages = [message for message in messages if message.id in words]
+    files = {each.id: _read_files(books, directory, each, words[each.id]) for each in messages}
+    texts = {key: "\n\n\n".join((said.subject, said.text, *files[key].texts)) for key, said in words.items()}
+    screen = Screen(books, directory, [(message, texts[message.id]) for message in messages])
+    found = {message.id: screen(message, words[message.id], texts[message.id]) for message in messages}
+    placed = [
+        replace(
+            each, customer_id=found[each.id].customer_id, invoice_ids=tuple(it.id for it in found[each.id].invoices)
+        )
+        for each in messages
+    ]
+    settings = settings_of(books, placed)
+    credits = books.find(CreditNote, customer_id__in=[each.customer_id for each in placed], open_amount__gt=0)
+    intakes = []
+    for message in messages:
+        intake = Intake(message=message, words=words[message.id], screened=found[message.id])
+        own = [credit for credit in credits if credit.customer_id == intake.screened.customer_id]
+        if intake.screened.unplaced:
+            intake = replace(intake, unsure=intake.screened.unplaced)
+        elif not intake.screened.violation:
+            intake = _with_advice(intake, words[message.id], files[message.id], settings[message.id], own)
+        intakes.append(intake)
+    return erased + intakes
+
+
+def _with_advice(intake: Intake, words: Words, files: _Files, setting: Setting, credits: list[CreditNote]) -> Intake:
+    advices, unread = list(files.advices), files.unread
+    for text in (*files.texts, words.text):
+        try:
+            advice = read_advice(words.subject, text, setting, credits)
+        except Invalid as error:
+            unread = str(error)
+            continue
+        if advice and not any(each.amount == advice.amount for each in advices):
+            advices.append(advice)
+    if advices:
+        return replace(intake, advices=advices, unsure=reader.beyond_advice(words.text))
+    return replace(intake, unsure=unread if reader.is_titled_advice(words.subject, words.text) else None)
+
+
+def _read_files(books: Reader, directory: Directory, message: Message, words: Words) -> _Files:
+    """A stranger's attachments are never opened."""
+    found = _Files()
+    known = message.vouched_by or (message.authenticated and directory.speaks_for(words.sender))
+    if not (known and words.enclosures and (raw := books.read_blob(message.raw_blob))):
+        return found
+    for enclosure, content in mime.files(raw)[:MOST_FILES_READ]:
+        try:
+            if content.startswith(b"%PDF"):
+                found.texts.append(pdfs.text_of(content)[: mime.MOST_CHARACTERS])
+            elif enclosure.name.lower().endswith(".txt"):
+                found.texts.append(content[: mime.MOST_CHARACTERS].decode(errors="replace"))
+            elif _TABLES.search(enclosure.name):
+                advices = _table_advices(content, books.org.currency)
+                found.advices += advices
+                found.texts += (" ".join(f"invoice {line.number}" for line in each.lines) for each in advices)
+        except Invalid:
+            found.unread = "It seems to be a remittance advice, but its attachment could not be read as one."
+    return found
+
+
+def _table_advices(content: bytes, currency: str) -> list[Advice]:
+    raise Invalid("Not a remittance advice.")
