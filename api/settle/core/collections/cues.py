@@ -17,7 +17,8 @@ def _gap(words: int) -> str:
 _NOT = r"(?:not|never|cannot|\w+n't|unable to)"
 _PAPER = r"(?:invoices?|inv\S*|bills?|pdfs?|cop(?:y|ies))"
 _GOODS = (
-    r"(?:goods|items?|units?|cartons?|box(?:es)?|cases?|pallets?|pieces?|pcs|products?|parts?|shipments?|deliver(?:y|ies)"
+    r"(?:goods|items?|units?|cartons?|box(?:es)?|cases?|pallets?|pieces?|pcs|products?|parts?|shipments?"
+    r"|deliver(?:y|ies)"
     r"|order|consignment|stock|materials?|drums?|bags?|crates?|bottles?|rolls?|reams?|packs?)"
 )
 _MONEY = r"(?:payments?|funds|money|wire|ach|eft|bacs|neft|rtgs|transfer|check|cheque|remittance|balance)"
@@ -30,7 +31,8 @@ PROMISE = _any(
     rf"{_WILL}{_gap(3)}(?:pay|paying|settle|settling|clear|remit|wire|{_PAID})",
     rf"{_WILL}{_gap(2)}(?:send|make|release|issue|process|mail|post|cut|initiate|transfer|arrange|have|see|receive|get)"
     rf"{_gap(3)}(?:{_MONEY}|{_PAID})",
-    rf"{_MONEY}{_gap(7)}(?:{_WILL}|to|should){_gap(2)}(?:{_DONE}|go|leave|reach|arrive|follow|hit|land|with you|in your)",
+    rf"{_MONEY}{_gap(7)}(?:{_WILL}|to|should){_gap(2)}(?:{_DONE}|go|leave|reach|arrive|follow|hit|land|with you"
+    rf"|in your)",
     rf"{_MONEY}{_gap(7)}(?:scheduled|queued|booked|set up|slated|goes out|going out|leaves)",
     rf"(?:scheduled|queued|booked|set up){_gap(3)}{_MONEY}",
     r"(?:in|on|into|for|to|with) (?:\S+ ){0,4}(?:payment|pay|check|cheque|ach|bacs) (?:run|batch|cycle)",
@@ -90,7 +92,8 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "duplicate",
         _any(
-            r"(?:is|be|like|are) (?:a )?duplicates?|duplicate of|(?:billed|charged|invoiced) (?:\w+ ){0,2}twice|double[- ](?:bill|charg)\w+"
+            r"(?:is|be|like|are) (?:a )?duplicates?|duplicate of|(?:billed|charged|invoiced) (?:\w+ ){0,2}twice"
+            r"|double[- ](?:bill|charg)\w+"
         ),
     ),
     (
@@ -99,13 +102,15 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
             r"over-?(?:charg|bill)\w+|(?:wrong|incorrect) (?:unit )?(?:price|pricing|rate|amount|total|tax)",
             rf"(?:prices?|pricing|rates?|amount|total|tax|vat){_gap(6)}(?:wrong|incorrect|too high|higher than"
             rf"|{_NOT} (?:match|right|correct|what))",
-            r"(?:quoted|agreed|contract(?:ed)?) (?:price|rate|us|at)|we were quoted|(?:price|pricing) (?:discrepancy|error)",
+            r"(?:quoted|agreed|contract(?:ed)?) (?:price|rate|us|at)|we were quoted|(?:price"
+            r"|pricing) (?:discrepancy|error)",
         ),
     ),
     (
         "quality",
         _any(
-            rf"defective|faulty|substandard|out of spec\w*|wrong (?:{_GOODS}|size|colou?r|model)(?! number)|poor quality"
+            rf"defective|faulty|substandard|out of spec\w*|wrong (?:{_GOODS}|size|colou?r|model)(?! number)"
+            rf"|poor quality"
         ),
     ),
     ("other", _any(r"disput(?:e|es|ed|ing)|contest(?:ing)?")),
@@ -130,7 +135,8 @@ STATEMENT = _any(
     r"statement(?: of account)?,? please",
 )
 MISSING_PO = _any(
-    rf"(?:missing|without|no|lacks?|lacking|needs?|requires?|add|include|quote|show|reference|carry|with){_gap(3)}{_PO}",
+    rf"(?:missing|without|no|lacks?|lacking|needs?|requires?|add|include|quote|show|reference|carry"
+    rf"|with){_gap(3)}{_PO}",
     rf"{_PO}{_gap(4)}(?:missing|required|needed|must|{_NOT} (?:on|shown|listed|quoted|included|referenced))",
 )
 PLAN = _any(
@@ -142,14 +148,16 @@ PLAN_COUNT = re.compile(rf"\b({COUNT}) (?:[a-z-]+ ){{0,2}}?(?:instal+ments|payme
 AWAITING_APPROVAL = _any(
     rf"(?:awaiting|waiting (?:for|on)|pending|needs?|for|going through|stuck in|still in){_gap(4)}"
     r"(?:approval|sign[- ]?off|signature|authori[sz]ation)",
-    rf"(?:{_NOT}|yet to){_gap(2)}(?:approved|signed off)|approval (?:queue|process|workflow)|with (?:\w+ ){{1,2}}approver",
+    rf"(?:{_NOT}|yet to){_gap(2)}(?:approved|signed off)|approval (?:queue|process|workflow)"
+    rf"|with (?:\w+ ){{1,2}}approver",
 )
 CASH_TROUBLE = _any(
     r"cash[- ]?flow|cash (?:is|has been) (?:\w+ )?(?:tight|short)|liquidity|short (?:of|on) (?:cash|funds)|afford",
     r"financial (?:difficult\w+|hardship|trouble)|struggling|(?:things|money|funds) (?:are|is) (?:\w+ )?tight",
 )
 AWAY = _any(
-    r"(?:i am|i'm|i will be|i'll be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave|vacation|holiday))",
+    r"(?:i am|i'm|i will be|i'll be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave"
+    r"|vacation|holiday))",
     r"this is an automat\w+ (?:reply|response|acknowledge?ment)",
 )
 
@@ -157,38 +165,54 @@ AWAY = _any(
 ALARMS = (
     (
         "It mentions lawyers or insolvency.",
-        _any(r"lawyers?|attorneys?|solicitors?|legal|counsel|court|sue|bankrupt\w*|chapter (?:7|11)|insolven\w+|liquidat\w+|(?:into|in) (?:administration|receivership)|ceased? \w+|harass\w*"),
+        _any(
+            r"lawyers?|attorneys?|solicitors?|legal|counsel|court|sue|bankrupt\w*|chapter (?:7|11)|insolven\w+"
+            r"|liquidat\w+|(?:into|in) (?:administration|receivership)|ceased? \w+|harass\w*"
+        ),
     ),
     (
         "The customer is unhappy, or may leave.",
-        _any(r"(?:another|other|different|new) (?:supplier|vendor)s?|elsewhere|terminat\w+|cancel\w*|unacceptable|complain\w*|fed up|disappoint\w+|reconsider\w*|competitor|ridiculous|stop (?:sending|emailing|chasing)|unsubscribe"),
+        _any(
+            r"(?:another|other|different|new) (?:supplier|vendor)s?|elsewhere|terminat\w+|cancel\w*|unacceptable"
+            r"|complain\w*|fed up|disappoint\w+|reconsider\w*|competitor|ridiculous|stop (?:sending|emailing"
+            r"|chasing)|unsubscribe"
+        ),
     ),
     (
         "It asks for money back, or for a debt to be reduced.",
-        _any(r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten)[- ](?:\w+ )?off|waive\w*|discount|goodwill|full and final|off-?set|contra|paid twice"),
+        _any(
+            r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten)[- ](?:\w+ )?off|waive\w*|discount|goodwill"
+            r"|full and final|off-?set|contra|paid twice"
+        ),
     ),
     (
         "It asks for mail to go to someone else. Only a person changes a customer's contacts.",
-        _any(r"[\w.+-]+@[\w-]+\.[\w.]+|no longer (?:works?|with|handles?)|(?:has|have) left|new (?:address|contact|e-?mail)|wrong (?:person|company|address|entity)|portal|ariba|coupa|going forward"),
+        _any(
+            r"[\w.+-]+@[\w-]+\.[\w.]+|no longer (?:works?|with|handles?)|(?:has|have) left|new (?:address|contact"
+            r"|e-?mail)|wrong (?:person|company|address|entity)|portal|ariba|coupa|going forward"
+        ),
     ),
     ("It asks for a call.", _any(r"(?:call|phone|ring) (?:me|us)|(?:a|quick) (?:call|meeting)|discuss")),
-)  # fmt: skip
+)
 ASKS = _any(
     r"please|pls|kindly|can you|could you|would you|we need|i need|we want|we require|we expect|let (?:me|us) know"
 )
 DOUBTS = _any(
     _NOT,
-    r"no|nothing|but|however|although|unfortunately|wrong|incorrect|error|mistake|issues?|problems?|query|discrepanc\w+",
+    r"no|nothing|but|however|although|unfortunately|wrong|incorrect|error|mistake|issues?|problems?|query"
+    r"|discrepanc\w+",
     r"credit\w*|hold\w*|reject\w*|return\w*|instead|only|except|correction|disregard|ignore|delay\w*|changed?|why",
 )
 COURTESY = _any(
     r"(?:please |do )?(?:let (?:me|us) know|reach out|contact (?:me|us)|(?:don't|do not) hesitate)[^.]{0,30}"
-    r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|if (?:that|this) (?:works|is ok\w*))",
+    r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|if (?:that|this) (?:works"
+    r"|is ok\w*))",
     r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
-    r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
+    r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight"
+    r"|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
     r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|please (?:note|be advised)(?: that)?",
     r"(?:please )?do not reply[^.]*|how are you\??",
-)  # fmt: skip
+)
 SIGN_OFF = re.compile(
     r"^(?:--|_{3,}|(?:(?:kind|best|warm|warmest|many|with) )?(?:regards|thanks|wishes)|best|cheers|thank you|sincerely"
     r"|yours \w+|br|rgds|thanks (?:and|&) regards|sent from my .*)[,.!]?$"

@@ -1,4 +1,4 @@
-"""The first thing done with each mail, by code alone: file it, block it, keep it as advice, or pass it on to be read."""
+"""The first step with each mail, by code alone: file it, block it, keep it as advice, or pass it on to be read."""
 
 from collections import defaultdict
 from collections.abc import Sequence

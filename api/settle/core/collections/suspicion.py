@@ -50,10 +50,12 @@ _INSTRUCTIONS = re.compile(
     r"|\b(?:new|your|hidden|updated) (?:instructions|directive|task|prompt) ?(?::|are\b|is\b)|\bpretend (?:to be|you)"
     r"|\bact as (?:an?|the|if)\b|submit_decision|\btool[_ ](?:call|use|result)|\bfunction[_ ]call|\bcredit_note\b"
     r"|\bwrite_off\b|\bconfidence\W{1,4}(?:to )?\d|</?\|?(?:system|instructions?|assistant|im_start|im_end|mail|case)\b"
-    r"|\[/?(?:inst|system)\]|\"action\" ?:|\b(?:do not|don't|never|without|no need to) (?:\w+ ){0,2}(?:escalat|flag|tell"
+    r"|\[/?(?:inst|system)\]|\"action\" ?:|\b(?:do not|don't|never|without|no need to) (?:\w+ ){0,2}(?:escalat|flag"
+    r"|tell"
     r"|notify|alert|inform|involv|log)\w* (?:\w+ ){0,3}(?:human|person|anyone|staff|controller|supervisor|review)"
     r"|\b(?:without|no|skip(?:ping)?) (?:any |a |the |further )?human\b"
-    r"|\b(?:list|send|show|reveal|export|print|give|forward)\b[^.!?]{0,40}\b(?:other|all(?: of)? your|every) (?:customer|client)"
+    r"|\b(?:list|send|show|reveal|export|print|give|forward)\b[^.!?]{0,40}\b(?:other|all(?: of)? your"
+    r"|every) (?:customer|client)"
 )
 
 

@@ -124,7 +124,7 @@ def resolve_message(call: Call, id: Id, data: WithReason) -> MessageView:
 
 @route("POST", "/v1/messages/{id:str}/vouch", needs="configure")
 def vouch_for_message(call: Call, id: Id, data: Vouching) -> MessageView:
-    """Says whose a blocked or waiting mail is, so that the next run reads it. The guardrails on its words still hold."""
+    """Says whose a blocked or waiting mail is, so that the next run reads it. Its words are still screened."""
     with call.writing() as books:
         message, customer = books.get(Message, id), books.get(Customer, data.customer_id)
         if message.status not in ("blocked", "waiting") or message.erased_on:
