@@ -1,10 +1,12 @@
 """A real `settle serve`, in its own processes."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +20,22 @@ from tests.support.company import Company
 SETTLE = [sys.executable, "-m", "settle"]
 
 
-def settle(*arguments, **options):
-    return subprocess.run([*SETTLE, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+def environment(more):
+    return os.environ | {name: str(value) for name, value in (more or {}).items()}
+
+
+def settle(*arguments, env=None, **options):
+    """`env` adds to this process's environment."""
+    command = [*SETTLE, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, env=environment(env), **options)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
 
 
 @dataclass
@@ -36,10 +52,11 @@ class Live:
 
 
 @contextmanager
-def live_server(env=None):
-    data = Path(tempfile.mkdtemp(prefix="settle-live-"))
-    command = [*SETTLE, "serve", "--data", data, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
+def live_server(env=None, data=None, workers=2):
+    """A `data` folder that is given is kept."""
+    kept, data = data, data or Path(tempfile.mkdtemp(prefix="settle-live-"))
+    command = [*SETTLE, "serve", "--data", data, "--port", "0", "--workers", str(workers)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(env)) as process:
         try:
             url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
             with (
@@ -50,4 +67,5 @@ def live_server(env=None):
                 yield Live(url, data, process, endpoints, database, client)
         finally:
             process.terminate()
-    shutil.rmtree(data)
+    if not kept:
+        shutil.rmtree(data)

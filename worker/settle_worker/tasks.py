@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from structlog.contextvars import bound_contextvars
+
 from settle.services import jobs
 from settle.services.installation import configured_database
 
@@ -9,4 +11,5 @@ database = cache(configured_database)
 
 
 def work(org_id: str) -> None:
-    jobs.work(database(), org_id)
+    with bound_contextvars(org_id=org_id):
+        jobs.work(database(), org_id)

@@ -41,12 +41,16 @@ def check_an_owner_stays(books: Reader, leaving: Member) -> None:
         raise Conflict("An organisation must keep an owner. Make someone else an owner first.")
 
 
+def check_scopes(role: Role, scopes: tuple[Permission, ...]) -> None:
+    if beyond := sorted(set(scopes) - ROLES[role]):
+        raise Invalid(f"The {role} role does not have: {', '.join(beyond)}.")
+    if "assistant" in scopes and len(set(scopes)) > 1:
+        raise Invalid("An assistant's token has that scope and no other.")
+
+
 def check_may_grant(caller: Caller, role: Role, scopes: tuple[Permission, ...] | None = None) -> None:
     """Nobody hands out more than they came with, whether as a token, a role or a link that signs in."""
-    if scopes and (beyond := sorted(set(scopes) - ROLES[role])):
-        raise Invalid(f"The {role} role does not have: {', '.join(beyond)}.")
-    if scopes and "assistant" in scopes and len(scopes) > 1:
-        raise Invalid("An assistant's token has that scope and no other.")
+    check_scopes(role, scopes or ())
     if caller.scopes is not None and (
         lacking := sorted(filter(lambda p: not caller.may(p), permissions(role, scopes)))
     ):

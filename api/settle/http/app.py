@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from litestar import Litestar
+from litestar import Litestar, Router
 from litestar.datastructures import State
 from litestar.handlers import BaseRouteHandler
 from litestar.openapi import OpenAPIConfig
@@ -10,11 +10,12 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components
 
 from settle.core.catalog import modules_of
-from settle.http import auth, problems, routes, strict
+from settle.http import auth, observe, problems, routes, strict
 from settle.runtime import settings
 from settle.services.throttle import RateLimit
 from settle.store.database import Database
 
+HANDLER_THREADS = 16  # fewer than the connections, because a handler may open a second transaction
 MAX_BODY_BYTES = 25 * 2**20
 
 
@@ -25,8 +26,9 @@ def handlers() -> list[BaseRouteHandler]:
 
 def create_app(database: Database | None) -> Litestar:
     """With no database it can only describe itself."""
-    return Litestar(
-        handlers(),
+    app = Litestar(
+        # In one router, or Litestar wraps a handler again for each later one that shares its path.
+        [Router("/", route_handlers=handlers())],
         state=State({"database": database, "rate_limit": RateLimit(settings.requests_per_minute())}),
         lifespan=[module.lifespan for module in modules_of(routes) if hasattr(module, "lifespan")],
         before_request=strict.check_request,
@@ -44,3 +46,5 @@ def create_app(database: Database | None) -> Litestar:
             render_plugins=[JsonRenderPlugin()],
         ),
     )
+    app.asgi_handler = observe.observed(app.asgi_handler)
+    return app

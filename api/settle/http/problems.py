@@ -10,6 +10,7 @@ from litestar.openapi import ResponseSpec
 from msgspec import Struct
 
 from settle.core import errors
+from settle.http import observe
 from settle.services.throttle import Throttled
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Problem(Struct, frozen=True, kw_only=True):
     title: str
     status: int
     detail: str
+    request_id: str
 
 
 RESPONSES = {
@@ -59,8 +61,11 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Probl
         status, detail, headers = error.status_code, error.detail, error.headers
         if isinstance(error.extra, list):
             detail = "; ".join(f"{each.get('key')}: {each.get('message')}" for each in error.extra)
+        if status == 413 and (most := request.route_handler.resolve_request_max_body_size()):
+            size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 2**10} kB"
+            detail = f"The request is larger than this route's limit of {size}."
     if status == 500:
         log.error("%s %s failed", request.method, request.url.path, exc_info=error)
         detail = "Settle met a fault of its own, and nothing was changed. The server's log has the details."
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, request_id=observe.request_id())
     return Response(problem, status_code=status, media_type=MEDIA_TYPE, headers=headers)

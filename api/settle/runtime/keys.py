@@ -1,6 +1,7 @@
 """Secrets that live in the data folder, so that a copy of the database does not hold them."""
 
 import base64
+import hmac
 import os
 import secrets
 import tempfile
@@ -23,12 +24,21 @@ def secret(name: str, data: Path | None = None) -> bytes:
     """32 random bytes, made on first use. Of two processes that make it at once, one wins and both read that."""
     path = key_folder(data) / name
     if not path.exists():
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_bytes(32))
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+        keep(name, secrets.token_bytes(32), data)
     return path.read_bytes()
+
+
+def keep(name: str, key: bytes, data: Path | None = None) -> None:
+    """Never replaces one."""
+    with tempfile.NamedTemporaryFile(dir=key_folder(data)) as draft, suppress(FileExistsError):
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, key_folder(data) / name)
+
+
+def fingerprint() -> str:
+    return hmac.new(secret("sealing"), b"fingerprint", "sha256").hexdigest()
 
 
 def seal(text: str) -> str:

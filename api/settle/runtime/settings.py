@@ -15,6 +15,9 @@ REDIS_URL = "SETTLE_REDIS_URL"
 PUBLIC_URL = "SETTLE_PUBLIC_URL"
 RATE_LIMIT = "SETTLE_RATE_LIMIT"
 PRIVATE_NETWORKS = "SETTLE_PRIVATE_NETWORKS"
+TRUSTED_PROXIES = "SETTLE_TRUSTED_PROXIES"
+METRICS_TOKEN = "SETTLE_METRICS_TOKEN"
+LOG_LEVEL = "SETTLE_LOG_LEVEL"
 DEFAULT_PORT = 8420
 
 
@@ -35,6 +38,12 @@ def data_folder() -> Path:
 def cache_folder() -> Path:
     """For root it is one that everyone can read, because PostgreSQL then runs as `nobody`."""
     return (platformdirs.site_cache_path if is_root() else platformdirs.user_cache_path)("settle")
+
+
+def url_of(host: str, port: int) -> str:
+    """How this machine reaches a server that listens there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def public_url() -> str:

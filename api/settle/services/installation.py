@@ -13,7 +13,10 @@ from msgspec import Struct
 from settle.core.errors import Conflict
 from settle.runtime import keys, settings
 from settle.runtime.processes import Child, interruptible
-from settle.store.database import Database
+from settle.store import operations
+from settle.store.database import EVERY_ORG, Database
+
+CONNECTIONS = 20  # the most that one API or worker opens
 
 
 class Endpoints(Struct, frozen=True, kw_only=True):
@@ -26,13 +29,33 @@ class Endpoints(Struct, frozen=True, kw_only=True):
         """For the API and workers, which never get the role that migrates."""
         ours = {settings.DATABASE_URL: self.database_url, settings.REDIS_URL: self.redis_url or ""}
         ours |= {settings.DATA: str(data), settings.PUBLIC_URL: self.public_url, settings.MIGRATION_URL: ""}
-        return {**os.environ, **ours}
+        return {settings.LOG_LEVEL: "WARNING", **os.environ, **ours}
 
 
 def configured_database() -> Database:
+    """For an API or a worker, which will not start on the wrong schema or the wrong keys."""
     if (url := settings.setting(settings.DATABASE_URL)) is None:
         raise Conflict(f"Set {settings.DATABASE_URL} and {settings.REDIS_URL}, or use `settle serve`.")
-    return Database(url, settings.setting(settings.REDIS_URL))
+    database = Database(url, settings.setting(settings.REDIS_URL), connections=CONNECTIONS)
+    with database.session(EVERY_ORG) as session:
+        if (revision := operations.schema_revision(session)) != latest_revision():
+            raise Conflict(
+                f"The database is at revision {revision} and this release needs {latest_revision()}. "
+                "Run `settle migrate` from the later release."
+            )
+        if operations.agreed_fingerprint(session, keys.fingerprint()) != keys.fingerprint():
+            raise Conflict(
+                f"{settings.data_folder()} does not hold this database's keys. "
+                f"Every API and worker needs the same {settings.DATA} folder."
+            )
+    return database
+
+
+def latest_revision() -> str:
+    """From the files' names, which spares a server that never migrates from loading the tools that do."""
+    package = Path(__file__).parents[1]
+    scripts = package / "_migrations" if (package / "_migrations").exists() else package.parents[1] / "alembic"
+    return max(file.name[:4] for file in (scripts / "versions").glob("[0-9]*.py"))
 
 
 @contextmanager
@@ -75,6 +98,18 @@ def joined(data: Path) -> Iterator[Endpoints]:
 
 
 @contextmanager
+def stopped(data: Path) -> Iterator[Endpoints]:
+    """For a restore: the database with nothing else on it, and its schema left as it is."""
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(data / "servers.lock").acquire(timeout=0)
+    except Timeout:
+        raise Conflict(f"Settle is running on {data}. Stop it, or give another --data folder.") from None
+    with held, interruptible(), _started(data, settings.public_url(), with_redis=False, upgrade=False) as (found, _):
+        yield found
+
+
+@contextmanager
 def opened(data: Path) -> Iterator[Database]:
     """Also points this process's settings at the folder, for its keys, and at its server, for links."""
     with joined(data) as endpoints, closing(Database(endpoints.database_url, endpoints.redis_url)) as database:
@@ -87,10 +122,11 @@ def _published(data: Path) -> Path:
 
 
 @contextmanager
-def _started(data: Path, public_url: str, *, with_redis: bool) -> Iterator[tuple[Endpoints, list[Child]]]:
-    # Imported here because a command that joins a running server needs neither.
+def _started(
+    data: Path, public_url: str, *, with_redis: bool, upgrade: bool = True
+) -> Iterator[tuple[Endpoints, list[Child]]]:
+    # Imported here because a command that joins a running server has no need of it.
     from settle.runtime import embedded
-    from settle.store.migrations import migrate
 
     with ExitStack() as stack:
         children = []
@@ -103,6 +139,18 @@ def _started(data: Path, public_url: str, *, with_redis: bool) -> Iterator[tuple
         if with_redis and redis_url is None:
             server, redis_url = stack.enter_context(embedded.redis(data))
             children.append(server)
-        migrate(migration_url)
+        if upgrade:
+            _migrate(migration_url)
         urls = {"database_url": database_url, "migration_url": migration_url, "public_url": public_url}
         yield Endpoints(redis_url=redis_url, **urls), children
+
+
+def _migrate(url: str) -> None:
+    from settle.store import copies, migrations
+
+    with copies.connected(url) as connection:
+        revision = copies.revision(connection) or ""
+    if revision > latest_revision():
+        raise Conflict("This database was written by a later release of Settle. Upgrade Settle.")
+    if revision < latest_revision():
+        migrations.migrate(url)

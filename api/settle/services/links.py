@@ -1,12 +1,14 @@
 """One-time links: to set up an organisation, to join one, to choose a new password, or just to sign in."""
 
+import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from msgspec import Struct
 
-from settle.core.errors import Conflict, Invalid, NotFound
+from settle.adapters.mail import smtp
+from settle.core.errors import Conflict, Invalid, NotFound, SettleError
 from settle.core.fields import Currency, Email, Input, Key, Line, Name
 from settle.core.membership import check_address_free, current_member
 from settle.core.org import Org
@@ -20,12 +22,20 @@ from settle.store.database import EVERY_ORG, Database
 from settle.store.logins import Link, LinkKind, Login, Seat
 from settle.store.session import Session
 
+log = logging.getLogger(__name__)
 LASTS: dict[LinkKind, timedelta] = {
     "sign_in": timedelta(days=1),
     "setup": timedelta(days=1),
     "invitation": timedelta(days=7),
     "reset": timedelta(hours=4),
 }
+_MAIL = "mail"  # the maker of a reset that someone asked for by address
+_RESET_MAIL = """Someone asked to reset your password for Settle. To choose a new one, open this link within four hours:
+
+{url}
+
+If it was not you, do nothing: your password stays as it is.
+"""
 _SPENT = "This link has expired or was already used. Ask for a new one."
 
 
@@ -101,36 +111,63 @@ def inspect(database: Database, secret: str) -> LinkOffer:
         return LinkOffer(kind=link.kind, organisation=session.org.name, email=known)
 
 
-def redeem(database: Database, form: Redemption, earlier_session: str | None = None) -> str:
-    """Gives a session's secret. Someone who was signed in under the same address stays so in those organisations."""
+def mail_reset(database: Database, email: str) -> None:
+    """Whoever reads that address's mail may choose a new password wherever it has one. The authenticator stays."""
+    with database.session(EVERY_ORG) as session:
+        known = [login for login in logins.by_email(session, email) if login.password_hash]
+        rows = [Link(kind="reset", org_id=each.org_id, member_id=each.member_id, made_by=_MAIL) for each in known]
+        if not rows:
+            return
+        url = _make(session, rows)
+    try:
+        smtp.send_plain(email, "Choose a new password for Settle", _RESET_MAIL.format(url=url))
+    except SettleError as error:
+        log.warning("a password reset could not be mailed: %s", error)
+
+
+def redeem(database: Database, form: Redemption, earlier_session: str | None = None) -> str | None:
+    """Gives a session's secret, or None where an authenticator's code is still needed to sign in.
+
+    Someone who was signed in under the same address stays so in those organisations.
+    """
     rows, offer = _find(database, form.token), inspect(database, form.token)
     if offer.kind == "sign_in":
-        _spend(database, form.token)
+        with database.session(EVERY_ORG) as session:
+            _spend(session, form.token)
         return sessions.start(database, [Seat(org_id=row.org_id, member_id=row.member_id or "") for row in rows])
     if not (email := (offer.email or form.email or "").lower()) or email == PLACEHOLDER_EMAIL:
         raise Invalid("Give the mail address that you will sign in with.")
     password_hash = credentials.hash_password(form.password or "", email)
-    link = rows[0]
+    chosen = [_set_password(database, link, form, email, password_hash) for link in rows]
+    if not (seats := [login for login in chosen if not login.totp_secret]):
+        return None
+    return sessions.start(
+        database, seats + _still_held(database, earlier_session, email, {each.org_id for each in seats})
+    )
+
+
+def _set_password(database: Database, link: Link, form: Redemption, email: str, password_hash: str) -> Login:
     org_id, member_id = (link.org_id, link.member_id) if link.member_id else _found(database, form, email)
-    login = Login(org_id=org_id, member_id=member_id, email=email, password_hash=password_hash)
     with database.session(org_id) as session, executor.writing(session, member_id, wake=False) as books:
-        if link.member_id and not logins.spend_link(session, hash_secret(form.token)):
-            raise NotFound(_SPENT)
+        if link.member_id:
+            _spend(session, form.token)
         member = current_member(books, member_id)
         if email != member.email:
             check_address_free(books, email)
         books.event("member.password_reset" if link.kind == "reset" else "member.joined")
         books.update(books.put(member), email=email, name=form.name or member.name)
+        kept = logins.by_member(session, [member_id])[member_id].totp_secret if link.made_by == _MAIL else None
+        login = Login(org_id=org_id, member_id=member_id, email=email, password_hash=password_hash, totp_secret=kept)
         logins.save(session, login)
         logins.end_access(session, member_id)
-    return sessions.start(database, [login, *_still_held(database, earlier_session, login)])
+    return login
 
 
-def _still_held(database: Database, secret: str | None, login: Login) -> list[Login]:
+def _still_held(database: Database, secret: str | None, email: str, but_for: set[str]) -> list[Login]:
     held = {seat.member_id for seat in sessions.seats_of(database, secret)} if secret else set()
     with database.session(EVERY_ORG) as session:
-        same_person = logins.by_email(session, login.email)
-    return [each for each in same_person if each.member_id in held and each.org_id != login.org_id]
+        same_person = logins.by_email(session, email)
+    return [each for each in same_person if each.member_id in held and each.org_id not in but_for]
 
 
 def _find(database: Database, secret: str) -> list[Link]:
@@ -148,10 +185,9 @@ def _find(database: Database, secret: str) -> list[Link]:
     return rows
 
 
-def _spend(database: Database, secret: str) -> None:
-    with database.session(EVERY_ORG) as session:
-        if not logins.spend_link(session, hash_secret(secret)):
-            raise NotFound(_SPENT)
+def _spend(session: Session, secret: str) -> None:
+    if not logins.spend_link(session, hash_secret(secret)):
+        raise NotFound(_SPENT)
 
 
 def _found(database: Database, form: Redemption, email: str) -> tuple[str, str]:
@@ -159,8 +195,7 @@ def _found(database: Database, form: Redemption, email: str) -> tuple[str, str]:
         raise Invalid("Give the organisation's name and currency.")
     # The link is held while the organisation is made, so that a refusal leaves it usable and a twin makes no second.
     with database.session(EVERY_ORG) as session:
-        if not logins.spend_link(session, hash_secret(form.token)):
-            raise NotFound(_SPENT)
+        _spend(session, form.token)
         org, owner, _ = people.create_org(
             database, new.name, new.currency, owner_email=email, timezone=new.timezone, with_token=False
         )

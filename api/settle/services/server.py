@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -12,6 +13,8 @@ from settle.core.errors import Conflict, Unavailable
 from settle.runtime import settings
 from settle.runtime.processes import Child, stop, wait_until
 from settle.services.installation import Endpoints, serving
+
+GRACE_SECONDS = 7  # for requests and jobs in hand, once asked to stop
 
 
 class Server(Struct, frozen=True):
@@ -24,7 +27,7 @@ class Server(Struct, frozen=True):
 def running(data: Path, host: str, port: int, workers: int) -> Iterator[Server]:
     """Port 0 takes a free one."""
     wanted, port = port, port or _free_port(host, 0)
-    url = f"http://{host}:{port}"
+    url = settings.url_of(host, port)
     with serving(data, settings.setting(settings.PUBLIC_URL) or url) as (endpoints, servers):
         if wanted:
             _free_port(host, port)
@@ -32,21 +35,28 @@ def running(data: Path, host: str, port: int, workers: int) -> Iterator[Server]:
         ours = [Child("The API", [*settle, "api", "--host", host, "--port", str(port)], env=env)]
         try:
             ours += [Child("A worker", [*settle, "worker"], env=env) for _ in range(workers)]
-            if not wait_until(lambda: _listening(host, port), ours[0]):
+            if not wait_until(lambda: _listening(url), ours[0]):
                 raise Unavailable("The API did not start. Its error is above.")
             yield Server(url, endpoints, [*servers, *ours])
         finally:
-            stop(ours, seconds=10)
+            stop(ours, seconds=GRACE_SECONDS + 3)
 
 
-def _free_port(host: str, port: int) -> int:
+def listener(host: str, port: int) -> socket.socket:
     try:
-        with socket.create_server((host, port)) as probe:
-            return int(probe.getsockname()[1])
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise Conflict(f"Cannot listen on {host}:{port} ({error.strerror}). Give another --port.") from None
 
 
-def _listening(host: str, port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
+def _free_port(host: str, port: int) -> int:
+    with listener(host, port) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _listening(url: str) -> bool:
+    try:
+        socket.create_connection((urlsplit(url).hostname, urlsplit(url).port or 80), timeout=1).close()
+    except OSError:
+        return False
+    return True

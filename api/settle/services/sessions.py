@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from settle.core.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from settle.core.membership import current_member
-from settle.core.people import Caller, Member
+from settle.core.people import PLACEHOLDER_EMAIL, Caller, Member
 from settle.runtime import keys
 from settle.services import credentials, executor
-from settle.services.people import hash_secret
+from settle.services.people import hash_secret, organisations
 from settle.services.throttle import Attempt
 from settle.store import logins
 from settle.store.database import EVERY_ORG, Database
@@ -77,6 +77,26 @@ def sign_in(database: Database, email: str, password: str, code: str | None, add
     if len(proved if code else fitting) == len(known):
         attempt.forgive()
     return None if guarded and not passed else start(database, proved)
+
+
+def sign_in_vouched_for(database: Database, email: str) -> str | None:
+    """For an address that the operator's own provider has verified. None if it is nobody's."""
+    if not email.isascii() or "\x00" in email:  # some other letters lower to ASCII ones
+        return None
+    joined: list[Login] = []
+    invited: list[Login] = []
+    for org in organisations(database):
+        with database.session(org.id) as session:
+            member = session.first(Member, email=email.lower(), removed_on=None, role__ne="integration")
+            if member is None or member.email == PLACEHOLDER_EMAIL:
+                continue
+            login = Login(org_id=org.id, member_id=member.id, email=member.email)
+            if logins.by_member(session, [member.id]):
+                joined.append(login)
+                continue
+        _store(database, "", login, "member.joined")
+        invited.append(login)
+    return start(database, joined + invited) if joined or invited else None
 
 
 def change_password(database: Database, secret: str, caller: Caller, current: str, new: str, address: str) -> None:

@@ -156,3 +156,23 @@ def test_an_authenticator_code_is_needed_and_works_once(org, browser, email):
         assert offer["secret"] not in session.value("SELECT totp_secret FROM logins")
     assert later.post("/me/totp/off", password=password).status_code == 204
     assert browser().sign_in(email).json() == {"code_needed": False}
+
+
+def test_a_mailed_reset_replaces_the_password_everywhere_and_keeps_the_authenticator(
+    found, browser, email, monkeypatch
+):
+    first, second, dana, mailed = found(), found(), browser(), []
+    dana.redeem(invite(first, email))
+    totp = pyotp.TOTP(pyotp.random_base32())
+    dana.post("/me/totp/on", secret=totp.secret, password="quince ladder seventeen", code=totp.now())
+    dana.redeem(invite(second, email))
+    assert dana.post("/auth/reset", email=email).status_code == 409
+    monkeypatch.setenv("SETTLE_SMTP_URL", "smtps://127.0.0.1")
+    monkeypatch.setenv("SETTLE_MAIL_FROM", "settle@larkspur.example")
+    monkeypatch.setattr(links.smtp, "send_plain", lambda to, subject, text: mailed.append((to, text)))
+    reader = browser()
+    assert [reader.post("/auth/reset", email=each).status_code for each in (f"x{email}", email)] == [204, 204]
+    ((to, text),) = mailed
+    reader.redeem(next(word for word in text.split() if "/link#" in word), "a wholly new phrase")
+    assert (to, reader.organisations(), dana.me()) == (email, {second.id}, None)
+    assert browser().sign_in(email, "a wholly new phrase").json() == {"code_needed": True}

@@ -8,12 +8,28 @@ from settle.cli import options
 @options.port
 def command(host: str, port: int) -> None:
     """Run one API process on the configured PostgreSQL and Redis."""
+    from concurrent.futures import ThreadPoolExecutor
+
     import uvicorn
+    from litestar.concurrency import set_asyncio_executor
 
-    from settle.http.app import create_app
-    from settle.runtime import logs
+    from settle.http.app import HANDLER_THREADS, create_app
+    from settle.runtime import logs, settings
     from settle.services.installation import configured_database
+    from settle.services.server import GRACE_SECONDS, listener
 
-    logs.configure()
-    app = create_app(configured_database())
-    uvicorn.run(app, host=host, port=port, log_config=None, access_log=False, timeout_graceful_shutdown=5)
+    logs.configure("INFO")
+    set_asyncio_executor(ThreadPoolExecutor(HANDLER_THREADS))
+    config = uvicorn.Config(
+        create_app(configured_database()),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        forwarded_allow_ips=settings.setting(settings.TRUSTED_PROXIES) or "127.0.0.1,::1",
+        timeout_keep_alive=75,  # longer than a proxy's usual 60, so that the proxy is the one to close
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    with listener(host, port) as socket:
+        if not port:
+            click.echo(f"The API is at {settings.url_of(host, socket.getsockname()[1])}")
+        uvicorn.Server(config).run([socket])

@@ -7,5 +7,5 @@ def command() -> None:
     from settle.runtime import logs
     from settle_worker.main import run
 
-    logs.configure()
+    logs.configure("INFO")
     run()

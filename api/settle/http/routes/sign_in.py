@@ -1,12 +1,17 @@
 """Signing in and out. These are the only routes under /v1 that need no token or session."""
 
 from litestar import Response
+from litestar.background_tasks import BackgroundTask
 from msgspec import Struct
 
-from settle.core.fields import Input, Key, Line
+from settle.adapters import oidc
+from settle.adapters.mail.servers import operators_relay
+from settle.core.errors import Conflict
+from settle.core.fields import Email, Input, Key, Line
 from settle.http import auth
 from settle.http.route import AnyRequest, open_route
 from settle.services import links, sessions
+from settle.services.throttle import Attempt
 
 
 class SignInForm(Input, frozen=True, kw_only=True):
@@ -23,6 +28,21 @@ class LinkToken(Input, frozen=True, kw_only=True):
     token: Key
 
 
+class ResetRequest(Input, frozen=True, kw_only=True):
+    email: Email
+
+
+class SignInOptions(Struct, frozen=True, kw_only=True):
+    single_sign_on: bool
+    reset_by_mail: bool
+
+
+@open_route("GET", "/v1/auth/options")
+def get_sign_in_options(request: AnyRequest) -> SignInOptions:
+    """Says what the operator has set up. Single sign-on begins by sending a browser to `/v1/auth/sso/start`."""
+    return SignInOptions(single_sign_on=oidc.configured() is not None, reset_by_mail=operators_relay() is not None)
+
+
 @open_route("POST", "/v1/auth/sign-in")
 def sign_in(request: AnyRequest, data: SignInForm) -> Response[SignInResult]:
     """Sets the session cookie, for each organisation where this address has this password. If `code_needed`, it sets
@@ -37,6 +57,16 @@ def sign_out(request: AnyRequest) -> Response[None]:
     if secret := request.cookies.get(auth.COOKIE):
         sessions.end(request.app.state.database, secret)
     return Response(None, cookies=[auth.cookie(request, None)])
+
+
+@open_route("POST", "/v1/auth/reset", status=204)
+def request_reset(request: AnyRequest, data: ResetRequest) -> Response[None]:
+    """Mails a link for choosing a new password. The answer, and the time it takes, are the same for any address."""
+    if operators_relay() is None:
+        raise Conflict("Settle has no mail server of its own here. Ask an owner for a reset link.")
+    database, email = request.app.state.database, data.email.lower()
+    Attempt(database, "reset", email, auth.address(request))
+    return Response(None, background=BackgroundTask(links.mail_reset, database, email))
 
 
 @open_route("POST", "/v1/auth/links/inspect")

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from settle.cli import options
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, resolve_path=True, path_type=Path))
+@options.data
+def command(file: Path, data: Path) -> None:
+    """Write every organisation's books, and the keys, to one file. Settle can keep serving."""
+    from settle.services.backups import back_up
+
+    count = len(back_up(data, file).orgs)
+    click.echo(f"Wrote {count} organisation{'s' * (count != 1)} to {file}. It holds the keys: keep it as a secret.")

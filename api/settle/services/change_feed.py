@@ -1,0 +1,103 @@
+"""The chain as integrators read it. Events are numbered under the organisation's lock and commit in that order, so
+a reader who keeps the last number misses none and sees none twice."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import date, datetime
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from settle.core import catalog
+from settle.core.errors import Invalid
+from settle.core.events import Event, decode_event
+from settle.store import webhooks
+from settle.store.session import Session
+
+PAGE_BYTES = 8 * 2**20
+_OWNERS_ONLY = frozenset({"tokens", "webhooks"})
+_SECRET_FIELD = re.compile("secret|password|credential|sealed|token_hash")
+
+
+class ChangeEvent(Struct, frozen=True, kw_only=True):
+    """One event. `records` holds, by kind, the whole of each record as the event left it."""
+
+    id: str
+    org_id: str
+    seq: int
+    type: str
+    timestamp: datetime
+    business_date: date
+    actor: str
+    decision_id: str | None
+    hash: str
+    records: dict[str, list[dict[str, Any]]]
+
+
+class Changes(Struct, frozen=True, kw_only=True):
+    """Send `after` back for what follows. While `more` is true, some of it is already there."""
+
+    items: list[ChangeEvent]
+    after: int
+    more: bool
+
+
+def record_topics() -> list[str]:
+    return sorted(catalog.records().keys() - _OWNERS_ONLY)
+
+
+def check_topics(topics: Iterable[str]) -> None:
+    for topic in topics:
+        if topic not in record_topics() and not re.fullmatch(r"[a-z_]+\.[a-z_]+", topic):
+            kinds = ", ".join(record_topics())
+            raise Invalid(f"{topic!r} is neither an event's type, such as checkpoint.signed, nor one of: {kinds}.")
+
+
+def scan(session: Session, after: int, limit: int, topics: Collection[str]) -> tuple[list[tuple[Event, bytes]], int]:
+    """Reads up to `limit` events. Gives those on these topics, with their hashes, and the number of the last read.
+
+    It stops short of an import that is still loading.
+    """
+    loading, found = session.org.loading_import_id, []
+    for seq, body, digest in webhooks.events_after(session, after, limit, PAGE_BYTES):
+        if loading and loading.encode() in body:
+            break
+        event, after = decode_event(body), seq
+        if not topics or event.type in topics or not event.records.keys().isdisjoint(topics):
+            found.append((event, digest))
+    return found, after
+
+
+def shown(event: Event, digest: bytes) -> ChangeEvent:
+    return ChangeEvent(
+        id=f"evt_{digest.hex()[:32]}",  # not by number, which a restored backup gives out again
+        org_id=event.org,
+        seq=event.seq,
+        type=event.type,
+        timestamp=event.at,
+        business_date=event.on,
+        actor=event.actor,
+        decision_id=event.decision_id,
+        hash=digest.hex(),
+        records={table: _public(table, rows) for table, rows in event.records.items() if table not in _OWNERS_ONLY},
+    )
+
+
+def _public(table: str, rows: msgspec.Raw) -> list[dict[str, Any]]:
+    decoded: list[dict[str, Any]] = msgspec.json.decode(rows)
+    return [_without_secrets(row) for row in decoded] if _may_hold_secrets(table) else decoded
+
+
+@cache
+def _may_hold_secrets(table: str) -> bool:
+    """An open-ended field, such as a decision's `params`, may hold anything."""
+    shape = repr(msgspec.inspect.type_info(catalog.records()[table]))
+    return "DictType" in shape or "AnyType" in shape or bool(_SECRET_FIELD.search(shape))
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_secrets(each) for key, each in value.items() if not _SECRET_FIELD.search(key)}
+    return [_without_secrets(each) for each in value] if isinstance(value, list) else value

@@ -1,0 +1,127 @@
+"""Sending the change feed to webhooks: each event at least once, and in order for as long as the receiver answers."""
+
+import base64
+import hmac
+import time
+from datetime import datetime, timedelta
+
+import httpx
+import msgspec
+from msgspec.structs import replace
+
+from settle.adapters import webhooks as sender
+from settle.core.books import Books
+from settle.core.people import AGENT
+from settle.core.webhooks import OLD_SECRET_LASTS, RETRY_WAITS, Webhook
+from settle.core.work import Need, raise_needs
+from settle.runtime import keys
+from settle.services import change_feed, executor
+from settle.store import chain, webhooks
+from settle.store.database import EVERY_ORG, Database
+from settle.store.session import Session
+from settle.store.webhooks import Delivery, Position
+
+BATCH = 200
+TURN_SECONDS = 10  # with the time that one try may take, well inside the lease
+IDLE_REST, LONGEST_REST = timedelta(seconds=1), timedelta(minutes=5)
+LARGEST_BODY_BYTES = 2**20
+
+
+def secrets_of(webhook: Webhook, now: datetime) -> list[str]:
+    """The newest first. After a rotation the one before signs too, for a day."""
+    overlap = webhook.rotated_at is not None and now - webhook.rotated_at < OLD_SECRET_LASTS
+    names = (f"{webhook.id} {webhook.rotations - back}" for back in range(1 + overlap))
+    key = keys.secret("webhooks")
+    return ["whsec_" + base64.b64encode(hmac.digest(key, name.encode(), "sha256")).decode() for name in names]
+
+
+def deliver_next(database: Database) -> bool:
+    """Gives one webhook its turn. False if none is waiting for one."""
+    with database.session(EVERY_ORG) as session:
+        held = webhooks.claim(session)
+    if held is None:
+        return False
+    with database.session(held.org_id) as session:
+        webhook = session.get(Webhook, held.webhook_id)
+        waiting, behind = _waiting(session, webhook, held) if webhook.active else ([], False)
+    failures = _send(database, held, waiting) if waiting else held.failures
+    if waiting and failures:
+        # A receiver that is down gets one try now and then, and not one for every event.
+        rest = min(RETRY_WAITS[0] * 2 ** min(failures - 1, 10), LONGEST_REST)
+    else:
+        rest = timedelta(0) if waiting or behind else IDLE_REST
+    with database.session(held.org_id) as session:
+        webhooks.release(session, held, failures, rest)
+    return True
+
+
+def _waiting(session: Session, webhook: Webhook, held: Position) -> tuple[list[Delivery], bool]:
+    """What is due, and whether the webhook has just moved along the chain."""
+    if len(due := webhooks.due(session, webhook.id, BATCH)) == BATCH:
+        return due, False
+    events, after = change_feed.scan(session, held.after, BATCH, webhook.topics)
+    if after == held.after:
+        return due, False
+    webhooks.queue(session, webhook.id, [(event.seq, event.type) for event, _ in events], after)
+    return webhooks.due(session, webhook.id, BATCH), True
+
+
+def _send(database: Database, held: Position, waiting: list[Delivery]) -> int:
+    """Stops at the first failure. Gives the failures in a row."""
+    deadline = time.monotonic() + TURN_SECONDS
+    with sender.client() as line:
+        for number, delivery in enumerate(waiting):
+            if not _try(database, line, held, delivery):
+                return 1 if number else held.failures + 1
+            if time.monotonic() > deadline:
+                break
+    return 0
+
+
+def _try(database: Database, line: httpx.Client, held: Position, delivery: Delivery) -> bool:
+    with database.session(held.org_id) as session:
+        webhook = session.get(Webhook, held.webhook_id)  # again, so that nothing goes once it is turned off
+        event = change_feed.shown(*chain.events_at(session, [delivery.seq])[delivery.seq])
+    if not webhook.active:
+        return False
+    attempt = sender.post(line, webhook.url, secrets_of(webhook, session.now), event.id, _body(event))
+    with database.session(held.org_id) as session:
+        if attempt.error is None:
+            webhooks.record(session, delivery, attempt, "delivered", None)
+            return True
+        spent = delivery.failures >= len(RETRY_WAITS)
+        last_success = webhooks.positions(session).get(webhook.id, held).delivered_at
+        dead = attempt.status_code == 410 or (spent and not (last_success and last_success > delivery.created_at))
+        if spent and not dead:
+            webhooks.record(session, delivery, attempt, "failed", None)
+        else:
+            webhooks.record(session, delivery, attempt, "pending", RETRY_WAITS[0 if dead else delivery.failures])
+    if dead:
+        with database.session(held.org_id) as session, executor.writing(session, AGENT, wake=False) as books:
+            _stop(books, webhook, attempt.error)
+    return False
+
+
+def _body(event: change_feed.ChangeEvent) -> bytes:
+    """Where the records are too many to post, each kind's list is empty, and the feed has them."""
+    body = msgspec.json.encode(event)
+    if len(body) > LARGEST_BODY_BYTES:
+        return msgspec.json.encode(replace(event, records={table: [] for table in event.records}))
+    return body
+
+
+def stopped_key(webhook_id: str) -> str:
+    return f"webhook:{webhook_id}"
+
+
+def _stop(books: Books, webhook: Webhook, cause: str) -> None:
+    books.event("webhook.stopped")
+    books.update(webhook, active=False, stopped_because=cause)
+    need = Need(
+        kind="webhook",
+        key=stopped_key(webhook.id),
+        title=f"The webhook to {httpx.URL(webhook.url).host} was turned off",
+        detail=f"{cause} An owner can turn it back on in Settings, and it will get every event that it missed.",
+        subject_id=webhook.id,
+    )
+    raise_needs(books, [need])

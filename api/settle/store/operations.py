@@ -1,0 +1,34 @@
+"""What the operator's metrics and start-up checks read."""
+
+from settle.store.session import Session
+
+
+def schema_revision(session: Session) -> str | None:
+    readable = "SELECT has_table_privilege(to_regclass('alembic_version'), 'SELECT')"
+    return session.value("SELECT version_num FROM alembic_version") if session.value(readable) else None
+
+
+def agreed_fingerprint(session: Session, ours: str) -> str:
+    """The first process to start says which keys belong to this database."""
+    session.execute("INSERT INTO key_fingerprint (value) VALUES (%s) ON CONFLICT DO NOTHING", [ours])
+    return str(session.value("SELECT value FROM key_fingerprint"))
+
+
+def queue(session: Session) -> list[tuple[str, int, float]]:
+    """For each lane with jobs waiting: how many, and the age of the oldest in seconds."""
+    sql = """SELECT lane, count(*), extract(epoch FROM now() - min(created_at))::float FROM jobs
+        WHERE status = 'queued' GROUP BY lane"""
+    return session.execute(sql).fetchall()
+
+
+def decisions_after(session: Session, last_id: str) -> list[tuple[int, int, int, str]]:
+    """For each tier: the decisions made since, what their models cost in microdollars, and the last of their ids."""
+    sql = """SELECT tier, count(*), coalesce(sum(cost), 0)::bigint, max(id) FROM decisions,
+        LATERAL (SELECT sum((used->>'cost_microdollars')::bigint) AS cost FROM jsonb_array_elements(models) used) spent
+        WHERE id > %s GROUP BY tier"""
+    return session.execute(sql, [last_id]).fetchall()
+
+
+def by_status(session: Session, table: str, statuses: tuple[str, ...]) -> dict[str, int]:
+    sql = f"SELECT status, count(*) FROM {table} WHERE status = ANY(%s) GROUP BY status"
+    return dict.fromkeys(statuses, 0) | dict(session.execute(sql, [list(statuses)]).fetchall())

@@ -1,0 +1,63 @@
+import json
+import stat
+import zipfile
+
+import pytest
+
+from tests.operations.cluster import cluster, owned_database
+from tests.support.audited import tell_story
+from tests.support.live import live_server, settle
+
+
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    """A backup taken while serving, and what was true then."""
+    file = tmp_path_factory.mktemp("backup") / "books.zip"
+    with live_server(workers=1) as server:
+        org, real = server.found(), server.found(today=None)
+        org.customer("alder", "Alderwood\tMachine Wörks\\N")
+        org.customer("birch", "Birchfield Clinics LLC")
+        tell_story(org)
+        before = {"invoices": org.all("invoices"), "keys": org.get("/audit/keys")}
+        done = settle("backup", file, "--data", server.data)
+        assert done.returncode == 0, done.stderr
+        assert "already exists" in settle("backup", file, "--data", server.data).stderr
+        assert "is running" in settle("restore", file, "--data", server.data).stderr
+    return file, org, real, before
+
+
+def test_a_backup_restored_elsewhere_verifies_and_serves_the_same_books(backed_up, tmp_path):
+    file, org, real, before = backed_up
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    done = settle("restore", file, "--data", tmp_path / "new")
+    assert (done.returncode, done.stdout.count("verified")) == (0, 2), done.stderr
+    assert "already in use" in settle("restore", file, "--data", tmp_path / "new").stderr
+    with live_server(data=tmp_path / "new", workers=1) as server:
+        org.client = real.client = server.client
+        assert {"invoices": org.all("invoices"), "keys": org.get("/audit/keys")} == before
+        assert real.get("/settings")["paused"] and real.all("invoices") == []
+        org.run()
+        assert org.wait("verifications", org.post("/verifications")["id"])["ok"]
+
+
+def test_an_owner_who_is_no_superuser_can_restore_and_back_up(backed_up, tmp_path):
+    with cluster() as superuser_url:
+        env = {"SETTLE_DATABASE_URL": owned_database(superuser_url), "SETTLE_DATA": str(tmp_path / "data")}
+        assert settle("restore", backed_up[0], env=env).stdout.count("verified") == 2
+        assert settle("backup", tmp_path / "again.zip", env=env).returncode == 0
+    with zipfile.ZipFile(backed_up[0]) as first, zipfile.ZipFile(tmp_path / "again.zip") as second:
+        assert sorted(first.read("tables/invoices").splitlines()) == sorted(second.read("tables/invoices").splitlines())
+        assert not [name for name in first.namelist() if "postgres" in name or "sessions" in name]
+
+
+@pytest.mark.parametrize(("fault", "said"), [("cut", "cut short"), ("later", "later release"), ("escape", "damaged")])
+def test_a_backup_that_cannot_be_used_is_refused_before_anything_is_written(backed_up, tmp_path, fault, said):
+    bad = tmp_path / "bad.zip"
+    with zipfile.ZipFile(backed_up[0]) as good, zipfile.ZipFile(bad, "w") as archive:
+        change = {"later": {"revision": "9999"}, "escape": {"keys": ["../outside"]}}.get(fault, {})
+        archive.writestr("settle-backup.json", json.dumps(json.loads(good.read("settle-backup.json")) | change))
+        archive.writestr("keys/../outside", b"")
+    if fault == "cut":
+        bad.write_bytes(backed_up[0].read_bytes()[:-100])
+    assert said in settle("restore", bad, "--data", tmp_path / "new").stderr
+    assert not (tmp_path / "new").exists()
