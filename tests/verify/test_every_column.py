@@ -24,6 +24,9 @@ EXEMPT = {
     "jobs": "the queue and its leases; what a job did is on the chain",
     "previews": "five-minute tokens; the hash that was approved is on the approval",
     "replies": "replies kept a day for retries",
+    "key_fingerprint": "stops a process that has the wrong data folder",
+    "webhook_positions": "how far each webhook has got, and its lease",
+    "webhook_deliveries": "the log of posting events that are themselves on the chain",
 }
 CHAIN_TABLES = {"chains": "true", "events": "seq = 3", "blobs": "true"}
 CORRUPT = {

@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).parent.parent
 _LOCK = 7_388_531  # any constant: processes that start together take turns
 
 
-def migrate(url: str) -> None:
+def migrate(url: str, revision: str = "head") -> None:
     packaged = _PACKAGE / "_migrations"
     scripts = packaged if packaged.exists() else _PACKAGE.parent.parent / "alembic"
     config = Config()
@@ -22,4 +22,4 @@ def migrate(url: str) -> None:
     with engine.begin() as connection:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
