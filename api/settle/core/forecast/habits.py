@@ -19,6 +19,8 @@ RANGE = (0.09, 0.5, 0.91)
 POINTS = 500  # a shape is this many equally likely misses, in order
 FORESIGHT_DAYS = 20  # a past guess may use only what was known this long before the due date
 MEMORIES = (30, 12, 6, 3)  # payments; the one that would have guessed best on these books is used
+SILENCE_MEMORY = 6
+LEAST_NEVER = 0.01  # however good the books, some invoices are never paid
 SAMPLE = 5_000  # invoices that the memory is chosen on
 LEAST_ERROR = 0.75  # days
 DEFAULT_DELAY, DEFAULT_ERROR = 5.0, 12.0  # for books with no history
@@ -102,13 +104,15 @@ def learn(history: Iterable[Past], today: date) -> Habits:
         seen.sort()
     newcomer, error = _newcomer(paid.values())
     memory = _best_memory([paid[key] for key in sorted(paid)], error)
+    # What was already overdue when the history begins is only the slow remnant of a book that we never saw.
+    begins = min((seen[0][0] for seen in paid.values()), default=today.toordinal())
     habits: dict[str, Habit] = {}
     misses: tuple[list[_Miss], list[_Miss]] = ([], [])
     for key in sorted(paid.keys() | unpaid.keys()):
         trail = _trail(paid[key], memory, error)
         days = [on for on, _ in paid[key]]
         for seen, still_open in ((paid[key], False), (unpaid[key], True)):
-            for on, due in seen:
+            for on, due in (each for each in seen if each[1] >= begins):
                 known = bisect_right(days, min(due - FORESIGHT_DAYS, on - 1))
                 guess = trail[known - 1] if known else newcomer
                 misses[not known].append(((on - due - guess.delay) / guess.error, still_open))
@@ -168,7 +172,7 @@ def _with_silence(habit: Habit, paid: list[_Seen], unpaid: list[_Seen], memory: 
     if not ages:
         return habit
     delays = [*(on - due for on, due in paid), *(age + round(habit.error) for age in ages)]
-    return Habit(max(_usual(delays[-memory:]), habit.delay), habit.error, habit.payments)
+    return Habit(max(_usual(delays[-min(memory, SILENCE_MEMORY) :]), habit.delay), habit.error, habit.payments)
 
 
 def _shape(misses: list[_Miss]) -> Shape:
@@ -185,4 +189,4 @@ def _shape(misses: list[_Miss]) -> Shape:
         count = round(paid / (1 - surviving) * POINTS) - len(points)
         points += [before + (miss - before) * (n + 1) / count for n in range(count)]
         before = miss
-    return Shape(points, surviving)
+    return Shape(points, max(surviving, LEAST_NEVER))
