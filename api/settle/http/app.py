@@ -6,11 +6,10 @@ from litestar import Litestar, Router
 from litestar.datastructures import State
 from litestar.handlers import BaseRouteHandler
 from litestar.openapi import OpenAPIConfig
-from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components
 
 from settle.core.catalog import modules_of
-from settle.http import auth, observe, problems, routes, strict
+from settle.http import auth, document, glossary, observe, problems, routes, strict
 from settle.runtime import settings
 from settle.services.throttle import RateLimit
 from settle.store.database import Database
@@ -40,10 +39,10 @@ def create_app(database: Database | None) -> Litestar:
         openapi_config=OpenAPIConfig(
             title="Settle",
             version=version("settle"),
-            description="Amounts are integers in a currency's minor unit. Errors are RFC 9457 problem documents.",
+            description=glossary.INTRODUCTION,
             components=Components(security_schemes=auth.SCHEMES),
-            path="/docs",
-            render_plugins=[JsonRenderPlugin()],
+            path="/docs/openapi.json",  # /docs itself is served with the web app
+            render_plugins=[document.Served(path="/")],
         ),
     )
     app.asgi_handler = observe.observed(app.asgi_handler)

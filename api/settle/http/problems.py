@@ -36,20 +36,26 @@ class Problem(Struct, frozen=True, kw_only=True):
     request_id: str
 
 
-RESPONSES = {
-    status: ResponseSpec(Problem, description=description, media_type=MEDIA_TYPE, generate_examples=False)
-    for status, description in {
-        400: "The request does not fit the schema.",
-        401: "No valid token or session.",
-        403: "The caller's role or scope does not allow this.",
-        404: "No such record in this organisation.",
-        409: "The request conflicts with the present state.",
-        413: "The request is past a size limit.",
-        422: "The request fits the schema but makes no sense, such as one that names an unknown customer.",
-        429: "Too many requests. Wait for `Retry-After` seconds.",
-        503: "The database is down. Nothing was changed.",
-    }.items()
+# Each status's name in the API's document, and what it means.
+ERRORS = {
+    400: ("Malformed", "The request does not fit the schema."),
+    401: ("Unauthenticated", "No valid token or session."),
+    403: ("Forbidden", "The caller's role or scope does not allow this."),
+    404: ("NotFound", "No such record in this organisation."),
+    409: ("Conflict", "The request conflicts with the present state."),
+    413: ("TooLarge", "The request is past a size limit."),
+    422: ("Invalid", "The request fits the schema but makes no sense, such as one that names an unknown customer."),
+    429: ("Throttled", "Too many requests. Wait for `Retry-After` seconds."),
+    503: ("Unavailable", "The database, or a service that this needs, is down. Wait for `Retry-After` seconds."),
 }
+RESPONSES = {
+    status: ResponseSpec(Problem, description=words, media_type=MEDIA_TYPE, generate_examples=False)
+    for status, (_, words) in ERRORS.items()
+}
+
+
+def problem(status: int, detail: str) -> Problem:
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, request_id=observe.request_id())
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
@@ -67,5 +73,4 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Probl
     if status == 500:
         log.error("%s %s failed", request.method, request.url.path, exc_info=error)
         detail = "Settle met a fault of its own, and nothing was changed. The server's log has the details."
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, request_id=observe.request_id())
-    return Response(problem, status_code=status, media_type=MEDIA_TYPE, headers=headers)
+    return Response(problem(status, detail), status_code=status, media_type=MEDIA_TYPE, headers=headers)

@@ -7,5 +7,6 @@ import click
 def command() -> None:
     """Print the OpenAPI document."""
     from settle.http.app import create_app
+    from settle.http.document import document
 
-    click.echo(json.dumps(create_app(None).openapi_schema.to_schema(), indent=1, sort_keys=True, default=str))
+    click.echo(json.dumps(document(create_app(None)), indent=1, sort_keys=True))

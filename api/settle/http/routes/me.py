@@ -54,7 +54,7 @@ class TotpOffer(Struct, frozen=True, kw_only=True):
 
 
 class TotpConfirmation(WithPassword, frozen=True, kw_only=True):
-    secret: Annotated[str, Meta(min_length=32, max_length=32, pattern="^[A-Z2-7]{32}$")]
+    secret: Annotated[str, Meta(min_length=32, max_length=32, pattern="^[A-Z2-7]{32}$", examples=["A2" * 16])]
     code: Key
 
 

@@ -36,6 +36,12 @@ def web_app(request: AnyRequest) -> Response[bytes]:
     return _page("index.html")
 
 
+@get("/docs", include_in_schema=False, sync_to_thread=True)
+def api_reference() -> Response[bytes]:
+    """Swagger UI on /docs/openapi.json."""
+    return _page("api-docs/index.html")
+
+
 def _page(name: str) -> Response[bytes]:
     if not (BUILT / name).exists():
         raise NotFound("The web app is not built. Run `npm ci && npm run build` in frontend/.")
