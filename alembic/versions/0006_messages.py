@@ -36,3 +36,4 @@ def upgrade() -> None:
         "(called_on)",
         append_only=True,
     )
+    record_table("staff_told", "last_flag_id text NOT NULL, digest_on date, digest_seq bigint NOT NULL")

@@ -1,11 +1,15 @@
-"""The run's work on the overdue book: disputes, what was promised, and reminders."""
+"""The run's work on the overdue book: disputes, what was promised, reminders, and telling staff."""
 
 from settle.core import work
-from settle.core.collections import arrangements, disputes, reminders
+from settle.core.collections import arrangements, digest, disputes, reminders
+from settle.core.collections.freshness import why_held
+from settle.core.collections.ladder import ladder_of
 from settle.core.collections.records import Delivery, Dispute
 from settle.core.decisions import Approval
+from settle.core.outbox import staff_addresses
 from settle.core.receivables import Invoice
 from settle.core.work import Need, WorkItem
+from settle.runtime.settings import public_url
 from settle.services.pipeline import Run, stage
 
 STEPS_IN_A_DISPUTE = 4  # judge, credit, close, and a last look
@@ -30,13 +34,26 @@ def chase(run: Run) -> None:
             arrangements.track(books)
     with run.reading() as session:
         proposals = reminders.due_reminders(session)
-        held = None if run.org.sandbox else reminders.why_held(session)
+        held = why_held(session)
         held = held if held and session.first(Invoice, open_amount__gt=0, due_on__lt=run.today) else None
     run.submit(proposals)
     if not run.org.sandbox:
         title = "Reminders are on hold until the books are up to date"
         needs = [Need(kind="stale_data", key="reminders:stale", title=title, detail=held)] if held else []
         _show(run, "stale_data", needs, "The books are up to date.")
+
+
+@stage("digest", woken_by=[WorkItem])
+def tell_staff(run: Run) -> None:
+    with run.reading() as session:
+        if not (staff_addresses(session)):
+            return
+        told = session.first(digest.Told)
+        in_hours = run.full and (run.org.sandbox or ladder_of(session).is_business_hours(session.now, run.org.timezone))
+        due = digest.new_flags(session, told) or (in_hours and any(digest.news(session, told)))
+    if due:
+        with run.writing() as books:
+            digest.tell_staff(books, public_url(), digest=in_hours)
 
 
 def _show(run: Run, kind: str, needs: list[Need], resolution: str) -> None:

@@ -72,9 +72,9 @@ class _Files(Struct):
 @stage("messages", woken_by=[Message])
 def screen_messages(run: Run) -> None:
     with run.reading() as session:
-        statuses = ["new"] if run.org.mode == "shadow" else ["new", "shadow"]
-        found = session.find(Message, status__in=statuses, dated_on__lte=run.today)
-        messages = [each for each in found if each.status == "new" or each.dated_on >= run.today - SHADOW_READ_AGAIN]
+        messages = session.find(Message, status="new", dated_on__lte=run.today)
+        if run.org.mode != "shadow":
+            messages = session.find(Message, status="shadow", dated_on__gte=run.today - SHADOW_READ_AGAIN) + messages
         if not messages:
             return
         directory = Directory(session.find(Customer))

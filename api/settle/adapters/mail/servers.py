@@ -1,9 +1,12 @@
 """Where mail servers are. Every connection is encrypted, and every certificate is checked."""
 
+import socket
+import ssl
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
+from settle.adapters.network import checked_address
 from settle.core.errors import Invalid
 from settle.runtime.settings import setting
 
@@ -18,6 +21,12 @@ class Server(Struct, frozen=True, kw_only=True):
     starttls: bool  # else TLS from the first byte
     username: str = ""
     password: str = ""
+    guarded: bool = False  # a member named it, so it may not be on the operator's own network
+
+    def connect(self) -> socket.socket:
+        address = checked_address(self.host) if self.guarded else self.host
+        line = socket.create_connection((address, self.port), TIMEOUT_SECONDS)
+        return line if self.starttls else ssl.create_default_context().wrap_socket(line, server_hostname=self.host)
 
     def __repr__(self) -> str:
         return f"{self.host}:{self.port}"

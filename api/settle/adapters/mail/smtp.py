@@ -1,6 +1,7 @@
 """Sending. Each failure says whether the server can have taken the mail, because only that makes a retry safe."""
 
 import smtplib
+import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -40,15 +41,22 @@ def compose(
     return message
 
 
+class _Line(smtplib.SMTP):
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        super().__init__(server.host, server.port, socket.gethostname(), TIMEOUT_SECONDS)
+
+    def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
+        return self.server.connect()
+
+
 @contextmanager
 def connected(server: Server) -> Iterator[smtplib.SMTP]:
-    context, line = ssl.create_default_context(), None
+    line = None
     try:
+        line = _Line(server)
         if server.starttls:
-            line = smtplib.SMTP(server.host, server.port, timeout=TIMEOUT_SECONDS)
-            line.starttls(context=context)
-        else:
-            line = smtplib.SMTP_SSL(server.host, server.port, timeout=TIMEOUT_SECONDS, context=context)
+            line.starttls(context=ssl.create_default_context())
         line.ehlo()
         if server.username:
             line.login(server.username, server.password)

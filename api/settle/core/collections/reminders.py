@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
+from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import LEAST_DAYS_APART, Ladder, ladder_of
 from settle.core.collections.messages import Message
 from settle.core.collections.records import Chase
@@ -124,11 +125,6 @@ class RequestBalance(Remind, frozen=True, kw_only=True):
 def may_remind_now(books: Reader, ladder: Ladder) -> bool:
     """A sandbox's clock has no hours."""
     return books.org.sandbox or (ladder.is_business_hours(books.now, books.org.timezone) and not why_held(books))
-
-
-def why_held(books: Reader) -> str | None:
-    """Why the books are too old to chase anyone on."""
-    return None
 
 
 def worth(amount: int, currency: str) -> int:

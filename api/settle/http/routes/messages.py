@@ -51,6 +51,10 @@ class _TakesMail(Operation):
         super().__init__(**fields | {"request_body": RequestBody(content={"message/rfc822": body}, required=True)})
 
 
+def safe_name(name: str) -> str:
+    return "".join(char if char.isascii() and (char.isalnum() or char == ".") else "-" for char in name)
+
+
 def message_views(session: Session, found: list[Message]) -> list[MessageView]:
     names, words = customer_names(session, found), words_of(session, found)
     invoices = session.preload(Invoice, (each for message in found for each in message.invoice_ids))
@@ -105,8 +109,7 @@ def download_enclosure(call: Call, id: Id, position: Position) -> Stream:
     if raw is None or position >= len(files := mime.files(raw)):
         raise NotFound("This mail has no such attachment, or was erased.")
     enclosure, content = files[position]
-    name = "".join(char if char.isascii() and (char.isalnum() or char == ".") else "-" for char in enclosure.name)
-    return download(name, BYTES, lambda out: out.write(content))
+    return download(safe_name(enclosure.name), BYTES, lambda out: out.write(content))
 
 
 @route("POST", "/v1/messages/{id:str}/resolve", needs="work")

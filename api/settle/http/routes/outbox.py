@@ -3,12 +3,17 @@
 from datetime import date
 from typing import Any, Literal
 
+from litestar.response import Stream
+
+from settle.adapters.mail import pdfs
 from settle.core import work
-from settle.core.errors import Conflict
+from settle.core.errors import Conflict, NotFound
 from settle.core.fields import Input, Reason
 from settle.core.outbox import Mail, MailStatus
 from settle.core.receivables import Invoice
+from settle.http.downloads import download, file_reply
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, view, viewed
+from settle.http.routes.messages import BYTES, Position, safe_name
 from settle.http.shapes import customer_names
 from settle.store.pages import Page, page
 from settle.store.session import Session
@@ -66,6 +71,16 @@ def list_outbox(
 def get_mail(call: Call, id: Id) -> MailView:
     """Gives one outgoing mail."""
     return mail_views(call.session, [call.session.get(Mail, id)])[0]
+
+
+@route("GET", "/v1/outbox/{id:str}/attachments/{position:int}", needs="read", **file_reply(BYTES))
+def download_attachment(call: Call, id: Id, position: Position) -> Stream:
+    """Gives a file as it was, or will be, attached."""
+    if position >= len(attachments := call.session.get(Mail, id).attachments):
+        raise NotFound("This mail has no such attachment.")
+    attachment = attachments[position]
+    content = pdfs.content_of(attachment, call.session.read_blob(attachment.blob) or b"")
+    return download(safe_name(attachment.name), BYTES, lambda out: out.write(content))
 
 
 @route("POST", "/v1/outbox/{id:str}/resolve", needs="work")
