@@ -6,7 +6,7 @@ from datetime import datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import getaddresses, parsedate_to_datetime
-from typing import cast
+from typing import Any, cast
 
 from lxml import etree, html
 from msgspec import Struct
@@ -178,7 +178,7 @@ def _split(text: str) -> tuple[str, str]:
 
 def _from_html(markup: str) -> tuple[str, str]:
     try:
-        root = html.document_fromstring(markup.encode(), html.HTMLParser(encoding="utf-8"))
+        root: Any = html.document_fromstring(markup.encode(), html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:
         return "", ""
     hidden = []

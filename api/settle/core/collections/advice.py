@@ -55,7 +55,7 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
 
 def _lines(text: str, setting: Setting) -> list[str]:
     """A list that is run into a sentence is taken apart: "paid $30: INV-1 $10, INV-2 $20"."""
-    lines = []
+    lines: list[str] = []
     for line in text.splitlines():
         parts = re.split(r"[,;:.] +| and ", line)
         together = len(setting.named(line)) > 1 and all(sums_in(part) for part in parts if setting.named(part))

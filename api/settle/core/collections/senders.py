@@ -34,7 +34,7 @@ class Directory:
 
     def speaks_for(self, address: str) -> list[str]:
         """The customers that it is a contact of, or else a contact's colleague at."""
-        return sorted(set(self._by_address.get(address) or self._by_domain.get(address.rpartition("@")[2], ())))
+        return sorted(set(self._by_address.get(address) or self._by_domain.get(address.rpartition("@")[2], [])))
 
     def head_of(self, customer_id: str) -> str:
         customer = self.customers[customer_id]

@@ -53,11 +53,13 @@ def contacts(books: Reader, customer: Customer, chase: Chase | None) -> tuple[st
 
 
 def chases_of(books: Reader, customer_ids: Iterable[str]) -> dict[str, Chase]:
-    return {chase.customer_id: chase for chase in books.find(Chase, customer_id__in=list(customer_ids))}
+    """Merged customers bring one each, and the last reminded counts."""
+    found = books.find(Chase, customer_id__in=list(customer_ids))
+    return {chase.customer_id: chase for chase in sorted(found, key=lambda chase: chase.reminded_on or date.min)}
 
 
 def change_chase(books: Books, customer_id: str, **changes: Any) -> Chase:
-    if chase := books.first(Chase, customer_id=customer_id):
+    if chase := chases_of(books, [customer_id]).get(customer_id):
         return books.update(chase, **changes)
     return books.put(Chase(id=books.new_id(Chase), customer_id=customer_id, **changes))
 

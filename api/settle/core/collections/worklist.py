@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
+from typing import Any
 
 from msgspec import Struct
 
@@ -69,12 +70,13 @@ def ranked(books: Reader, customer_ids: Iterable[str]) -> list[Overdue]:
     found = standings(books, customer_ids)
     causes = why_late(books, [invoice for standing in found.values() for invoice in standing.overdue])
     broken: dict[str, set[str]] = defaultdict(set)
-    for kind in (Promise, Plan):
-        lately: list[Promise | Plan] = [
-            *books.find(kind, customer_id__in=list(found), status="broken", closed_on__gte=books.today - BROKEN_LATELY)
-        ]
-        for agreed in lately:
-            broken[agreed.customer_id].update(agreed.invoice_ids)
+    where: dict[str, Any] = {"customer_id__in": list(found), "closed_on__gte": books.today - BROKEN_LATELY}
+    lately: list[Promise | Plan] = [
+        *books.find(Promise, status="broken", **where),
+        *books.find(Plan, status="broken", **where),
+    ]
+    for agreed in lately:
+        broken[agreed.customer_id].update(agreed.invoice_ids)
     last_rung = len(ladder_of(books).rungs) - 1
     entries = [_entry(standing, causes, broken[key], last_rung, books.today) for key, standing in found.items()]
     return sorted(entries, key=lambda entry: (-entry.score, entry.customer_id))

@@ -47,8 +47,9 @@ class ErasureIn(Input, frozen=True, kw_only=True):
 class _TakesMail(Operation):
     def __init__(self, **fields: Any) -> None:
         example = "From: ap@alderwood.example\r\nSubject: INV-1001\r\n\r\nWe will pay on Friday.\r\n"
-        body = OpenAPIMediaType(schema=Schema(type=OpenAPIType.STRING, format="binary"), example=example)
-        super().__init__(**fields | {"request_body": RequestBody(content={"message/rfc822": body}, required=True)})
+        body = OpenAPIMediaType(schema=Schema(type=OpenAPIType.STRING), example=example)
+        fields["request_body"] = RequestBody(content={"message/rfc822": body}, required=True)
+        super().__init__(**fields)
 
 
 def safe_name(name: str) -> str:
