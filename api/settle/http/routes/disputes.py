@@ -126,6 +126,8 @@ def load_delivery_batch(call: Call, data: DeliveryBatch) -> Loaded:
 
 
 @route("GET", "/v1/deliveries", needs="read")
-def list_deliveries(call: Call, invoice_id: Filter = None, limit: Limit = 100, cursor: Cursor = None) -> Page[Delivery]:
+def list_delivery_records(
+    call: Call, invoice_id: Filter = None, limit: Limit = 100, cursor: Cursor = None
+) -> Page[Delivery]:
     """Lists the carrier's records."""
     return page(call.session, Delivery, limit=limit, cursor=cursor, invoice_id=invoice_id)
