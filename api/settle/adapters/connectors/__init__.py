@@ -1,0 +1,1 @@
+"""Outside services: ERPs, bank feeds and processors. `catalog` lists them."""
