@@ -162,7 +162,8 @@ def test_an_aging_after_records_from_the_api_doubles_nothing(found):
     org.customer("c-17", "Quarry Lane Builders, Inc.")
     org.invoice("INV-1041", "c-17", 4_200_00, issued_on="2026-02-01")
     org.invoice("1063", "c-17", 1_150_00)
-    load(org, "2026-03-01", row("1041", "QUARRY LANE BUILDERS INC", 3_200_00, 4_200_00), BOOK[2])
+    name = "QUARRY LANE BUILDERS INC"
+    load(org, "2026-03-01", row("1041", name, 3_200_00, 4_200_00), row("1063", name, 1_150_00))
     assert (balances(org), len(names(org))) == ([("1063", 1_150_00), ("INV-1041", 3_200_00)], 1)
 
 

@@ -60,7 +60,13 @@ class NetSuite(Ledger):
 
     def new_tokens(self) -> Json:
         url, key, now = self._url("auth/oauth2/v1/token"), self.secrets["private_key"], int(time.time())
-        claims = {"iss": self.secrets["client_id"], "scope": "rest_webservices", "aud": url, "iat": now, "exp": now + 600}
+        claims = {
+            "iss": self.secrets["client_id"],
+            "scope": "rest_webservices",
+            "aud": url,
+            "iat": now,
+            "exp": now + 600,
+        }
         form = {
             "grant_type": "client_credentials",
             "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
@@ -151,7 +157,9 @@ class NetSuite(Ledger):
 
     def _suiteql(self, query: str, offset: int) -> tuple[list[Json], bool]:
         params, headers = {"limit": self.page_size, "offset": offset}, {"Prefer": "transient"}
-        reply = self._call("POST", "query/v1/suiteql", body={"q": " ".join(query.split())}, params=params, headers=headers)
+        reply = self._call(
+            "POST", "query/v1/suiteql", body={"q": " ".join(query.split())}, params=params, headers=headers
+        )
         return reply["items"], reply["hasMore"]
 
     def _call(self, method: str, path: str, body: Json | None = None, writes: bool = False, **options: object) -> Json:

@@ -9,7 +9,13 @@ from settle.core.erp.remote import BankReading, FeedAccount
 from settle.core.errors import Conflict
 from settle.core.loading.payments import PaymentIn
 
-_SIGNED_OUT = ("ITEM_LOGIN_REQUIRED", "INVALID_ACCESS_TOKEN", "INVALID_API_KEYS", "ITEM_NOT_FOUND", "ACCESS_NOT_GRANTED")
+_SIGNED_OUT = (
+    "ITEM_LOGIN_REQUIRED",
+    "INVALID_ACCESS_TOKEN",
+    "INVALID_API_KEYS",
+    "ITEM_NOT_FOUND",
+    "ACCESS_NOT_GRANTED",
+)
 
 
 class Plaid(Bank):
@@ -64,7 +70,9 @@ class Plaid(Bank):
 
         replies = pages(page)
         # Cards and loans bring in no customer's money.
-        listed = [each for each in self._call("accounts/get", access_token=token)["accounts"] if each["type"] == "depository"]
+        listed = [
+            each for each in self._call("accounts/get", access_token=token)["accounts"] if each["type"] == "depository"
+        ]
         accounts = {each["account_id"]: _account(each) for each in listed if each["balances"].get("iso_currency_code")}
         latest: dict[str, Json | None] = {}
         for reply in replies:

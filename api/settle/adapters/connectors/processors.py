@@ -86,7 +86,9 @@ def _stripe_payout(row: Json) -> PayoutIn:
 
 def _stripe_line(row: Json, payout: Json, zone: ZoneInfo) -> PayoutLineIn:
     tax = sum(each["amount"] for each in row["fee_details"] if each["type"] == "tax")
-    gross, fee, tax, net = (_iso_minor(each, row["currency"]) for each in (row["amount"], row["fee"] - tax, tax, row["net"]))
+    gross, fee, tax, net = (
+        _iso_minor(each, row["currency"]) for each in (row["amount"], row["fee"] - tax, tax, row["net"])
+    )
     return PayoutLineIn(
         external_id=row["id"],
         provider="Stripe",
@@ -124,7 +126,9 @@ class Razorpay(Processor):
         rows = [
             row
             for month in range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
-            for row in self._list("settlements/recon/combined", {"year": month // 12, "month": month % 12 + 1}, "entity_id")
+            for row in self._list(
+                "settlements/recon/combined", {"year": month // 12, "month": month % 12 + 1}, "entity_id"
+            )
         ]
         waiting = [each["created_at"] for each in settlements if each["status"] == "created"]
         return ProcessorReading(
@@ -134,7 +138,10 @@ class Razorpay(Processor):
         )
 
     def _list(self, path: str, filters: Json, key: str) -> list[Json]:
-        keys, size = (self.secrets["key_id"], self.secrets["key_secret"]), self.page_size * (10 if "recon" in path else 1)
+        keys, size = (
+            (self.secrets["key_id"], self.secrets["key_secret"]),
+            self.page_size * (10 if "recon" in path else 1),
+        )
 
         def page(skip: int) -> list[Json]:
             params = filters | {"count": size, "skip": skip}

@@ -46,7 +46,8 @@ class QuickBooks(Ledger):
 
     def start_sign_in(self, return_url: str, state: str) -> str:
         query = {"client_id": self.secrets["client_id"], "redirect_uri": return_url, "state": state}
-        return f"{AUTHORIZE_URL}?{urlencode(query | {'response_type': 'code', 'scope': 'com.intuit.quickbooks.accounting'})}"
+        query |= {"response_type": "code", "scope": "com.intuit.quickbooks.accounting"}
+        return f"{AUTHORIZE_URL}?{urlencode(query)}"
 
     def finish_sign_in(self, return_url: str, code: str, realm: str) -> None:
         if not (code and realm.isascii() and realm.isdecimal()):

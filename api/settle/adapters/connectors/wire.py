@@ -137,7 +137,7 @@ def _walk(fetch: Callable[[Token | None], tuple[list[Any], Token | None]]) -> It
 
 
 def offset_pages(fetch: Callable[[int], list[Json]], size: int, key: Callable[[Json], Hashable]) -> list[Json]:
-    """Each page starts on the last row of the one before. If that row is not there, rows moved up and one was missed."""
+    """Each page starts on the last row of the one before. If that row is not there, one was missed."""
     seen: dict[Hashable, Json] = {}
 
     def page(offset: int | None) -> tuple[list[Json], int | None]:

@@ -288,8 +288,8 @@ def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours
         sums[invoice.currency] += invoice.open_amount
     money = " and ".join(format_money(amount, code) for code, amount in sorted(sums.items()))
     return (
-        f"This aging leaves out over half of the open book: {money} on {len(dropped)} of the open invoices. "
-        "They would be booked as settled in the ERP. Check that the export is whole, and not filtered."
+        f"This leaves out over half of the open book: {money} on {len(dropped)} of the open invoices. "
+        "They would be booked as settled in the ERP. Check that it is the right company, whole and not filtered."
     )
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from settle.core.books import Books, Reader
 from settle.core.erp.records import GRACE, Posting
-from settle.core.ledger import Allocation, AllocationKind
+from settle.core.errors import Conflict
+from settle.core.ledger import Allocation, AllocationKind, allocate
 from settle.core.loading.batch import ITEMS_PER_EVENT
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment
@@ -66,6 +67,23 @@ def confirm(books: Books, posting: Posting, amount: int, on: date) -> Posting:
     """`amount` has the entry's sign. With the other sign it takes a confirmation back."""
     left = posting.unconfirmed - amount
     return books.update(posting, **confirmed_to(left, on))
+
+
+def mark_posted(books: Books, postings: Iterable[Posting], *, same_as_settled: bool) -> None:
+    """A person's word. With `same_as_settled`, the ERP had shown this money before, and it was counted twice."""
+    for posting in postings:
+        if posting.status != "to_post":
+            raise Conflict(f"This is not waiting to be posted: {in_words(posting)}.")
+        books.event("posting.confirmed")
+        if same_as_settled:
+            invoice = books.get(Invoice, posting.invoice_id) if posting.invoice_id else None
+            if not (invoice and 0 < posting.unconfirmed <= invoice.erp_settled_amount):
+                raise Conflict(f"The ERP did not settle that much of the invoice by itself: {in_words(posting)}.")
+            reason = "The same money as our own entry"
+            allocate(
+                books, "erp_settled", -posting.unconfirmed, invoice_id=invoice.id, on=posting.posted_on, reason=reason
+            )
+        confirm(books, posting, posting.unconfirmed, books.today)
 
 
 def confirmed_to(left: int, on: date) -> dict[str, Any]:

@@ -1,19 +1,22 @@
-"""The run's step for the ERP: list our new entries, recognise twins, and say which entries are overdue."""
+"""The run's step for the ERP: list our new entries, queue write-backs, and say what is overdue."""
 
 from settle.core.books import Reader
-from settle.core.erp import postings, twins
+from settle.core.erp import postings, twins, write_back
 from settle.core.erp.aging import last_aging
+from settle.core.erp.connections import Connection
 from settle.core.erp.reconcile import CONFLICT
 from settle.core.erp.records import ErpReport, Posting
 from settle.core.ledger import Allocation
+from settle.core.people import AGENT
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem, close, keep_only
+from settle.services.erp.syncing import sync_job
 from settle.services.pipeline import Run, stage
 
 ENTRIES_PER_BATCH = 5_000
 
 
-@stage("erp", woken_by=[Allocation, Payment, ErpReport, Posting])
+@stage("erp", woken_by=[Allocation, Payment, ErpReport, Posting, Connection])
 def keep_in_step(run: Run) -> None:
     with run.reading() as session:
         behind, heard = bool(postings.unlisted(session, limit=1)), last_aging(session)
@@ -22,12 +25,22 @@ def keep_in_step(run: Run) -> None:
             behind = postings.catch_up(books, ENTRIES_PER_BATCH) > ENTRIES_PER_BATCH // 2
     if heard is None or heard.as_of is None:
         return
+    _queue_writes(run)
     with run.writing() as books:
         twins.retire(books, twins.find(books))
         books.event("posting.reviewed")
         keep_only(books, [postings.UNPOSTED], postings.overdue_needs(books, heard.as_of), "The ERP shows it now.")
         for item in _agreed_again(books):
             close(books, item, "The ERP and our books agree on this invoice again.")
+
+
+def _queue_writes(run: Run) -> None:
+    with run.reading() as session:
+        writing_to = session.first(Connection, write_back=True)
+        proposals = write_back.proposals(session, writing_to) if writing_to else []
+    if any(decision.status == "executed" for decision in run.submit(proposals)):
+        with run.database.session(run.org_id) as session:
+            sync_job.start(session, AGENT)
 
 
 def _agreed_again(books: Reader) -> list[WorkItem]:
