@@ -53,7 +53,8 @@ class Live:
 
 @contextmanager
 def live_server(env=None, data=None, workers=2):
-    """A `data` folder that is given is kept."""
+    """A `data` folder that is given is kept. The server may reach the outside parties that tests play on loopback."""
+    env = {"SETTLE_PRIVATE_NETWORKS": "127.0.0.1/32", **(env or {})}
     kept, data = data, data or Path(tempfile.mkdtemp(prefix="settle-live-"))
     command = [*SETTLE, "serve", "--data", data, "--port", "0", "--workers", str(workers)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(env)) as process:

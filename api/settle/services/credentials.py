@@ -1,5 +1,6 @@
 """Passwords and authenticator codes."""
 
+import base64
 import hmac
 import threading
 import unicodedata
@@ -46,3 +47,11 @@ def code_step(secret: str, code: str, now: datetime) -> int | None:
     totp, typed = pyotp.TOTP(secret), code.replace(" ", "").encode()
     steps = (totp.timecode(now) + offset for offset in (-1, 0, 1))
     return next((step for step in steps if hmac.compare_digest(totp.generate_otp(step).encode(), typed)), None)
+
+
+def qr_code(text: str) -> str:
+    # Imported here because it is slow to load and seldom needed.
+    from reportlab.graphics.barcode import createBarcodeDrawing
+
+    svg = createBarcodeDrawing("QR", value=text).asString("svg")
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

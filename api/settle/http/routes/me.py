@@ -11,7 +11,7 @@ from settle.core.org import Org
 from settle.core.people import Member, Permission, permissions
 from settle.http import auth
 from settle.http.route import Call, route
-from settle.services import people, sessions
+from settle.services import credentials, people, sessions
 from settle.store import logins
 
 
@@ -51,6 +51,7 @@ class PasswordChange(WithPassword, frozen=True, kw_only=True):
 class TotpOffer(Struct, frozen=True, kw_only=True):
     secret: str
     uri: str
+    qr_code: str  # the URI as an image, in a data URL
 
 
 class TotpConfirmation(WithPassword, frozen=True, kw_only=True):
@@ -115,7 +116,8 @@ def offer_totp(call: Call) -> TotpOffer:
     """Gives a new secret for an authenticator app. Nothing changes until it is turned on. Only for a session."""
     _session_secret(call)
     totp = pyotp.TOTP(pyotp.random_base32())
-    return TotpOffer(secret=totp.secret, uri=totp.provisioning_uri(call.caller.member.email, issuer_name="Settle"))
+    uri = totp.provisioning_uri(call.caller.member.email, issuer_name="Settle")
+    return TotpOffer(secret=totp.secret, uri=uri, qr_code=credentials.qr_code(uri))
 
 
 @route("POST", "/v1/me/totp/on", needs=None, status=204, secret=True)

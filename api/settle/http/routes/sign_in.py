@@ -8,6 +8,7 @@ from settle.adapters import oidc
 from settle.adapters.mail.servers import operators_relay
 from settle.core.errors import Conflict
 from settle.core.fields import Email, Input, Key, Line
+from settle.core.money import EXPONENTS
 from settle.http import auth
 from settle.http.route import AnyRequest, open_route
 from settle.services import links, sessions
@@ -35,12 +36,17 @@ class ResetRequest(Input, frozen=True, kw_only=True):
 class SignInOptions(Struct, frozen=True, kw_only=True):
     single_sign_on: bool
     reset_by_mail: bool
+    currencies: list[str]  # that a new organisation can have
 
 
 @open_route("GET", "/v1/auth/options")
 def get_sign_in_options(request: AnyRequest) -> SignInOptions:
     """Says what the operator has set up. Single sign-on begins by sending a browser to `/v1/auth/sso/start`."""
-    return SignInOptions(single_sign_on=oidc.configured() is not None, reset_by_mail=operators_relay() is not None)
+    return SignInOptions(
+        single_sign_on=oidc.configured() is not None,
+        reset_by_mail=operators_relay() is not None,
+        currencies=sorted(EXPONENTS),
+    )
 
 
 @open_route("POST", "/v1/auth/sign-in")

@@ -1,0 +1,214 @@
+import { KeyRound, Pencil, Plus, UserMinus } from "lucide-react";
+import { useState } from "react";
+import { client, reply, useList, useMay, useMe, useOrg, type Schemas } from "@/api";
+import { humanize } from "@/lib/words";
+import {
+  Badge,
+  Button,
+  Card,
+  Dash,
+  Field,
+  FormDialog,
+  Input,
+  ListTable,
+  Menu,
+  MenuItem,
+  Money,
+  MoneyInput,
+  Select,
+  Status,
+  type Column,
+} from "@/ui";
+import { SecretDialog, type Secret } from "./parts";
+
+type Member = Schemas["MemberView"];
+type Role = Member["role"];
+type Task = { kind: "role" | "link" | "remove"; member: Member };
+
+const ROLES: Record<Exclude<Role, "integration">, string> = {
+  auditor: "Reads, exports and verifies. Changes nothing.",
+  collector: "Works the inbox, applies cash, and proposes credits and write-offs.",
+  controller: "Does all the daily work, approves up to a limit, and changes settings.",
+  owner: "Approves any amount, and manages people, tokens and webhooks.",
+};
+const WAITS = "Sent to a second person for approval.";
+const called = (member: Member) => member.name || member.email;
+
+export default function People() {
+  const list = useList("/v1/members");
+  const administers = useMay()("administer");
+  const [task, setTask] = useState<Task>();
+  const [secret, setSecret] = useState<Secret>();
+  const showLink = (member: Member, value: string) =>
+    setSecret({
+      title: `Send this link to ${called(member)}`,
+      label: "One-time link",
+      value,
+      advice: `Whoever opens it chooses their password, so send it only to them. It works once, within ${member.status === "invited" ? "seven days" : "four hours"}.`,
+    });
+  const actions: Column<Member> = { header: "", cell: (member) => <Actions member={member} onPick={setTask} /> };
+  return (
+    <Card
+      flush
+      title="People"
+      description="Raising a role or a limit needs a second person. Lowering one applies at once."
+      actions={administers && <Invite onLink={showLink} />}
+    >
+      <ListTable
+        label="People"
+        list={list}
+        empty={null}
+        columns={[...useColumns(), ...(administers ? [actions] : [])]}
+      />
+      {task && <TaskDialog task={task} onLink={showLink} onClose={() => setTask(undefined)} />}
+      <SecretDialog secret={secret} onClose={() => setSecret(undefined)} />
+    </Card>
+  );
+}
+
+function useColumns(): Column<Member>[] {
+  const { currency } = useOrg();
+  const me = useMe().member.id;
+  const limit = ({ role, approval_limit }: Member) =>
+    role === "owner" ? (
+      "No limit"
+    ) : role === "controller" ? (
+      <Money amount={approval_limit} currency={currency} />
+    ) : (
+      <Dash />
+    );
+  return [
+    {
+      header: "Name",
+      grow: true,
+      cell: (member) => (
+        <>
+          <span className="font-medium">{called(member)}</span> {member.id === me && <Badge>You</Badge>}
+          {member.name && member.role !== "integration" && (
+            <span className="block truncate text-xs text-muted">{member.email}</span>
+          )}
+        </>
+      ),
+    },
+    { header: "Role", cell: (member) => humanize(member.role) },
+    { header: "Approves up to", numeric: true, minor: true, cell: limit },
+    { header: "Two-step", minor: true, cell: (member) => (member.has_totp ? "On" : <Dash />) },
+    {
+      header: "Status",
+      cell: ({ status }) => <Status value={status} tone={status === "invited" ? "info" : undefined} />,
+    },
+  ];
+}
+
+function Actions({ member, onPick }: { member: Member; onPick: (task: Task) => void }) {
+  if (member.status === "removed") return null;
+  return (
+    <Menu>
+      {member.role !== "integration" && (
+        <>
+          <MenuItem icon={Pencil} onSelect={() => onPick({ kind: "role", member })}>
+            Change role or limit
+          </MenuItem>
+          <MenuItem icon={KeyRound} onSelect={() => onPick({ kind: "link", member })}>
+            {member.status === "invited" ? "New invitation link" : "Reset password"}
+          </MenuItem>
+        </>
+      )}
+      <MenuItem icon={UserMinus} onSelect={() => onPick({ kind: "remove", member })}>
+        Remove
+      </MenuItem>
+    </Menu>
+  );
+}
+
+function RoleFields({ member }: { member?: Member }) {
+  const [role, setRole] = useState((member?.role ?? "collector") as keyof typeof ROLES);
+  const [limit, setLimit] = useState<number | null>(member?.approval_limit ?? 0);
+  const { currency } = useOrg();
+  return (
+    <>
+      <Field label="Role" hint={ROLES[role]}>
+        <Select
+          name="role"
+          options={Object.keys(ROLES)}
+          value={role}
+          onChange={({ target }) => setRole(target.value as typeof role)}
+        />
+      </Field>
+      {role === "controller" && (
+        <Field label="Approval limit" hint="For each customer, over 30 days.">
+          <MoneyInput required value={limit} onChange={setLimit} currency={currency} />
+          <input type="hidden" name="limit" value={limit ?? 0} />
+        </Field>
+      )}
+    </>
+  );
+}
+
+const chosenRole = (field: (name: string) => string) => ({
+  role: field("role") as Role,
+  approval_limit: Number(field("limit")),
+});
+
+type OnLink = (member: Member, link: string) => void;
+
+function Invite({ onLink }: { onLink: OnLink }) {
+  return (
+    <FormDialog
+      title="Invite a person"
+      trigger={
+        <Button variant="primary" icon={Plus}>
+          Invite
+        </Button>
+      }
+      submit="Invite"
+      onSubmit={(field) => reply(client.POST("/v1/members", { body: { email: field("email"), ...chosenRole(field) } }))}
+      done={(added) => (added.approval_id ? `${WAITS} Their invitation link can then be made here.` : "Added.")}
+      onDone={({ member, link }) => member && link && onLink(member, link)}
+    >
+      <Field label="Email">
+        <Input name="email" type="email" autoComplete="off" required />
+      </Field>
+      <RoleFields />
+    </FormDialog>
+  );
+}
+
+function TaskDialog({ task: { kind, member }, onLink, onClose }: { task: Task; onLink: OnLink; onClose: () => void }) {
+  const params = { path: { id: member.id } };
+  const shown = { open: true, onOpenChange: onClose };
+  if (kind === "role")
+    return (
+      <FormDialog
+        {...shown}
+        title={`Role of ${called(member)}`}
+        submit="Save"
+        onSubmit={(field) => reply(client.POST("/v1/members/{id}/role", { params, body: chosenRole(field) }))}
+        done={(change) => (change.approval_id ? WAITS : "Saved.")}
+      >
+        <RoleFields member={member} />
+      </FormDialog>
+    );
+  if (kind === "link")
+    return (
+      <FormDialog
+        {...shown}
+        title={`New link for ${called(member)}`}
+        description={`It replaces any earlier link.${member.status === "invited" ? "" : " Using it signs them out here and turns off their two-step sign-in."}`}
+        submit="Make link"
+        onSubmit={() => reply(client.POST("/v1/members/{id}/link", { params }))}
+        onDone={({ link }) => onLink(member, link)}
+      />
+    );
+  return (
+    <FormDialog
+      {...shown}
+      danger
+      title={`Remove ${called(member)}?`}
+      description="Their sessions and tokens end at once. What they did stays on the record."
+      submit="Remove"
+      done="Removed."
+      onSubmit={() => reply(client.POST("/v1/members/{id}/remove", { params }))}
+    />
+  );
+}
