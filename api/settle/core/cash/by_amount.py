@@ -1,0 +1,94 @@
+"""Proof from the payer and the amount, where no reference helps."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from settle.core.cash import combinations, shortfalls
+from settle.core.cash.applying import earned_discount
+from settle.core.cash.combinations import ROUND, Search, grain
+from settle.core.cash.desk import Cash, payable
+from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, exactly, numbers, part_line
+from settle.core.cash.records import Belief, Lesson
+from settle.core.cash.references import Document
+from settle.core.decisions import Evidence
+from settle.core.receivables import Invoice
+
+_DOUBTS = {
+    "several_fit": Doubt("several_fit", "More than one set of the payer's invoices adds up to it."),
+    "luck": Doubt("luck", "One set of the payer's invoices adds up to it, but with so many open that may be chance."),
+    "capped": Doubt("luck", "The payer has too many open invoices to be sure which of them add up to it."),
+    "nothing_fits": Doubt("nothing_fits", "No set of the payer's open invoices adds up to it."),
+}
+
+
+class Fits(Struct, frozen=True, gc=False):
+    sets: list[list[Document]]
+    search: Search
+
+    def options(self, beside: Sequence[Document] = ()) -> list[Option]:
+        return [Option([*beside, *each], "These add up to the payment.") for each in self.sets[:5]]
+
+
+def fits(cash: Cash, pool: Sequence[Document], total: int) -> Fits:
+    """Searches at face value, then net of earned discounts, then for what the ERP has posted or has not."""
+    owed = [payable(each, cash.paid_on) for each in pool]
+    readings = [owed]
+    invoices = [(at, each) for at, each in enumerate(pool) if isinstance(each, Invoice)]
+    if offers := {at: off for at, each in invoices if each.discount and (off := earned_discount(each, cash.paid_on))}:
+        readings.append([amount - offers.get(at, 0) for at, amount in enumerate(owed)])
+    if split := {at: each.open_amount for at, each in invoices if 0 < each.open_amount < owed[at]}:
+        readings.append([split.get(at, amount) for at, amount in enumerate(owed)])
+        readings.append([amount - split.get(at, 0) for at, amount in enumerate(owed)])
+    searches = [combinations.search(amounts, total) for amounts in readings]
+    # A reading in which nothing but chance fits is no rival to one in which chance is ruled out.
+    firm = any(each.luck_ruled_out and each.proved for each in searches)
+    found = [each for each in searches if each.fits and not (firm and each.doubt in ("luck", "capped"))] or searches[:1]
+    distinct = tuple(dict.fromkeys(fit for each in found for fit in each.fits))
+    search = found[0] if len({each.fits[:1] for each in found}) == 1 else Search(distinct, "several_fit")
+    return Fits([[pool[at] for at in fit] for fit in distinct], search)
+
+
+def prove(cash: Cash, pool: Sequence[Document], sure: bool, habits: Sequence[Belief | Lesson]) -> Match | Doubt:
+    found = fits(cash, pool, cash.amount)
+    invoices = [each for each in pool if isinstance(each, Invoice) and each.open_amount == each.amount > cash.amount]
+    usual = [
+        (each, habit)
+        for each in invoices
+        for habit in habits
+        if shortfalls.follows(habit.key, each.amount, cash.amount)
+    ]
+    if not found.sets and sure and len({each.id for each, _ in usual}) == 1:
+        return _as_usual(cash, *usual[0])
+    shorts = [Option([each], f"It would be short, and {habit.text}") for each, habit in usual]
+    if found.search.doubt:
+        doubt = _DOUBTS[found.search.doubt]
+        return Doubt(doubt.cause, doubt.detail, found.options() + shorts)
+    chosen = found.sets[0]
+    if not shorts and not found.search.luck_ruled_out:
+        shorts = [Option([each], "It would be short.") for each in invoices if _a_common_part(each, cash.amount)]
+    if shorts:
+        detail = f"It adds up to {numbers(chosen)}, but may as well be a part of {numbers(shorts[0].documents)}."
+        return Doubt("several_fit", detail, found.options() + shorts)
+    if not sure and grain([cash.amount]) >= ROUND:
+        return Doubt("unknown_payer", "The payer's name is only a likeness, and the amount is round.", found.options())
+    if (settled := exactly(cash, chosen)) is None:
+        return _DOUBTS["nothing_fits"]
+    return Match(
+        rule="payer_and_amount",
+        lines=settled[0],
+        credits=settled[1],
+        evidence=(about_amount(cash, f"is exactly {numbers(chosen)}, and chance would hardly give that"),),
+        rivals=tuple(f"{numbers(each)} also add up to it, as chance would have it." for each in found.sets[1:4]),
+    )
+
+
+def _a_common_part(invoice: Invoice, paid: int) -> bool:
+    """Half, or a cash discount off: on round amounts these collide with other invoices all the time."""
+    return abs(invoice.amount - 2 * paid) <= 1 or shortfalls.follows("share:200", invoice.amount, paid)
+
+
+def _as_usual(cash: Cash, invoice: Invoice, habit: Belief | Lesson) -> Match:
+    memory = Evidence(kind="memory", text=habit.text, record_id=habit.id if isinstance(habit, Belief) else None)
+    amount = about_amount(cash, f"is {invoice.number} less just that, and fits nothing else")
+    return Match(rule="payer_and_habit", lines=(part_line(cash, invoice, cash.amount),), evidence=(memory, amount))

@@ -1,0 +1,143 @@
+"""Turning what a person says about a bank line into an action, with the lessons that it will leave."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from settle.core.books import Reader
+from settle.core.cash import payers, references, review, shortfalls
+from settle.core.cash.applying import ApplyCash, CreditUse, Line, money_in
+from settle.core.cash.desk import Cash, Desk
+from settle.core.cash.narration import read_payment
+from settle.core.cash.outcomes import part_line
+from settle.core.cash.payers import Directory
+from settle.core.cash.records import Lesson, ShortReason
+from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable
+from settle.core.errors import Invalid
+from settle.core.fields import Amount, AmountOrZero, Input, Key, Text
+from settle.core.loading.batch import named
+from settle.core.money import exponent, share
+from settle.core.org import UNITS_PER_DOLLAR
+from settle.core.receivables import CreditNote, Customer, Invoice, Payment
+
+Rate = Annotated[
+    str,
+    Meta(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9})?$(?!\n)", description="The payment's currency for one of the invoice's."),
+]
+WILDEST_RATE = 3  # times the round figure, either way: past it a rate is upside down, or a write-off in disguise
+WIDEST_SWING = 4  # a gain or loss is at most one part in so many
+
+
+class AllocationIn(Input, frozen=True, kw_only=True):
+    invoice_external_id: Key
+    amount: Annotated[AmountOrZero, Meta(description="In the invoice's currency. Zero if credit notes alone pay it.")]
+    short_reason: ShortReason | None = None
+    payment_amount: Annotated[Amount, Meta(description="The cash it takes, if not `amount` at `rate`.")] | None = None
+
+
+class AllocationsIn(Input, frozen=True, kw_only=True):
+    allocations: Annotated[tuple[AllocationIn, ...], Meta(min_length=1, max_length=1_000)]
+    credit_note_ids: Annotated[tuple[Key, ...], Meta(max_length=100, description="To net against what is left.")] = ()
+    rate: Rate | None = None
+    booked_rate: Annotated[Rate, Meta(description="The rate on the invoice's day, for the gain or loss.")] | None = None
+    reason: Text = ""
+
+
+def _at_desk(books: Reader, names: Directory, payment_id: str) -> tuple[Desk, Cash]:
+    desk, payment = Desk(books, names), money_in(books, payment_id)
+    cash = desk.cash(read_payment(payment), payment.amount, payment.currency, payment.booked_on)
+    desk.load_for([cash])
+    return desk, cash
+
+
+def allocation(books: Reader, names: Directory, payment_id: str, asked: AllocationsIn) -> ApplyCash:
+    desk, cash = _at_desk(books, names, payment_id)
+    payment = books.get(Payment, payment_id)
+    by_key = named(books, Invoice, (each.invoice_external_id for each in asked.allocations))
+    invoices = [by_key[each.invoice_external_id] for each in asked.allocations]
+    credits = _credits(books, asked, invoices)
+    lines = []
+    for each, invoice in zip(asked.allocations, invoices, strict=True):
+        credit = sum(use.amount for use in credits if use.invoice_id == invoice.id)
+        if not each.amount + credit:
+            raise Invalid(f"Nothing is put on invoice {invoice.number}.")
+        line = replace(part_line(cash, invoice, each.amount + credit), amount=each.amount)
+        line = replace(line, short_reason=line.short_reason and (each.short_reason or line.short_reason))
+        lines.append(line if invoice.currency == payment.currency else _exchanged(line, each, asked, invoice, payment))
+    taught = (*review.lessons(desk, cash, lines), *_old_reference(desk, cash, invoices))
+    return ApplyCash(payment_id=payment.id, lines=tuple(lines), credits=credits, rate=asked.rate, lessons=taught)
+
+
+def _credits(books: Reader, asked: AllocationsIn, invoices: list[Invoice]) -> tuple[CreditUse, ...]:
+    gaps = [invoice.open_amount - each.amount for each, invoice in zip(asked.allocations, invoices, strict=True)]
+    uses = []
+    for note in (books.get(CreditNote, each) for each in dict.fromkeys(asked.credit_note_ids)):
+        left, family = note.open_amount, _head(books, note.customer_id)
+        for at, invoice in enumerate(invoices):
+            if (used := min(left, gaps[at])) > 0 and _head(books, invoice.customer_id) == family:
+                uses.append(CreditUse(credit_note_id=note.id, invoice_id=invoice.id, amount=used))
+                gaps[at], left = gaps[at] - used, left - used
+        if left == note.open_amount:
+            raise Invalid(f"Credit note {note.number} is used up, or its customer has nothing left on these invoices.")
+    return tuple(uses)
+
+
+def _head(books: Reader, customer_id: str) -> str:
+    parent_id = books.get(Customer, customer_id).parent_id
+    return _head(books, parent_id) if parent_id else customer_id
+
+
+def _exchanged(line: Line, each: AllocationIn, asked: AllocationsIn, invoice: Invoice, payment: Payment) -> Line:
+    if asked.rate is None:
+        raise Invalid(
+            f"Invoice {invoice.number} is in {invoice.currency}. Give the rate to apply {payment.currency} to it."
+        )
+    worth = _at_rate(line.amount, asked.rate, invoice.currency, payment.currency)
+    used = each.payment_amount or (payment.unapplied_amount if abs(worth - payment.unapplied_amount) == 1 else worth)
+    booked = _at_rate(line.amount, asked.booked_rate or asked.rate, invoice.currency, payment.currency)
+    if not used or max(abs(used - booked), abs(used - worth)) * WIDEST_SWING > worth:
+        raise Invalid("That would be a gain or loss of over a quarter. Check the rates and the amounts.")
+    return replace(line, source_amount=used, gain=used - booked)
+
+
+def _at_rate(amount: int, rate: str, source: str, target: str) -> int:
+    top, bottom = Decimal(rate).as_integer_ratio()
+    if source in UNITS_PER_DOLLAR and target in UNITS_PER_DOLLAR:
+        given, usual = top * UNITS_PER_DOLLAR[source], bottom * UNITS_PER_DOLLAR[target]
+        if given > usual * WILDEST_RATE or usual > given * WILDEST_RATE:
+            raise Invalid(f"{rate} is far from any rate of {target} for one {source}.")
+    return share(amount, top * 10 ** exponent(target), bottom * 10 ** exponent(source))
+
+
+def _old_reference(desk: Desk, cash: Cash, invoices: list[Invoice]) -> list[Lesson]:
+    """The line named a settled invoice of this customer's, and the person put it on others."""
+    customer_id = invoices[0].customer_id
+    head, chosen = desk.names.head(customer_id), {each.number_key for each in invoices}
+    named_ = references.resolve(cash.narration, desk.named_by(cash), repairs=False)
+    theirs = [(each, d) for each in named_ for d in each.documents if desk.names.head(d.customer_id) == head]
+    old = theirs and all(not d.open_amount and not references.transpositions(each.key) & chosen for each, d in theirs)
+    if not (old and desk.learning) or any(each.key == shortfalls.OLD_REFERENCES for each in desk.habits(head)):
+        return []
+    text = f"{desk.names.name(customer_id)} repeats old references."
+    return [Lesson(kind="habit", key=shortfalls.OLD_REFERENCES, text=text, customer_id=customer_id)]
+
+
+def not_receivable(books: Reader, names: Directory, payment_id: str, for_good: bool) -> MarkNotReceivable:
+    desk, cash = _at_desk(books, names, payment_id)
+    if for_good and not cash.marks:
+        raise Invalid("This line has no name or account by which its payer could be known again.")
+    # A name is enough, and an account beside it may be a payment service's.
+    marks = list(cash.marks.items())[:1] if for_good and desk.learning else []
+    taught = (
+        Lesson(kind="not_receivable", key=key, text=f"Money from {words} is not a receivable.") for key, words in marks
+    )
+    return MarkNotReceivable(payment_id=payment_id, lessons=tuple(taught))
+
+
+def assignment(books: Reader, names: Directory, payment_id: str, customer_id: str) -> AssignCustomer:
+    desk, cash = _at_desk(books, names, payment_id)
+    customer_id = names.current(books.get(Customer, customer_id).id)
+    taught = payers.lessons(cash.narration, cash.marks, desk.beliefs, names, customer_id) if desk.learning else []
+    return AssignCustomer(payment_id=payment_id, customer_id=customer_id, lessons=tuple(taught))

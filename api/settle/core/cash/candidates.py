@@ -1,0 +1,63 @@
+"""The ways that a person might apply a payment that is not proved, likeliest first."""
+
+from collections.abc import Sequence
+
+from settle.core.cash.desk import Cash, Desk, payable
+from settle.core.cash.inbox import Candidate, CandidateLine
+from settle.core.cash.outcomes import Doubt, Option
+from settle.core.cash.payers import Payer
+from settle.core.cash.references import Document
+from settle.core.receivables import Invoice
+
+MOST_CANDIDATES = 5
+
+
+def rank(desk: Desk, cash: Cash, payer: Payer, doubt: Doubt, same_amount: Sequence[Invoice]) -> list[Candidate]:
+    options = [*doubt.options, *_guesses(desk, cash, payer)]
+    options += [Option([each], "It is for the same amount, and nothing else agrees.") for each in same_amount]
+    ranked: dict[tuple[str, ...], Candidate] = {}
+    for option in options:
+        if (lines := _spread(cash, option.documents)) and len(ranked) < MOST_CANDIDATES:
+            customer_id = desk.invoice(lines[0].invoice_id).customer_id
+            ids = {each.id for each in option.documents}
+            candidate = Candidate(
+                customer_id=customer_id,
+                customer_name=desk.names.name(customer_id),
+                reason=option.reason,
+                allocations=lines,
+                credit_note_ids=[each.id for each in option.documents if not isinstance(each, Invoice)],
+                evidence=(*payer.evidence, *(each for each in doubt.evidence if each.record_id in ids)),
+            )
+            ranked.setdefault(tuple(sorted(line.invoice_id for line in lines)), candidate)
+    return list(ranked.values())
+
+
+def _guesses(desk: Desk, cash: Cash, payer: Payer) -> list[Option]:
+    documents = desk.documents(dict.fromkeys(map(desk.names.head, payer.customer_ids)), cash)
+    invoices = [d for d in documents if isinstance(d, Invoice) and d.open_amount and d.currency == cash.currency]
+    larger = sorted((each for each in invoices if each.open_amount >= cash.amount), key=lambda each: each.open_amount)
+    nearest = [Option([each], "It is the payer's nearest in amount.") for each in larger[:2]]
+    return [*nearest, Option(sorted(invoices, key=lambda each: each.due_on), "Oldest first.")]
+
+
+def _spread(cash: Cash, documents: Sequence[Document]) -> list[CandidateLine]:
+    """The cash over the invoices in their order, after any credit notes among them."""
+    credit = sum(each.open_amount for each in documents if not isinstance(each, Invoice))
+    left, lines = cash.amount, []
+    for invoice in documents:
+        if not isinstance(invoice, Invoice) or not (owed := payable(invoice, cash.paid_on)) or not left:
+            continue
+        credited = min(credit, owed)
+        amount = min(owed - credited, left) if invoice.currency == cash.currency else owed
+        credit, left = credit - credited, max(left - amount, 0)
+        line = CandidateLine(
+            invoice_id=invoice.id,
+            invoice_external_id=invoice.external_id,
+            number=invoice.number,
+            due_on=str(invoice.due_on),
+            currency=invoice.currency,
+            open_amount=owed,
+            amount=amount,
+        )
+        lines.append(line)
+    return lines

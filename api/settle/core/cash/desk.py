@@ -1,0 +1,140 @@
+"""The clerk's desk: as much of the books as a batch of bank lines points to, kept up as each line is decided."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from settle.core.books import Reader
+from settle.core.cash import payers, references
+from settle.core.cash.applying import ApplyCash, Line, may_be_in_erp
+from settle.core.cash.narration import Narration, lookup_keys, split
+from settle.core.cash.payers import Directory, Payer
+from settle.core.cash.records import Belief, Lesson
+from settle.core.cash.references import Document
+from settle.core.erp.linking import linkable
+from settle.core.receivables import CreditNote, Invoice
+
+
+class Cash(Struct, kw_only=True, gc=False):
+    """Money to be explained: a bank line, or one cheque of a deposit."""
+
+    amount: int
+    currency: str
+    paid_on: date
+    narration: Narration
+    marks: dict[str, str]
+    keys: set[str]
+    customer_id: str | None = None  # where a person or a remittance says whose it is
+    paid_invoice_ids: frozenset[str] = frozenset()  # those that an earlier part of it went to
+
+
+class Desk:
+    def __init__(self, books: Reader, names: Directory) -> None:
+        self.books, self.names, self.today = books, names, books.today
+        self.learning = books.org.learning
+        self.own_words = frozenset(atom.text for atom in split(books.org.name.upper()))
+        self.beliefs: dict[str, list[Belief | Lesson]] = {}
+        self._habits: dict[str, list[Belief | Lesson]] = {}  # by family
+        self._documents: dict[str, Document] = {}
+        self._by_key: dict[str, list[str]] = {}
+        self._by_family: dict[str, list[str]] = {}
+        self._keys_loaded: set[str] = set()
+        self._changed: set[str] = set()  # invoices and beliefs' keys that this batch has touched
+        self._families_loaded: set[str] = set()
+
+    def cash(self, narration: Narration, amount: int, currency: str, paid_on: date) -> Cash:
+        marks, keys = payers.marks(narration, self.own_words), lookup_keys(narration)
+        return Cash(amount=amount, currency=currency, paid_on=paid_on, narration=narration, marks=marks, keys=keys)
+
+    def load_for(self, batch: list[Cash]) -> None:
+        """The invoices that the lines name, and what is believed of their payers."""
+        if keys := sorted({key for cash in batch for key in cash.keys} - self._keys_loaded):
+            self._keys_loaded.update(keys)
+            self._add(self.books.find(Invoice, number_key__in=keys, voided=False))
+            self._add(self.books.find(Invoice, po_key__in=keys, voided=False))
+        marks = sorted({mark for cash in batch for mark in cash.marks} - self.beliefs.keys())
+        self.beliefs.update((mark, []) for mark in marks)
+        if marks and self.learning:
+            for belief in self.books.find(Belief, key__in=marks, retracted_on=None):
+                self.beliefs[belief.key].append(belief)
+
+    def load_families(self, heads: Iterable[str]) -> None:
+        """All that is open for these families, and their habits."""
+        if not (wanted := sorted(set(heads) - self._families_loaded)):
+            return
+        self._families_loaded.update(wanted)
+        members = [member for head in wanted for member in self.names.under(head)]
+        self._add(self.books.find(Invoice, customer_id__in=members, closed_on=None))
+        self._add(self.books.find(Invoice, customer_id__in=members, erp_settled_amount__gt=0))
+        self._add(self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0))
+        if self.learning:
+            for belief in self.books.find(Belief, customer_id__in=members, kind="habit", retracted_on=None):
+                self._habits.setdefault(self.names.head(belief.customer_id or ""), []).append(belief)
+
+    def _add(self, documents: Iterable[Document]) -> None:
+        for document in documents:
+            if document.id not in self._documents:
+                self._documents[document.id] = document
+                self._by_family.setdefault(self.names.head(document.customer_id), []).append(document.id)
+                for key in references.keys_of(document):
+                    self._by_key.setdefault(key, []).append(document.id)
+
+    def payer(self, cash: Cash) -> Payer:
+        if cash.customer_id:
+            return Payer((self.names.current(cash.customer_id),), True)
+        return payers.identify(cash.narration, cash.marks, self.beliefs, self.names)
+
+    def named_by(self, cash: Cash) -> dict[str, list[Document]]:
+        """Anyone's invoices under the line's keys."""
+        found = {key: [self._documents[each] for each in self._by_key.get(key, ())] for key in cash.keys}
+        return {key: invoices for key, all_ in found.items() if (invoices := [d for d in all_ if type(d) is Invoice])}
+
+    def documents(self, heads: Iterable[str], cash: Cash) -> list[Document]:
+        """The families' open documents and those that the line names, oldest first."""
+        self.load_families(heads := list(heads))
+        found = (self._documents[each] for head in heads for each in self._by_family.get(head, ()))
+        kept = (d for d in found if payable(d, cash.paid_on) or not cash.keys.isdisjoint(references.keys_of(d)))
+        return sorted(kept, key=lambda document: (document.issued_on, document.id))
+
+    def habits(self, head: str) -> list[Belief | Lesson]:
+        self.load_families([head])
+        return self._habits.get(head, [])
+
+    def invoice(self, invoice_id: str) -> Invoice:
+        if invoice_id not in self._documents:
+            self._add([self.books.get(Invoice, invoice_id)])
+        found = self._documents[invoice_id]
+        assert isinstance(found, Invoice)
+        return found
+
+    def changed_for(self, cash: Cash, lines: Iterable[Line]) -> bool:
+        """Whether an earlier line of the batch touched this line's payer, or the invoices of its first match."""
+        invoice_ids = (line.invoice_id for line in lines)
+        return not (self._changed.isdisjoint(cash.marks) and self._changed.isdisjoint(invoice_ids))
+
+    def take(self, action: ApplyCash, paid_on: date) -> None:
+        """Makes the desk look as the books will once this is executed."""
+        self._changed.update((line.invoice_id for line in action.lines), (each.key for each in action.lessons))
+        for line in action.lines:
+            invoice = self.invoice(line.invoice_id)
+            settles = action.settles(line)
+            linked = linkable(invoice, paid_on, settles)
+            left, in_erp = invoice.open_amount - settles + linked, invoice.erp_settled_amount - linked
+            self._documents[invoice.id] = replace(invoice, open_amount=left, erp_settled_amount=in_erp)
+        for use in action.credits:
+            note = self._documents[use.credit_note_id]
+            self._documents[note.id] = replace(note, open_amount=note.open_amount - use.amount)
+        for lesson in action.lessons:
+            if lesson.kind == "habit":
+                self._habits.setdefault(self.names.head(lesson.customer_id or ""), []).append(lesson)
+            else:
+                self.beliefs.setdefault(lesson.key, []).append(lesson)
+
+
+def payable(document: Document, paid_on: date) -> int:
+    """What cash of this date could settle, which takes in what the ERP has shown as settled. Credit is negative."""
+    if isinstance(document, CreditNote):
+        return -document.open_amount
+    return document.open_amount + (document.erp_settled_amount if may_be_in_erp(document, paid_on) else 0)

@@ -1,0 +1,164 @@
+"""Remittances as evidence: which bank line one explains, alone or as a cheque of a deposit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from settle.core.books import Books
+from settle.core.cash.combinations import ROUND, grain
+from settle.core.cash.desk import Cash, Desk
+from settle.core.cash.keys import reference_key, unpadded
+from settle.core.cash.narration import read
+from settle.core.cash.payers import Payer
+from settle.core.cash.undoing import ReturnPayment, cash_on_invoices
+from settle.core.decisions import Decision
+from settle.core.errors import Conflict
+from settle.core.fields import Amount, Currency, Input, Key, Line, SignedAmount, check_dates
+from settle.core.loading.batch import Loaded, load
+from settle.core.loading.customers import owners
+from settle.core.receivables import Payment, Remittance, RemittanceLine
+
+ADVICE_WINDOW = timedelta(35)  # between an advice and its cash, either way
+CLEARING = timedelta(7)  # the same, where only the amount and the date tie them
+_NUMBER = re.compile(r"[0-9]{4,}")
+
+
+class RemittanceLineIn(Input, frozen=True, kw_only=True):
+    number: Key
+    amount: SignedAmount | None = None
+    reason: Line = ""
+
+
+class RemittanceIn(Input, frozen=True, kw_only=True):
+    external_id: Key
+    customer_external_id: Key | None = None
+    payer_name: Line = ""
+    dated_on: date
+    currency: Currency
+    amount: Amount
+    reference: Line = ""
+    deposit: Annotated[Key, Meta(description="Shared by the cheques that the bank shows as one line.")] | None = None
+    lines: Annotated[tuple[RemittanceLineIn, ...], Meta(max_length=1_000)] = ()
+    withdrawn: bool = False
+
+
+def load_remittances(books: Books, items: Sequence[RemittanceIn]) -> Loaded:
+    customer_ids = owners(books, [item.customer_external_id for item in items if item.customer_external_id])
+
+    def details(item: RemittanceIn) -> dict[str, Any]:
+        check_dates(item.external_id, item.dated_on)
+        same = ("payer_name", "dated_on", "currency", "amount", "reference", "deposit", "withdrawn")
+        lines = tuple(RemittanceLine(number=each.number, amount=each.amount, reason=each.reason) for each in item.lines)
+        customer_id = customer_ids.get(item.customer_external_id or "")
+        return {field: getattr(item, field) for field in same} | {"lines": lines, "customer_id": customer_id}
+
+    def create(item: RemittanceIn) -> None:
+        books.put(Remittance(id=books.new_id(Remittance), external_id=item.external_id, source="api", **details(item)))
+
+    def revise(remittance: Remittance, item: RemittanceIn) -> None:
+        if remittance.payment_id and (item.amount, item.currency) != (remittance.amount, remittance.currency):
+            raise Conflict(f"Remittance {item.external_id!r} explains a payment, so its amount cannot change.")
+        books.update(remittance, **details(item))
+
+    return load(books, Remittance, items, create, revise)
+
+
+def as_cash(desk: Desk, remittance: Remittance, paid_on: date) -> Cash:
+    """Written out as a narration would be, a line for each document, so that the same proof reads it."""
+    payer = " ".join(remittance.payer_name.split())
+    said = [f"{'CN' if (each.amount or 0) < 0 else 'INV'} {' '.join(each.number.split())}" for each in remittance.lines]
+    reasons = [re.sub(r"\d", "", each.reason) for each in remittance.lines if each.reason]
+    narration, start = read("\n".join((payer, *said, *reasons)), remittance.currency), len(payer) + 1
+    for text, line in zip(said, remittance.lines, strict=True):
+        inside = [each for each in narration.mentions if start <= narration.atoms[each.at].start < start + len(text)]
+        if len(line.number.split()) == 1 or len(inside) == 1:
+            for mention in inside:
+                mention.amount = line.amount if mention.key == reference_key(line.number) else None
+        start += len(text) + 1
+    cash = desk.cash(narration, remittance.amount, remittance.currency, paid_on)
+    cash.customer_id = remittance.customer_id
+    desk.load_for([cash])
+    return cash
+
+
+class Advices:
+    """The remittances that no bank line has claimed yet."""
+
+    def __init__(self, desk: Desk, payments: Sequence[Payment]) -> None:
+        days = [payment.booked_on for payment in payments]
+        between = {"dated_on__gte": min(days) - ADVICE_WINDOW, "dated_on__lte": max(days) + ADVICE_WINDOW}
+        self.desk, self._claimed = desk, set[str]()
+        self._by_amount: dict[tuple[int, str], list[list[Remittance]]] = defaultdict(list)
+        deposits: dict[tuple[str, str], list[Remittance]] = defaultdict(list)
+        for each in desk.books.find(
+            Remittance, payment_id=None, withdrawn=False, limit=None, newest_first=False, **between
+        ):
+            self._by_amount[each.amount, each.currency].append([each])
+            # A bank shows either each batch of a lockbox, or its whole day.
+            for name in dict.fromkeys((each.deposit, each.deposit.partition("/")[0])) if each.deposit else ():
+                deposits[name, each.currency].append(each)
+        for (_, currency), cheques in deposits.items():
+            alike = self._by_amount[sum(each.amount for each in cheques), currency]
+            if cheques not in alike:
+                alike.append(cheques)
+
+    def claim(self, remittances: Sequence[Remittance]) -> None:
+        self._claimed.update(each.id for each in remittances)
+
+    def behind(self, payment: Payment, cash: Cash, payer: Payer) -> list[Remittance]:
+        """The one advice, or the cheques of the one deposit, that this line's cash is."""
+        groups = self._by_amount.get((cash.amount, cash.currency), ())
+        free = (group for group in groups if self._claimed.isdisjoint(each.id for each in group))
+        ranked = [(tie, group) for group in free if (tie := self._tie(payment, cash, payer, group))]
+        best = [group for tie, group in ranked if tie == max(tie for tie, _ in ranked)]
+        # The same advice may come twice, by mail and by file.
+        same = all(len(group) == 1 and group[0].lines == best[0][0].lines != () for group in best)
+        return best[0] if best and (len(best) == 1 or same) else []
+
+    def _tie(self, payment: Payment, cash: Cash, payer: Payer, group: list[Remittance]) -> int:
+        """How firmly more than the amount ties them: 3 by a number, 2 by the payer, 1 by the date alone, or 0."""
+        first, names = group[0], self.desk.names
+        apart = abs(payment.booked_on - first.dated_on)
+        if apart > ADVICE_WINDOW:
+            return 0
+        text = f"{cash.narration.text} {payment.bank_reference}"
+        carried = {unpadded(each) for each in _NUMBER.findall(text)}
+        box = _NUMBER.findall((first.deposit or "").partition(" ")[2] or first.deposit or "")
+        if len(group) > 1:
+            return 0 if payer.sure or apart > CLEARING else 3 if carried.intersection(map(unpadded, box)) else 1
+        theirs = self.desk.payer(as_cash(self.desk, first, cash.paid_on))
+        agreed = set(map(names.head, payer.customer_ids)) & set(map(names.head, theirs.customer_ids))
+        if payer.sure and theirs.sure and not agreed:
+            return 0
+        if first.reference and reference_key(first.reference) in carried:
+            return 3
+        if agreed:
+            return 2
+        nameless = cash.narration.intermediary or not cash.marks
+        telling = first.deposit or grain([cash.amount]) < ROUND
+        return int(bool(nameless and telling and apart <= CLEARING))
+
+
+def cheques_returned(desk: Desk, debit: Payment, numbers: set[str], since: date) -> list[ReturnPayment]:
+    """The cheques of past deposits that a debit may take back, narrowed by their number where it gives one."""
+    cheques = desk.books.find(
+        Remittance,
+        amount=-debit.amount,
+        currency=debit.currency,
+        deposit__ne=None,
+        payment_id__ne=None,
+        dated_on__gte=since,
+    )
+    options = []
+    for cheque in [each for each in cheques if reference_key(each.reference) in numbers] or cheques:
+        deposit = desk.books.get(Payment, cheque.payment_id or "")
+        decisions = desk.books.find(Decision, payment_id=deposit.id, status="executed")
+        its = {each.id for each in decisions if cheque.id in each.params.get("remittance_ids", ())}
+        cash = tuple(each.id for each in cash_on_invoices(desk.books, deposit.id) if each.decision_id in its)
+        if cash and deposit.amount != cheque.amount and deposit.booked_on <= debit.booked_on:
+            options.append(ReturnPayment(debit_id=debit.id, payment_id=deposit.id, allocation_ids=cash))
+    return options

@@ -1,0 +1,284 @@
+"""Looking at a batch of bank lines, oldest first, and saying what should become of each."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from settle.core import ledger
+from settle.core.books import Reader
+from settle.core.cash import candidates, debits, inbox, payers, proof, remittances, shortfalls, watching
+from settle.core.cash.applying import ApplyCash, Line
+from settle.core.cash.cases import Case
+from settle.core.cash.desk import Cash, Desk
+from settle.core.cash.narration import read_payment
+from settle.core.cash.outcomes import Doubt, Match, about_amount
+from settle.core.cash.payers import Directory, Payer
+from settle.core.cash.records import Lesson
+from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
+from settle.core.concessions import GiveCredit
+from settle.core.decisions import Decision, Evidence, Proposal
+from settle.core.ledger import Allocation
+from settle.core.money import format_money
+from settle.core.receivables import Invoice, Payment, Remittance
+
+LINES_AT_ONCE = 2_000
+
+
+def sittings(payments: Sequence[Payment]) -> Iterator[list[Payment]]:
+    """Batches to decide and commit in turn. A return comes after what it returns, and before its redeposit."""
+    ordered = sorted(payments, key=lambda each: (each.booked_on, debits.is_return(each), each.id))
+    for _, group in groupby(ordered, debits.is_return):
+        lines = list(group)
+        yield from (lines[start : start + LINES_AT_ONCE] for start in range(0, len(lines), LINES_AT_ONCE))
+
+
+class Review:
+    def __init__(self, books: Reader, names: Directory, payments: Sequence[Payment]) -> None:
+        self.books, self.payments, self.desk = books, payments, Desk(books, names)
+        self.opening_on, self.shadow = books.org.opening_on, books.org.mode == "shadow"
+        credits = [each for each in payments if each.unapplied_amount]
+        self.cash = {
+            each.id: self.desk.cash(read_payment(each), each.unapplied_amount, each.currency, each.booked_on)
+            for each in credits
+        }
+        self.released: set[str | None] = set()
+        self._recall([each.id for each in credits if each.prior])
+        self.desk.load_for(list(self.cash.values()))
+        self.advices = remittances.Advices(self.desk, payments)
+        amounts = sorted({each.amount for each in credits})
+        self.returned = books.find(Payment, status="returned", amount__in=amounts) if amounts else []
+        self._load_what_is_not_plain()
+
+    def _recall(self, ids: list[str]) -> None:
+        """What was already done to lines that are being looked at again."""
+        if not ids:
+            return
+        for each in ledger.standing(self.books.find(Allocation, payment_id__in=ids, kind="cash")):
+            self.cash[each.payment_id or ""].paid_invoice_ids |= {each.invoice_id or ""}
+        for decision in self.books.find(Decision, payment_id__in=ids, origin="person"):
+            if decision.action == AssignCustomer.name:
+                self.cash[decision.payment_id or ""].customer_id = decision.customer_id
+            elif decision.action == Release.name:
+                self.released.add(decision.payment_id)
+
+    def _load_what_is_not_plain(self) -> None:
+        desk, heads, strangers = self.desk, list[str](), set[int]()
+        self.first_look: dict[str, tuple[Payer, Match | None]] = {}
+        for payment_id, cash in self.cash.items():
+            payer = desk.payer(cash)
+            match = proof.outright(desk, cash, payer)
+            self.first_look[payment_id] = payer, match
+            if match is None:
+                heads += map(desk.names.head, payer.customer_ids)
+                if not payer.sure:
+                    heads += proof.anchors(desk, cash)
+                    strangers.add(cash.amount)
+        desk.load_families(heads)
+        self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
+        if strangers:
+            for each in self.books.find(Invoice, open_amount__in=sorted(strangers), open_amount__gt=0, limit=5_000):
+                self.same_amount.setdefault((each.open_amount, each.currency), []).append(each)
+
+    def cases(self) -> list[Case]:
+        return [self._case(payment) for payment in self.payments]
+
+    def _case(self, payment: Payment) -> Case:
+        if debits.is_return(payment):
+            case = debits.review_return(self.desk, payment)
+        elif payment.amount <= 0:
+            case = Case(payment=payment, status="money_out")
+        elif not payment.unapplied_amount:
+            case = Case(payment=payment, status="applied", customer_id=payment.customer_id)
+        else:
+            case = self._money_in(payment, self.cash[payment.id])
+        if self.shadow:  # nothing moves, so only its key keeps the same thought from being recorded again
+            case.proposals = [replace(each, key=f"{payment.id}:{_gist(each)}") for each in case.proposals]
+        return case
+
+    def look(self, payment: Payment) -> tuple[Payer, Match | Doubt]:
+        cash, (payer, match) = self.cash[payment.id], self.first_look[payment.id]
+        if self.desk.changed_for(cash, match.lines if match else ()):
+            payer, match = self.desk.payer(cash), None
+        return payer, proof.with_payer(match, payer) if match else proof.prove(self.desk, cash, payer)
+
+    def _money_in(self, payment: Payment, cash: Cash) -> Case:
+        payer, outcome = self.look(payment)
+        released = payment.id in self.released
+        if payment.manual:
+            return self._waiting(payment, payer, Doubt("left_by_a_person", "A person has taken this one in hand."))
+        if self.opening_on and payment.booked_on <= self.opening_on and not released:
+            if isinstance(outcome, Match) and self._unposted(outcome, payment):
+                return self._applied(payment, payer, [self._proposal(payment, cash, outcome)])
+            return Case(payment=payment, status="history", customer_id=self._whose(payment, payer))
+        named = isinstance(outcome, Match) and outcome.by_reference
+        if payer.not_receivable and not named and not released and not cash.paid_invoice_ids:
+            belief = Evidence(kind="memory", text=payer.not_receivable.text, record_id=payer.not_receivable.id)
+            aside = MarkNotReceivable(payment_id=payment.id)
+            return Case(payment=payment, proposals=[Proposal(action=aside, origin="rules", evidence=(belief,))])
+        if (advised := self.advices.behind(payment, cash, payer)) and (
+            case := self._as_advised(payment, payer, outcome, advised)
+        ):
+            return case
+        redeposit = debits.redeposit_of(self.desk, payment, self.returned) if self.returned else None
+        if redeposit and not named:
+            outcome = self._as_before(cash, *redeposit) or outcome
+        if isinstance(outcome, Doubt):
+            return self._waiting(payment, payer, outcome)
+        if payment.reversal and not named and not redeposit:
+            return self._waiting(payment, payer, Doubt("conflict", "The bank marks it as a reversal of money out."))
+        again = redeposit[0].id if redeposit else None
+        return self._applied(payment, payer, [self._proposal(payment, cash, outcome, redeposit_of=again)])
+
+    def _unposted(self, match: Match, payment: Payment) -> bool:
+        """Named, exact, and still open at their full face: had the ERP posted this cash, they would not be."""
+        invoices = [self.desk.invoice(line.invoice_id) for line in match.lines]
+        untouched = all(each.open_amount == each.amount and each.issued_on <= payment.booked_on for each in invoices)
+        exact = match.rule in ("reference_and_amount", "remittance") and not any(x.short_reason for x in match.lines)
+        return exact and untouched
+
+    def _as_advised(self, payment: Payment, payer: Payer, own: Match | Doubt, advised: list[Remittance]) -> Case | None:
+        proposals, doubts = [], []
+        for advice in advised:
+            cash = remittances.as_cash(self.desk, advice, payment.booked_on)
+            theirs = self.desk.payer(cash)
+            outcome = proof.prove(self.desk, cash, theirs if theirs.customer_ids or len(advised) > 1 else payer)
+            if len(advised) == 1 and isinstance(own, Match) and own.by_reference:
+                if isinstance(outcome, Match) and outcome.by_reference and not _invoices(own) <= _invoices(outcome):
+                    if advice.reference and advice.reference in payment.narration:
+                        return self._waiting(
+                            payment, payer, Doubt("conflict", "It and its remittance name different invoices.")
+                        )
+                    return None  # the advice is for another payment of the same amount
+                outcome = outcome if isinstance(outcome, Match) and outcome.by_reference else own
+            if isinstance(outcome, Doubt):
+                doubts.append((advice, outcome))
+                continue
+            said = Evidence(
+                kind="remittance", text=f"A remittance of {advice.dated_on} explains it.", record_id=advice.id
+            )
+            evidence = (*(payer.evidence if len(advised) == 1 else ()), said, *outcome.evidence)
+            outcome = replace(outcome, evidence=tuple(dict.fromkeys(evidence)))
+            self.advices.claim([advice])
+            taught = self.cash[payment.id] if len(advised) == 1 and not advice.deposit else cash
+            proposals.append(self._proposal(payment, taught, outcome, remittance_id=advice.id))
+        if proposals:
+            return self._applied(payment, payer, proposals, doubts)
+        advice, doubt = doubts[0]
+        if len(advised) == 1 and (doubt.cause == "already_paid" or not advice.lines) and payer.customer_ids:
+            return None  # an advice that says nothing, or was for cash that has already come
+        return self._waiting(payment, payer, replace(doubt, detail=_about_cheques(doubts)))
+
+    def _as_before(self, cash: Cash, original: Payment, ties: list[Evidence]) -> Match | None:
+        before = self.books.find(Allocation, payment_id=original.id, kind="cash", reason="Returned by the bank")
+        lines = tuple(Line(invoice_id=each.invoice_id or "", amount=-each.amount) for each in before)
+        still_open = all(self.desk.invoice(line.invoice_id).open_amount >= line.amount for line in lines)
+        if not lines or not still_open or any(each.currency != cash.currency for each in before):
+            return None
+        same = about_amount(cash, f"is the payment of {original.booked_on}, which the bank returned")
+        return Match(rule="redeposit", lines=lines, evidence=(*ties, same))
+
+    def _proposal(
+        self,
+        payment: Payment,
+        cash: Cash,
+        match: Match,
+        remittance_id: str | None = None,
+        redeposit_of: str | None = None,
+    ) -> Proposal:
+        action = ApplyCash(
+            payment_id=payment.id,
+            lines=match.lines,
+            credits=match.credits,
+            remittance_ids=(remittance_id,) if remittance_id else (),
+            redeposit_of=redeposit_of,
+            lessons=lessons(self.desk, cash, match.lines) if match.by_reference else (),
+        )
+        self.desk.take(action, payment.booked_on)
+        return Proposal(action=action, origin="proof", rule=match.rule, evidence=match.evidence, rivals=match.rivals)
+
+    def _applied(
+        self, payment: Payment, payer: Payer, proposals: list[Proposal], doubts: Sequence[tuple[Remittance, Doubt]] = ()
+    ) -> Case:
+        lines = [line for each in proposals if isinstance(each.action, ApplyCash) for line in each.action.lines]
+        case = Case(payment=payment, proposals=[*proposals, *self._stated_fee(payment, lines)])
+        if left := payment.unapplied_amount - sum(line.amount for line in lines):
+            customer_id = self.desk.invoice(lines[-1].invoice_id).customer_id
+            rest = replace(payment, unapplied_amount=left, customer_id=customer_id)
+            detail = _about_cheques(doubts) if doubts else "This is left after the invoices that the payment names."
+            case.need = inbox.cash_need(rest, "overpaid", detail)
+            case.watch = [*self._watch(self.cash[payment.id], payer), watching.customer(customer_id)]
+        return case
+
+    def _stated_fee(self, payment: Payment, lines: list[Line]) -> Iterator[Proposal]:
+        """Charges that the bank itself says it took are proposed for forgiving, under policy like any credit."""
+        charges = self.cash[payment.id].narration.charges
+        for line in lines if charges and not self.shadow else ():
+            if line.short_reason == "bank_fee" and self.desk.invoice(line.invoice_id).open_amount == charges:
+                reason = f"The bank took {format_money(charges, payment.currency)} in charges on the way."
+                action = GiveCredit(invoice_id=line.invoice_id, amount=charges, kind="bank_fee")
+                yield Proposal(action=action, origin="rules", rule="stated_charges", reason=reason)
+
+    def _whose(self, payment: Payment, payer: Payer) -> str | None:
+        if self.cash[payment.id].paid_invoice_ids:
+            return payment.customer_id
+        one_family = len(set(map(self.desk.names.head, payer.customer_ids))) == 1
+        return payer.customer_ids[0] if payer.sure and one_family else None
+
+    def candidates(self, payment: Payment, payer: Payer, doubt: Doubt) -> list[inbox.Candidate]:
+        cash = self.cash[payment.id]
+        alike = [] if payer.sure else self.same_amount.get((cash.amount, cash.currency), [])[:3]
+        return candidates.rank(self.desk, cash, payer, doubt, [self.desk.invoice(each.id) for each in alike])
+
+    def _waiting(self, payment: Payment, payer: Payer, doubt: Doubt) -> Case:
+        cash, customer_id = self.cash[payment.id], self._whose(payment, payer)
+        shown, evidence = replace(payment, customer_id=customer_id), (*payer.evidence, *doubt.evidence)
+        return Case(
+            payment=payment,
+            status="unapplied" if customer_id else "unidentified",
+            customer_id=customer_id,
+            need=inbox.cash_need(shown, doubt.cause, doubt.detail, evidence, self.candidates(payment, payer, doubt)),
+            watch=self._watch(cash, payer) + [watching.NEXT_DAY] * (doubt.cause == "not_yet_issued"),
+        )
+
+    def _watch(self, cash: Cash, payer: Payer) -> list[str]:
+        names = self.desk.names
+        members = [member for each in payer.customer_ids for member in names.under(names.head(each))]
+        keys = [*map(watching.customer, members), *map(watching.number, cash.keys), *cash.marks]
+        unknown = [] if payer.sure else [watching.DEPOSITS]
+        return [*keys, watching.amount(cash.amount), watching.CUSTOMERS, *unknown]
+
+
+def lessons(desk: Desk, cash: Cash, lines: Sequence[Line]) -> tuple[Lesson, ...]:
+    """What these allocations teach, when a person made them or references proved them. Call it before they are taken."""
+    if not desk.learning:
+        return ()
+    invoices = [desk.invoice(line.invoice_id) for line in lines]
+    customer_id, head = invoices[0].customer_id, desk.names.head(invoices[0].customer_id)
+    if any(desk.names.head(each.customer_id) != head for each in invoices):
+        return ()
+    if any(each.customer_id != customer_id for each in invoices):
+        customer_id = head
+    taught = payers.lessons(cash.narration, cash.marks, desk.beliefs, desk.names, customer_id)
+    if len(lines) == 1 and lines[0].short_reason and lines[0].amount == cash.amount and lines[0].source_amount is None:
+        habit = shortfalls.habit(invoices[0], invoices[0].open_amount, cash.amount, desk.names.name(customer_id))
+        if habit and all(each.key != habit.key for each in desk.habits(head)):
+            taught.append(habit)
+    return tuple(taught)
+
+
+def _invoices(match: Match) -> set[str]:
+    return {line.invoice_id for line in match.lines}
+
+
+def _gist(proposal: Proposal) -> str:
+    action = proposal.action
+    return min(line.invoice_id for line in action.lines) if isinstance(action, ApplyCash) else action.name
+
+
+def _about_cheques(doubts: Sequence[tuple[Remittance, Doubt]]) -> str:
+    return " ".join(
+        f"The remittance of {format_money(advice.amount, advice.currency)}"
+        f"{f' from {advice.payer_name}' if advice.payer_name else ''}: {doubt.detail}"
+        for advice, doubt in doubts[:10]
+    )

@@ -1,0 +1,92 @@
+"""Why a payment falls short, and the short-paying habits that a customer is known for."""
+
+import re
+from collections.abc import Iterable
+
+from settle.core.cash.records import Lesson, ShortReason
+from settle.core.money import format_money, share
+from settle.core.org import like_dollars
+from settle.core.receivables import Invoice
+
+DISCOUNTS = (100, 150, 200, 250, 300)  # basis points
+WITHHOLDINGS = (500, 1_000, 1_500, 2_000)
+TAX_RATES = (0, 500, 1_200, 1_800)  # India withholds on the amount before GST
+INSTALMENTS = (2, 3, 4)
+LARGEST_FEE = 60  # dollars
+OLD_REFERENCES = "references:old"
+
+_STATED: dict[ShortReason, re.Pattern[str]] = {
+    "withheld_tax": re.compile(r"\b(?:TDS|WHT|WITHH[EO]LD\w*|QUELLENSTEUER|RETENCION)\b", re.I),
+    "damage": re.compile(r"\b(?:DAMAGED?S?|DMG|BROKEN|DEFECT\w*|SHORTAGE|SHORT SHIP\w*|SPOIL\w+)\b", re.I),
+    "unearned_discount": re.compile(r"\b(?:DISC|DISCOUNT|SKONTO|ESCOMPTE)\b", re.I),
+    "bank_fee": re.compile(r"/CHGS/|\b(?:(?:BANK|WIRE|LESS) (?:FEES?|CHARGES?))\b", re.I),
+    "instalment": re.compile(
+        r"\b(?:INSTALL?MENT|PART(?:IAL)? ?(?:PAY\w*|PMT)|ON ACCOUNT|TEILZAHLUNG|\d OF \d)\b", re.I
+    ),
+}
+
+
+def _rate(owed: int, short: int, rates: Iterable[int], base: int = 10_000) -> int | None:
+    """To the cent either way, as payers round differently."""
+    return next((rate for rate in rates if abs(short - share(owed, rate, base)) <= 1), None)
+
+
+def _is_fee(owed: int, short: int, currency: str) -> bool:
+    unit = like_dollars(1, currency)
+    return short <= LARGEST_FEE * unit and short * 4 <= owed and short % max(unit // 2, 1) == 0
+
+
+def by_amount(invoice: Invoice, owed: int, paid: int) -> ShortReason:
+    """The reason that the figures alone suggest."""
+    short = owed - paid
+    if invoice.discount and _rate(invoice.amount, short, [invoice.discount.basis_points]):
+        return "unearned_discount"
+    if any(abs(paid * parts - invoice.amount) < parts for parts in INSTALMENTS):
+        return "instalment"
+    if invoice.currency == "INR":
+        withheld = (_rate(owed, short, (10, 100, 200, 500, 1_000), 10_000 + tax) for tax in TAX_RATES)
+        if any(withheld):
+            return "withheld_tax"
+    if _rate(owed, short, DISCOUNTS):
+        return "unearned_discount"
+    if _is_fee(owed, short, invoice.currency):
+        return "bank_fee"
+    return "withheld_tax" if _rate(owed, short, WITHHOLDINGS) else "unexplained"
+
+
+def reason(invoice: Invoice, owed: int, paid: int, text: str) -> ShortReason:
+    """What the payer says comes before what the figures suggest."""
+    stated = next((code for code, words in _STATED.items() if words.search(text)), None)
+    return stated or by_amount(invoice, owed, paid)
+
+
+def habit(invoice: Invoice, owed: int, paid: int, name: str) -> Lesson | None:
+    short = owed - paid
+    if owed != invoice.amount or by_amount(invoice, owed, paid) == "unexplained":
+        return None
+    if rate := _rate(owed, short, (*DISCOUNTS, *WITHHOLDINGS, 5_000, share(short, 10_000, owed) // 50 * 50)):
+        key, words = f"share:{rate}", f"{rate // 100}{f'.{rate % 100:02}'.rstrip('0').rstrip('.')}%"
+    elif _is_fee(owed, short, invoice.currency):
+        key, words = f"fee:{short}", format_money(short, invoice.currency)
+    else:
+        return None
+    return Lesson(kind="habit", key=key, text=f"{name} has paid {words} short.", customer_id=invoice.customer_id)
+
+
+def follows(habit_key: str, owed: int, paid: int) -> bool:
+    sort, _, size = habit_key.partition(":")
+    if sort == "share":
+        return _rate(owed, owed - paid, [int(size)]) is not None
+    return sort == "fee" and owed - paid == int(size)
+
+
+def less_one_rate(owed: list[int], paid: int) -> list[int] | None:
+    """What is paid on each, if the total is every amount less one usual share, rounded or cut."""
+    for rate in (*DISCOUNTS, *WITHHOLDINGS):
+        for parts in (
+            [each - share(each, rate, 10_000) for each in owed],
+            [each - each * rate // 10_000 for each in owed],
+        ):
+            if sum(parts) == paid:
+                return parts
+    return None

@@ -1,0 +1,190 @@
+"""What a person can do with a bank line, and the evidence and leftovers of cash application."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from settle.core.cash import by_hand
+from settle.core.cash.by_hand import AllocationsIn
+from settle.core.cash.inbox import Candidate
+from settle.core.cash.outcomes import Doubt, Option, numbers
+from settle.core.cash.records import Refund, ShortPay
+from settle.core.cash.refunds import GiveRefund, LinkRefund
+from settle.core.cash.remittances import RemittanceIn, load_remittances
+from settle.core.cash.review import Review
+from settle.core.cash.setting_aside import Release
+from settle.core.cash.undoing import ReturnPayment, Unapply
+from settle.core.concessions import GiveCredit
+from settle.core.decisions import Action, Evidence
+from settle.core.errors import Conflict
+from settle.core.fields import Amount, Input, Key, Reason
+from settle.core.loading.batch import Loaded
+from settle.core.receivables import Invoice, Payment, Remittance
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route
+from settle.http.routes.decisions import DecisionView, decision_views
+from settle.http.routes.payments import PaymentView, payment_views
+from settle.http.shapes import BATCH, WithReason
+from settle.services.cash import directory
+from settle.store.pages import Page, page
+from settle.store.session import Session
+
+AllocationIds = Annotated[tuple[Key, ...], Meta(min_length=1, max_length=1_000)]
+
+
+class UnapplyIn(WithReason, frozen=True, kw_only=True):
+    allocation_ids: Annotated[AllocationIds, Meta(description="Leave out to undo all.")] | None = None
+
+
+class NotReceivableIn(WithReason, frozen=True, kw_only=True):
+    for_good: Annotated[bool, Meta(description="Also for all that this payer sends from now on.")] = False
+
+
+class CustomerChoice(Input, frozen=True, kw_only=True):
+    customer_id: Key
+
+
+class ReturnIn(Input, frozen=True, kw_only=True):
+    payment_id: Annotated[Key, Meta(description="The payment that this debit takes back.")]
+    allocation_ids: Annotated[AllocationIds, Meta(description="For one cheque of a deposit: its cash.")] | None = None
+
+
+class RefundIn(Input, frozen=True, kw_only=True):
+    payment_id: Key | None = None
+    credit_note_id: Key | None = None
+    amount: Amount
+    reason: Reason
+
+
+class DebitChoice(Input, frozen=True, kw_only=True):
+    debit_id: Key
+
+
+class RemittanceBatch(Input, frozen=True, kw_only=True):
+    items: Annotated[list[RemittanceIn], BATCH]
+
+
+class Candidates(Struct, frozen=True, kw_only=True):
+    detail: str
+    evidence: tuple[Evidence, ...] = ()
+    candidates: list[Candidate] = []
+
+
+def _act(call: Call, payment_id: str, make: Callable[[Session], Action], reason: str = "") -> PaymentView:
+    with call.writing():  # the lock is held from here, so the action is made from the books that it will meet
+        action = make(call.session)
+    call.propose(action, reason)
+    return payment_views(call.session, [call.session.get(Payment, payment_id)])[0]
+
+
+@route("GET", "/v1/payments/{id:str}/candidates", needs="read")
+def get_payment_candidates(call: Call, id: Id) -> Candidates:
+    """The likeliest ways to apply a line's unapplied cash as the books stand, and why none was taken."""
+    payment = call.session.get(Payment, id)
+    if not payment.unapplied_amount:
+        return Candidates(detail="None of this line is unapplied.")
+    review = Review(call.session, directory(call.session), [payment])
+    payer, outcome = review.look(payment)
+    if not isinstance(outcome, Doubt):
+        invoices = [review.desk.invoice(line.invoice_id) for line in outcome.lines]
+        option = Option(invoices, "The evidence agrees on these.")
+        outcome = Doubt("left_by_a_person", f"The evidence points to {numbers(invoices)}.", [option], outcome.evidence)
+    evidence = tuple(dict.fromkeys((*payer.evidence, *outcome.evidence)))
+    return Candidates(detail=outcome.detail, evidence=evidence, candidates=review.candidates(payment, payer, outcome))
+
+
+@route("POST", "/v1/payments/{id:str}/allocations", needs="cash")
+def allocate_payment(call: Call, id: Id, data: AllocationsIn) -> PaymentView:
+    """Puts cash on invoices. An earned discount is taken; what is left of an invoice stays open as a short pay."""
+    return _act(call, id, lambda books: by_hand.allocation(books, directory(books), id, data), data.reason)
+
+
+@route("POST", "/v1/payments/{id:str}/unapply", needs="cash")
+def unapply_payment(call: Call, id: Id, data: UnapplyIn) -> PaymentView:
+    """Reverses a payment's allocations, and unlearns what they taught. Settle does not apply it again."""
+    return _act(call, id, lambda _: Unapply(payment_id=id, allocation_ids=data.allocation_ids), data.reason)
+
+
+@route("POST", "/v1/payments/{id:str}/not-receivable", needs="cash")
+def mark_not_receivable(call: Call, id: Id, data: NotReceivableIn) -> PaymentView:
+    """Takes a line's unapplied cash out of receivables."""
+    return _act(call, id, lambda books: by_hand.not_receivable(books, directory(books), id, data.for_good), data.reason)
+
+
+@route("POST", "/v1/payments/{id:str}/release", needs="cash")
+def release_payment(call: Call, id: Id, data: WithReason) -> PaymentView:
+    """Hands a line that was taken as history, or as not a receivable, to the next run as cash to apply."""
+    return _act(call, id, lambda _: Release(payment_id=id), data.reason)
+
+
+@route("POST", "/v1/payments/{id:str}/customer", needs="cash")
+def assign_payment(call: Call, id: Id, data: CustomerChoice) -> PaymentView:
+    """Says whose cash it is. Settle learns the payer, and the next run matches it as that customer's."""
+    return _act(call, id, lambda books: by_hand.assignment(books, directory(books), id, data.customer_id))
+
+
+@route("POST", "/v1/payments/{id:str}/return", needs="cash")
+def return_payment(call: Call, id: Id, data: ReturnIn) -> PaymentView:
+    """Says which payment this debit takes back, which reopens its invoices."""
+    action = ReturnPayment(debit_id=id, payment_id=data.payment_id, allocation_ids=data.allocation_ids)
+    return _act(call, id, lambda _: action)
+
+
+@route("GET", "/v1/short-pays", needs="read")
+def list_short_pays(
+    call: Call,
+    customer_id: Filter = None,
+    payment_id: Filter = None,
+    sort: Order = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[ShortPay]:
+    """Lists what payments left open on invoices, each with its reason code."""
+    where: dict[str, Any] = {"customer_id": customer_id, "payment_id": payment_id, "undone": False}
+    return page(call.session, ShortPay, limit=limit, cursor=cursor, sort=sort, **where)
+
+
+@route("POST", "/v1/short-pays/{id:str}/forgive", needs="propose", status=201)
+def forgive_short_pay(call: Call, id: Id, data: WithReason) -> DecisionView:
+    """Proposes a credit for it, booked to the account of its reason. Policy applies as to any credit."""
+    short = call.session.get(ShortPay, id)
+    left = min(short.amount, call.session.get(Invoice, short.invoice_id).open_amount)
+    if short.undone or not left:
+        raise Conflict("Nothing is left of this short pay.")
+    credit = GiveCredit(invoice_id=short.invoice_id, amount=left, kind=short.credit_kind)
+    return decision_views(call.session, [call.propose(credit, data.reason)])[0]
+
+
+@route("POST", "/v1/refunds", needs="propose", status=201)
+def propose_refund(call: Call, data: RefundIn) -> DecisionView:
+    """Proposes giving back a payment's unapplied cash or a credit note's balance. Every refund needs approval."""
+    action = GiveRefund(payment_id=data.payment_id, credit_note_id=data.credit_note_id, amount=data.amount)
+    return decision_views(call.session, [call.propose(action, data.reason)])[0]
+
+
+@route("GET", "/v1/refunds", needs="read")
+def list_refunds(call: Call, customer_id: Filter = None, limit: Limit = 100, cursor: Cursor = None) -> Page[Refund]:
+    """Lists approved refunds. One with no `debit_id` is still to be paid at the bank."""
+    return page(call.session, Refund, limit=limit, cursor=cursor, customer_id=customer_id)
+
+
+@route("POST", "/v1/refunds/{id:str}/debit", needs="cash")
+def link_refund(call: Call, id: Id, data: DebitChoice) -> Refund:
+    """Says which debit paid a refund, where its narration does not."""
+    call.propose(LinkRefund(refund_id=id, debit_id=data.debit_id))
+    return call.session.get(Refund, id)
+
+
+@route("POST", "/v1/remittances/batch", needs="load")
+def load_remittance_batch(call: Call, data: RemittanceBatch) -> Loaded:
+    """Adds or updates remittances by `external_id`, all or none. They explain cash, and are never cash themselves."""
+    with call.writing() as books:
+        return load_remittances(books, data.items)
+
+
+@route("GET", "/v1/remittances", needs="read")
+def list_remittances(
+    call: Call, customer_id: Filter = None, payment_id: Filter = None, limit: Limit = 100, cursor: Cursor = None
+) -> Page[Remittance]:
+    """Lists remittances, each with the bank line that it turned out to explain."""
+    return page(call.session, Remittance, limit=limit, cursor=cursor, customer_id=customer_id, payment_id=payment_id)

@@ -1,0 +1,81 @@
+"""The run's cash stage."""
+
+from collections.abc import Sequence
+
+from settle.core import work
+from settle.core.cash import cases, debits
+from settle.core.cash.cases import Case
+from settle.core.cash.desk import Desk
+from settle.core.cash.payers import Directory
+from settle.core.cash.records import Belief, Refund
+from settle.core.cash.review import Review, sittings
+from settle.core.decisions import Decision
+from settle.core.org import Org
+from settle.core.receivables import CreditNote, Customer, Invoice, Payment, Remittance
+from settle.services import executor
+from settle.services.executor import OpenBooks
+from settle.services.pipeline import Run, stage
+from settle.store import cash as store
+from settle.store.session import Session
+
+PASSES = 3  # what one line proves or teaches can settle a line that came before it
+DIRECTORIES_KEPT = 8
+_directories: dict[str, tuple[bytes | None, Directory]] = {}
+
+
+def directory(session: Session) -> Directory:
+    """Kept between runs, because sorting every customer's name costs more than applying one payment."""
+    version, kept = store.customers_version(session), _directories.pop(session.org_id, None)
+    if kept is None or version is None or kept[0] != version:
+        kept = version, Directory(store.parties(session))
+    _directories[session.org_id] = kept
+    for org_id in list(_directories)[:-DIRECTORIES_KEPT]:
+        _directories.pop(org_id, None)
+    return kept[1]
+
+
+@stage("cash", woken_by=[Payment, Invoice, CreditNote, Customer, Remittance, Belief, Refund, Org])
+def apply_cash(run: Run) -> None:
+    for _ in range(PASSES):
+        with run.reading() as session:
+            here, last, any_new = store.now(session)
+            if here == last and not any_new:
+                return
+            due = store.due(session, last)
+        for lines in sittings(due):
+            with run.reading() as session:
+                found = Review(session, directory(session), lines).cases()
+            run.in_batches(found, _commit, _describe)
+        with run.database.session(run.org_id) as session:
+            store.keep_progress(session, here)
+        if not due:
+            break
+    _link_refunds(run)
+
+
+def _commit(books: OpenBooks, batch: Sequence[Case]) -> list[Decision]:
+    if watches := {case.payment.id: case.watch for case in batch if case.watch or case.payment.prior}:
+        store.keep_watches(books, watches)
+    return cases.record(books, batch, executor.submit)
+
+
+def _describe(case: Case) -> str:
+    return f"the bank line {case.payment.external_id} of {case.payment.booked_on}"
+
+
+def _link_refunds(run: Run) -> None:
+    with run.reading() as session:
+        unpaid = session.find(Refund, debit_id=None)
+        paid = list(debits.refunds_paid(Desk(session, directory(session)), unpaid)) if unpaid else []
+    run.submit(paid)
+
+
+@stage("approvals", woken_by=[Invoice])
+def close_settled_short_pays(run: Run) -> None:
+    """Late in the run, so that what a playbook has just forgiven never waits for a person."""
+    with run.reading() as session:
+        keys = store.settled_short_pays(session)
+    if keys:
+        with run.writing() as books:
+            books.event("work_item.closed")
+            work.close_keys(books, keys, "The invoice is settled.")

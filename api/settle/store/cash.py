@@ -1,0 +1,87 @@
+"""Which bank lines a run should look at, and the customers' names to look for in them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from msgspec import Struct
+
+from settle.core.cash import watching
+from settle.core.cash.payers import Party
+from settle.core.receivables import Payment
+from settle.store.session import Session, columns
+
+_CHANGED = f"""
+    SELECT unnest(ARRAY['c:' || customer_id, 'k:' || number_key, 'k:' || po_key, 'a:' || open_amount])
+        FROM invoices WHERE seq > %(seq)s
+    UNION ALL SELECT 'c:' || customer_id FROM credit_notes WHERE seq > %(seq)s
+    UNION ALL SELECT unnest(ARRAY['a:' || amount, CASE WHEN deposit IS NOT NULL THEN '{watching.DEPOSITS}' END])
+        FROM remittances WHERE seq > %(seq)s
+    UNION ALL SELECT CASE kind WHEN 'habit' THEN 'c:' || customer_id ELSE key END FROM beliefs WHERE seq > %(seq)s
+    UNION ALL SELECT '{watching.CUSTOMERS}' WHERE EXISTS (SELECT FROM customers WHERE seq > %(seq)s)
+    UNION ALL SELECT 'p:' || amount FROM payments WHERE status = 'new'
+    UNION ALL SELECT '{watching.NEXT_DAY}' WHERE %(day)s < %(today)s"""
+
+
+class Progress(Struct, frozen=True):
+    """How far along the chain and the calendar the waiting lines have been looked at, and under which settings."""
+
+    seq: int
+    day: date
+    setting: str
+
+
+def now(session: Session) -> tuple[Progress, Progress | None, bool]:
+    """Where the books are, where the last look was, and whether any line is new."""
+    sql = """SELECT length, seq, day, setting, EXISTS (SELECT FROM payments WHERE status = 'new' AND booked_on <= %s)
+        FROM chains LEFT JOIN cash_progress USING (org_id)"""
+    ((length, seq, day, setting, any_new),) = session.execute(sql, [session.today])
+    org = session.org
+    here = Progress(length, session.today, f"{org.mode} {org.opening_on} {org.learning}")
+    return here, Progress(seq, day, setting) if setting == here.setting else None, any_new
+
+
+def due(session: Session, last: Progress | None) -> list[Payment]:
+    """New lines, and the waiting ones that a change since `last` may bear on. With no `last`, all that wait."""
+    new = "SELECT id FROM payments WHERE status = 'new'"
+    if last is None:
+        again = "SELECT id FROM payments WHERE unapplied_amount > 0 UNION SELECT payment_id FROM cash_watches"
+    else:
+        again = f"SELECT payment_id FROM cash_watches WHERE key IN ({_CHANGED})"
+        if session.org.mode == "shadow":  # which leaves every line new
+            new += " AND (seq > %(seq)s OR booked_on > %(day)s)"
+    sql = f"""SELECT {columns(Payment)} FROM payments WHERE id = ANY(ARRAY({new} UNION {again}))
+        AND booked_on <= %(today)s
+        AND (status = 'new' OR (status IN ('unapplied', 'unidentified', 'money_out') AND NOT manual))"""
+    params = {"seq": last and last.seq, "day": last and last.day, "today": session.today}
+    return session.query(Payment, sql, params)
+
+
+def keep_progress(session: Session, progress: Progress) -> None:
+    sql = """INSERT INTO cash_progress VALUES (%s, %s, %s, %s)
+        ON CONFLICT (org_id) DO UPDATE SET seq = excluded.seq, day = excluded.day, setting = excluded.setting"""
+    session.execute(sql, [session.org_id, progress.seq, progress.day, progress.setting])
+
+
+def keep_watches(session: Session, watches: Mapping[str, Sequence[str]]) -> None:
+    """In place of whatever these lines were waiting for."""
+    session.execute("DELETE FROM cash_watches WHERE payment_id = ANY(%s)", [list(watches)])
+    if pairs := [(payment_id, key) for payment_id, keys in watches.items() for key in set(keys)]:
+        sql = "INSERT INTO cash_watches SELECT %s, * FROM unnest(%s::text[], %s::text[])"
+        session.execute(sql, [session.org_id, *map(list, zip(*pairs, strict=True))])
+
+
+def customers_version(session: Session) -> bytes | None:
+    """The hash of the event that last wrote a customer, which no other state of the books shares."""
+    found = session.value("SELECT hash FROM events WHERE seq = (SELECT max(seq) FROM customers)")
+    return found and bytes(found)
+
+
+def parties(session: Session) -> list[Party]:
+    return session.query(Party, f"SELECT {', '.join(Party.__struct_fields__)} FROM customers ORDER BY id")
+
+
+def settled_short_pays(session: Session) -> list[str]:
+    """The keys of the short pays' work items whose invoice is no longer open."""
+    sql = """SELECT w.key FROM work_items w WHERE w.kind = 'short_pay' AND w.status = 'open'
+        AND (SELECT open_amount FROM invoices WHERE id = w.invoice_id COLLATE "C") = 0"""
+    return [key for (key,) in session.execute(sql)]
