@@ -25,7 +25,8 @@ USUAL_RETURN = timedelta(10)
 REFUND_WINDOW = timedelta(30)  # a refund is sometimes paid at the bank before it is approved here
 
 _RETURN = re.compile(
-    r"\b(?:(?<!TAX )RETURN(?:ED)?|RTN|RET(?:D)? (?:ITEM|CHECK|CHQ)|NSF|INSUFFICIENT FUNDS|REFER TO (?:MAKER|DRAWER)|CHARGE ?BACK"
+    r"\b(?:(?<!TAX )RETURN(?:ED)?|RTN|RET(?:D)? (?:ITEM|CHECK|CHQ)|NSF|INSUFFICIENT FUNDS|REFER TO (?:MAKER|DRAWER)"
+    r"|CHARGE ?BACK"
     r"|UNPAID (?:CHEQUE|ITEM|DD)|BOUNCED?|DISHONOU?RED|REVERSAL|RECALL|R(?:Ü|UE?)CK(?:LASTSCHRIFT|SCHECK|BUCHUNG)"
     r"|RETOURE?|STORNO|IMPAY[EÉ])\b",
     re.I,

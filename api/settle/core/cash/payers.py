@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from os.path import commonprefix
 
 from msgspec import Struct
+from rapidfuzz.distance import Prefix
 
 from settle.core.cash.narration import Atom, Narration, split
 from settle.core.cash.records import Belief, Lesson
@@ -103,7 +103,7 @@ class Directory:
     def _misspelt(self, letters: str, whole_words: int, near: int, first: int, last: int) -> _Hit | None:
         """A long start in common, as when a cut name touches the next field or a word is abbreviated."""
         for name, _, customer_id in self._entries[max(near - 1, 0) : near + 1]:
-            shared = len(commonprefix((name, letters)))
+            shared = Prefix.similarity(name, letters)
             if whole_words and shared >= max(whole_words + 3, SHORTEST_CUT):
                 return _Hit(False, shared, first, last, [customer_id])
         return None

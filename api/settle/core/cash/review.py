@@ -250,7 +250,7 @@ class Review:
 
 
 def lessons(desk: Desk, cash: Cash, lines: Sequence[Line]) -> tuple[Lesson, ...]:
-    """What these allocations teach, when a person made them or references proved them. Call it before they are taken."""
+    """What these allocations teach, if a person made them or references proved them. Ask before they are taken."""
     if not desk.learning:
         return ()
     invoices = [desk.invoice(line.invoice_id) for line in lines]
