@@ -156,7 +156,7 @@ def forgive_short_pay(call: Call, id: Id, data: WithReason) -> DecisionView:
 
 
 @route("POST", "/v1/refunds", needs="propose", status=201)
-def propose_refund(call: Call, data: RefundIn) -> DecisionView:
+def propose_customer_refund(call: Call, data: RefundIn) -> DecisionView:
     """Proposes giving back a payment's unapplied cash or a credit note's balance. Every refund needs approval."""
     action = GiveRefund(payment_id=data.payment_id, credit_note_id=data.credit_note_id, amount=data.amount)
     return decision_views(call.session, [call.propose(action, data.reason)])[0]
