@@ -122,6 +122,8 @@ def _describe_replies(method: str, operation: Json) -> None:
             continue
         if reply["description"].startswith(("Request ", "Document ")):
             reply["description"] = "Started. Read it again for its `status`." if status == "202" else "Done."
+        if status == "204":
+            reply.pop("content", None)
         reply["headers"] = _header_refs(observe.REQUEST_ID)
         for media_type, content in reply.get("content", {}).items():
             if "json" not in media_type and not media_type.startswith("text/"):

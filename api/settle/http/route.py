@@ -154,7 +154,8 @@ def _once(call: Call, key: str, act: Callable[[], object]) -> bytes:
     body = call.body
     if boundary := call.request.content_type[1].get("boundary"):
         body = body.replace(boundary.encode(), b"")  # a client picks a new one for each try
-    digest, member_id = hashlib.sha256(call.request.url.path.encode() + b"\n" + body).digest(), call.caller.member.id
+    url, member_id = call.request.url, call.caller.member.id
+    digest = hashlib.sha256(f"{url.path}?{url.query}\n".encode() + body).digest()
     if kept := requests.kept_reply(call.session, member_id, key):
         if kept[0] != digest:
             raise Invalid("This Idempotency-Key was already used for a different request.")

@@ -28,6 +28,8 @@ async def check_request(request: Request[Any, Any, Any]) -> None:
     for name in request.query_params:
         if len(request.query_params.getall(name)) > 1:
             raise ValidationException(f"The query parameter {name!r} is given more than once.")
+        if request.query_params[name].lower() == "null" and not _takes_text(request, name):
+            raise ValidationException(f"The query parameter {name!r} cannot be null. Leave it out.")
     if request.method in ("GET", "HEAD", "OPTIONS") or request.route_handler.opt.get("streams_body"):
         return
     request.state.body = body = await request.body()
@@ -37,6 +39,11 @@ async def check_request(request: Request[Any, Any, Any]) -> None:
             msgspec.convert(_JSON.decode(body) if body else None, data.annotation)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise ValidationException(f"The body is not valid: {error}") from error
+
+
+def _takes_text(request: Request[Any, Any, Any], name: str) -> bool:
+    parameter = request.route_handler.parsed_fn_signature.parameters.get(name)
+    return parameter is None or str in (parameter.annotation, *parameter.args)
 
 
 async def allow_header(message: Message, scope: Scope) -> None:

@@ -45,19 +45,14 @@ class MemberLink(Struct, frozen=True, kw_only=True):
 
 def _views(call: Call, members: list[Member]) -> list[MemberView]:
     known = logins.by_member(call.session, [member.id for member in members])
-    return [
-        view(
-            MemberView,
-            each,
-            status="removed"
-            if each.removed_on
-            else "active"
-            if each.id in known or each.role == "integration"
-            else "invited",
-            has_totp=bool(each.id in known and known[each.id].totp_secret),
-        )
-        for each in members
-    ]
+
+    def shown(member: Member) -> MemberView:
+        login = known.get(member.id)
+        joined = login or member.role == "integration" or member.id == call.caller.member.id
+        status = "removed" if member.removed_on else "active" if joined else "invited"
+        return view(MemberView, member, status=status, has_totp=bool(login and login.totp_secret))
+
+    return [shown(member) for member in members]
 
 
 @route("GET", "/v1/members", needs="read")

@@ -1,0 +1,57 @@
+"""Every check of schemathesis on every route, with stateful links. SEED and EXAMPLES make a longer hunt of it."""
+
+import os
+import subprocess
+import sys
+import threading
+import uuid
+from pathlib import Path
+
+import uvicorn
+
+from settle.core.people import Token
+from settle.http.app import create_app
+from settle.services.server import listener
+
+ENV = {"NO_COLOR": "1", "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))}
+
+
+def fresh(header, value):
+    """It reuses a few keys, each of which would stop all but its first request at the door."""
+    return uuid.uuid4().hex.encode() if header == b"idempotency-key" and 0 < len(value) <= 255 else value
+
+
+def test_every_route_keeps_to_the_document(busy, database, tmp_path, caplog):
+    app, spare = create_app(database), busy.user("collector")
+    with busy.session() as session:
+        own, other = (session.first(Token, member_id=each.member.id).id for each in (busy, spare))
+
+    async def sparing_its_own_access(scope, receive, send):
+        """It finds ids in replies, and would otherwise revoke the token that it calls with."""
+        if scope["type"] == "http" and scope["method"] != "GET":
+            scope["path"] = scope["path"].replace(own, other).replace(busy.member.id, spare.member.id)
+            scope["headers"] = [(name, fresh(name, value)) for name, value in scope["headers"]]
+        await app(scope, receive, send)
+
+    server = uvicorn.Server(uvicorn.Config(sparing_its_own_access, log_config=None, access_log=False))
+    with listener("127.0.0.1", 0) as socket:
+        thread = threading.Thread(target=server.run, args=[[socket]])
+        thread.start()
+        command = [
+            Path(sys.executable).with_name("schemathesis"),
+            "--config-file",
+            Path(__file__).with_name("schemathesis.toml"),
+        ]
+        command += ["run", f"http://127.0.0.1:{socket.getsockname()[1]}/docs/openapi.json", "--checks", "all"]
+        command += ["--header", f"Authorization: Bearer {busy.token}", "--suppress-health-check", "all"]
+        command += ["--seed", os.environ.get("SEED", "1"), "--max-examples", os.environ.get("EXAMPLES", "3")]
+        command += os.environ.get("SCHEMATHESIS_OPTIONS", "").split()
+        try:
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=ENV)
+        finally:
+            server.should_exit = True
+            thread.join()
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0
+    busy.settle()  # the jobs that it asked for
+    assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
