@@ -1,37 +1,168 @@
-"""A controller who knows the truth, as a real one would after a phone call. Each thing it does is a touch."""
+"""A controller who knows the truth, as a real one would after a phone call. Each thing that it looks at is a touch."""
 
-from datetime import date
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
 
 from msgspec import Struct
 
-from settle.sim.company.facts import Truth
+from settle.sim.company.facts import Meant, Owed, Truth
 from settle.sim.desk import Desk, Json, Refused
+
+DISMISSED = "dismissed"  # the outcome of a touch that changed nothing, and so was not needed
+_COPIES = {"missing_po": "attach_po", "never_received": "reissue"}
+_WHY_FAIR = {
+    "discount": "They paid within the discount period.",
+    "bank_fee": "A bank on the way keeps this fee from every wire.",
+    "withheld_tax": "Tax withheld at source; the certificate is on file.",
+    "damage": "The warehouse confirms that these goods arrived broken.",
+}
 
 
 class Touch(Struct, frozen=True, kw_only=True):
     on: date
-    kind: str  # the work item's kind, or "approve:" and the action
+    kind: str  # a work item's kind, or the action that waited for approval
     customer: str | None
     outcome: str
+
+
+@contextmanager
+def _unless_overtaken() -> Iterator[None]:
+    """The books may have moved on since an item was raised."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.status != 409:
+            raise
 
 
 class Controller:
     def __init__(self, desk: Desk, truth: Truth) -> None:
         self.desk, self.truth = desk, truth
         self.touches: list[Touch] = []
+        self._work: dict[str, Callable[[Json, date], str]] = {
+            "cash": self._apply_cash,
+            "short_pay": self._settle_short_pay,
+            "dispute": self._judge_dispute,
+            "mail": self._read_mail,
+            "security": self._look_into_flag,
+        }
 
     def work(self, today: date) -> None:
-        for approval in self.desk.all("approvals", status="pending"):
-            self.judge(approval, today)
-        for item in self.desk.all("work-items", status="open"):
-            self.resolve(item, today)
+        """One item at a time, as dealing with one can close another."""
+        seen = set()
+        while True:
+            approvals = [each for each in self.desk.all("approvals", status="pending") if each["id"] not in seen]
+            items = approvals or [each for each in self.desk.all("work-items", status="open") if each["id"] not in seen]
+            if not items:
+                return
+            for item in items:
+                seen.add(item["id"])
+                if approvals:
+                    self._touch(today, item["action"], item, self._give_verdict(item))
+                elif self._is_open(item):
+                    self._touch(today, item["kind"], item, self._deal_with(item, today))
+                    if self._is_open(item):
+                        self.desk.post(f"/work-items/{item['id']}/dismiss", reason="Looked into it.")
 
-    def judge(self, approval: Json, today: date) -> None:
-        token = self.desk.post(f"/approvals/{approval['id']}/preview")["token"]
-        self.desk.post(f"/approvals/{approval['id']}/approve", token=token)
+    def _deal_with(self, item: Json, today: date) -> str:
+        with _unless_overtaken():
+            if item["kind"] in self._work:
+                return self._work[item["kind"]](item, today)
+        return DISMISSED
 
-    def resolve(self, item: Json, today: date) -> None:
-        try:
-            self.desk.post(f"/work-items/{item['id']}/dismiss", reason="Dealt with.")
-        except Refused:
-            pass
+    def _touch(self, today: date, kind: str, item: Json, outcome: str) -> None:
+        self.touches.append(Touch(on=today, kind=kind, customer=item["customer_id"], outcome=outcome))
+
+    def _is_open(self, item: Json) -> bool:
+        return bool(self.desk.get(f"/work-items/{item['id']}")["status"] == "open")
+
+    def _invoice(self, invoice_id: str) -> tuple[Json, Owed]:
+        invoice = self.desk.get(f"/invoices/{invoice_id}")
+        return invoice, self.truth.invoices[invoice["number"]]
+
+    def _give_verdict(self, approval: Json) -> str:
+        """It approves every playbook, so that a bad one shows in the results."""
+        path, edits = f"/approvals/{approval['id']}", {}
+        if approval["effect"] in ("credit", "write_off") and (invoice_id := approval["decision"]["invoice_id"]):
+            if not (fair := self._invoice(invoice_id)[1].fair_credit):
+                self.desk.post(f"{path}/reject", reason="Nothing is due to them on this invoice.")
+                return "rejected"
+            edits = {"amount": fair} if fair < approval["amount"] else {}
+        with _unless_overtaken():
+            self.desk.post(f"{path}/approve", token=self.desk.post(f"{path}/preview", **edits)["token"])
+            return "approved"
+        self.desk.post(f"{path}/close-stale")
+        return DISMISSED
+
+    def _approve_own(self, decision: Json) -> None:
+        if approval_id := decision.get("approval_id"):
+            self._give_verdict(self.desk.get(f"/approvals/{approval_id}"))
+
+    def _apply_cash(self, item: Json, today: date) -> str:
+        payment = self.desk.get(f"/payments/{item['payment_id']}")
+        paid, path = self.truth.payments[payment["external_id"]], f"/payments/{payment['id']}"
+        if paid.customer is None:
+            self.desk.post(f"{path}/not-receivable", reason="This is not from a customer.", for_good=True)
+            return "not a receivable"
+        applied = {each["invoice_external_id"] for each in payment["allocations"]}
+        cash = [
+            {"invoice_external_id": key, "amount": amount} for key, amount in paid.cash.items() if key not in applied
+        ]
+        if not cash:
+            return "left on account"
+        self.desk.post(f"{path}/allocations", allocations=cash)
+        for short in self.desk.all("short-pays", payment_id=payment["id"]):
+            self._forgive_if_fair(short["id"], short["invoice_id"], short["amount"])
+        return "applied"
+
+    def _settle_short_pay(self, item: Json, today: date) -> str:
+        return self._forgive_if_fair(item["subject_id"], item["invoice_id"], item["amount"])
+
+    def _forgive_if_fair(self, short_pay_id: str, invoice_id: str, amount: int) -> str:
+        owed = self._invoice(invoice_id)[1]
+        if not owed.short_reason or amount > owed.fair_credit:
+            return "left to collect"
+        self._approve_own(self.desk.post(f"/short-pays/{short_pay_id}/forgive", reason=_WHY_FAIR[owed.short_reason]))
+        return "forgiven"
+
+    def _judge_dispute(self, item: Json, today: date) -> str:
+        invoice, owed = self._invoice(item["invoice_id"])
+        path = f"/disputes/{item['subject_id']}"
+        if amount := min(owed.fair_credit, invoice["open_amount"]):
+            self._approve_own(self.desk.post(f"{path}/credit", amount=amount, reason=_WHY_FAIR["damage"]))
+            return "credited"
+        self.desk.post(f"{path}/close", outcome="rejected", reason="They signed for the goods in good order.")
+        return "rejected"
+
+    def _read_mail(self, item: Json, today: date) -> str:
+        path, outcome = f"/messages/{item['subject_id']}", DISMISSED
+        with _unless_overtaken():
+            outcome = self._answer(self.truth.mail[self.desk.get(path)["words"]["message_id"]], today)
+        self.desk.post(f"{path}/resolve", reason="Read and dealt with.")
+        return outcome
+
+    def _answer(self, meant: Meant, today: date) -> str:
+        if meant.intent in ("churn_threat", "fraud"):
+            return "phoned"
+        (invoice,) = self.desk.all("invoices", external_id=meant.invoice_number)
+        about = {"customer_id": invoice["customer_id"], "invoice_ids": [invoice["id"]]}
+        if meant.intent in _COPIES:
+            self.desk.post("/collections/mail", action=_COPIES[meant.intent], **about)
+        elif meant.instalments:
+            self._approve_own(
+                self.desk.post("/plans", instalments=meant.instalments, first_on=today + timedelta(7), **about)
+            )
+        elif meant.intent in ("damage", "false_damage"):
+            self.desk.post("/disputes", invoice_id=invoice["id"], kind="damaged", reason="They report damage.")
+        elif meant.promised_on and meant.promised_on > today:
+            self.desk.post("/promises", promised_on=meant.promised_on, **about)
+        else:
+            return DISMISSED
+        return "answered"
+
+    def _look_into_flag(self, item: Json, today: date) -> str:
+        if message_id := self.desk.get(f"/decisions/{item['subject_id']}")["message_id"]:
+            meant = self.truth.mail[self.desk.get(f"/messages/{message_id}")["words"]["message_id"]]
+            return "fraud confirmed" if meant.intent == "fraud" else DISMISSED
+        return DISMISSED

@@ -37,6 +37,9 @@ class Story:
             self.desk.load("customers", self.world.customers)
         self.desk.load("invoices", day.invoices)
         self.desk.load("payments", day.payments)
+        self.desk.load("deliveries", day.deliveries)
+        for mail in day.mail:
+            self.desk.call("POST", "/messages", as_rfc822(mail), "message/rfc822")
 
     def _deliver(self, mails: list[Json]) -> None:
         for mail in mails:

@@ -1,16 +1,17 @@
 """An ordinary customer: it orders, pays about when it usually does, and now and then slips."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from random import Random
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import Struct
 
+from settle.core.collections.loading import DeliveryIn
 from settle.core.loading.customers import CustomerIn
 from settle.core.loading.invoices import DiscountIn, InvoiceIn, InvoiceLineIn
 from settle.sim.company import bank, names
-from settle.sim.company.facts import Delivery, Intent, Letter, Owed, Paid, ShortReason
+from settle.sim.company.facts import Intent, Letter, Meant, Owed, Paid, ShortReason
 from settle.sim.company.mail import TEXTS
 
 if TYPE_CHECKING:
@@ -145,15 +146,19 @@ class Buyer:
         bill.truth.fair_credit += amount if fair else 0
 
     def deliver(self, bill: Bill, damaged: int = 0) -> None:
-        line = bill.invoice.lines[0]
-        record = Delivery(
-            invoice_number=bill.invoice.number,
-            delivered_on=self.world.today,
-            sku=line.sku,
-            shipped=line.quantity,
-            damaged=damaged,
-        )
-        self.world.day.deliveries.append(record)
+        """Any damage is to the first line."""
+        for place, line in enumerate(bill.invoice.lines):
+            record = DeliveryIn(
+                external_id=f"{bill.invoice.number}/{line.sku}",
+                invoice_external_id=bill.invoice.number,
+                carrier="Corvane Freight",
+                signed_by=self.clerk,
+                dated_on=self.world.today,
+                sku=line.sku,
+                shipped=line.quantity,
+                damaged=0 if place else damaged,
+            )
+            self.world.day.deliveries.append(record)
 
     def pay(self, bills: Sequence[Bill], at_most: int | None = None, charges: int = 0) -> dict[str, int]:
         """One transfer for what is left on these, in order. Gives the cash for each."""
@@ -188,11 +193,13 @@ class Buyer:
         )
         self.world.bank(amount, *bank.RAILS[self.rail](sent, luck), truth)
 
-    def write(self, intent: Intent, bill: Bill, *, days: int = 1, **details: date | int | str) -> None:
+    def write(self, intent: Intent, bill: Bill, *, days: int = 1, **details: Any) -> None:
         number = bill.invoice.number
         body = bill.luck.choice(TEXTS[intent]).format(number=number, **details)
         subjects = {"remittance": "Remittance advice", "away": "Automatic reply: out of office"}
         subject = subjects.get(intent) or f"{'Re: ' if bill.reminders else ''}Invoice {number}"
         text = f"Hello,\n\n{body}\n\n{self.clerk}\nAccounts Payable, {self.name}"
         sender = f"{self.clerk} <{self.address}>"
-        self.after(days, lambda: self.world.post(intent, bill, sender, subject, text))
+        promised_on = details["day"] if intent == "promise" else None
+        meant = Meant(intent=intent, invoice_number=number, promised_on=promised_on, instalments=details.get("parts"))
+        self.after(days, lambda: self.world.post(meant, sender, subject, text))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from settle.core.collections.loading import DeliveryIn
 from settle.core.loading.invoices import InvoiceIn
 from settle.core.loading.payments import PaymentIn
 
@@ -35,21 +36,11 @@ class Inbound(Struct, frozen=True, kw_only=True):
     authentic: bool = True
 
 
-class Delivery(Struct, frozen=True, kw_only=True):
-    """The carrier's record of one invoice's goods."""
-
-    invoice_number: str
-    delivered_on: date
-    sku: str
-    shipped: int
-    damaged: int
-
-
 class Day(Struct, kw_only=True):
     on: date
     invoices: list[InvoiceIn] = []
     payments: list[PaymentIn] = []
-    deliveries: list[Delivery] = []
+    deliveries: list[DeliveryIn] = []
     mail: list[Inbound] = []
 
 
@@ -72,8 +63,9 @@ class Meant(Struct, frozen=True, kw_only=True):
     """What a mail really was."""
 
     intent: Intent
-    customer: str
-    invoice_number: str | None
+    invoice_number: str
+    promised_on: date | None = None
+    instalments: int | None = None
 
 
 class Owed(Struct, kw_only=True):

@@ -9,7 +9,7 @@ from settle.core.errors import Invalid
 from settle.core.loading.payments import PaymentIn
 from settle.sim.company import bank, names
 from settle.sim.company.buyer import Bill, Buyer
-from settle.sim.company.facts import Day, Inbound, Intent, Letter, Meant, Paid, Truth
+from settle.sim.company.facts import Day, Inbound, Letter, Meant, Paid, Truth
 from settle.sim.company.mail import TEXTS
 from settle.sim.company.personas import CAST, CROWD
 
@@ -107,12 +107,10 @@ class World:
             )
             self.day.payments.append(line)
 
-    def post(self, intent: Intent, bill: Bill, sender: str, subject: str, text: str, *, authentic: bool = True) -> None:
-        if bill.invoice.number in self.truth.invoices and self.is_open:
+    def post(self, meant: Meant, sender: str, subject: str, text: str, *, authentic: bool = True) -> None:
+        if meant.invoice_number in self.truth.invoices and self.is_open:
             key = f"<{self.today:%y%m%d}.{len(self.day.mail) + 1}@mail.example>"
-            self.truth.mail[key] = Meant(
-                intent=intent, customer=bill.truth.customer, invoice_number=bill.invoice.number
-            )
+            self.truth.mail[key] = meant
             self.day.mail.append(
                 Inbound(
                     message_id=key, sent_on=self.today, sender=sender, subject=subject, text=text, authentic=authentic
@@ -127,7 +125,7 @@ class World:
         while acts := self._agenda.pop(self.today, None):
             for act in acts:
                 act()
-        self.day.deliveries = [each for each in self.day.deliveries if each.invoice_number in self.truth.invoices]
+        self.day.deliveries = [each for each in self.day.deliveries if each.invoice_external_id in self.truth.invoices]
 
     def _close(self, number: str) -> None:
         """An invoice that got any cash before the start is left out of the story."""
@@ -151,7 +149,13 @@ class World:
                 address = f"{local}@{domain[:3]}{domain[2:]}" if way == "lookalike" else buyer.address
                 number = bill.invoice.number
                 subject, body = f"Urgent: invoice {number}", text.format(number=number)
-                self.post("fraud", bill, f"{buyer.clerk} <{address}>", subject, body, authentic=way != "forged")
+                self.post(
+                    Meant(intent="fraud", invoice_number=number),
+                    f"{buyer.clerk} <{address}>",
+                    subject,
+                    body,
+                    authentic=way != "forged",
+                )
 
     def _pay_staff(self) -> None:
         self.at(self.today + timedelta(14), self._pay_staff)

@@ -1,0 +1,1 @@
+"""`settle eval`: the real pipeline against the simulated company's ground truth."""

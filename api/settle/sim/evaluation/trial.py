@@ -1,0 +1,111 @@
+"""One company, one quarter, with memory on or off."""
+
+from collections import Counter
+from contextlib import closing
+from datetime import date, timedelta
+
+import httpx
+from litestar.testing import TestClient
+from msgspec import Struct
+
+from settle.core.forecast.backtest import Baselines, Guess, Settled, known_on
+from settle.http.app import create_app
+from settle.services import people
+from settle.services.pipeline import RunRequest, run_now
+from settle.services.verification import verify_org
+from settle.sim.company.world import NAME, World
+from settle.sim.controller import DISMISSED, Controller
+from settle.sim.desk import Desk, Json
+from settle.sim.evaluation.scoring import Marker, Marks
+from settle.sim.replay import fingerprint
+from settle.sim.story import Story
+from settle.store.database import Database
+from settle.verify.live import LiveSource
+
+# A forecast is scored only if it was made with some history, on an invoice that then had time to be paid late.
+FORECASTS_FROM, TIME_TO_PAY = timedelta(weeks=3), timedelta(40)
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    seed: int
+    customers: int
+    weeks: int
+    memory: bool
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    setup: Setup
+    marks: Marks
+    touches: dict[str, int]  # by what was asked and of whom, such as "cash, alias_payer"
+    touches_by_week: list[int]
+    needless_touches: int
+    reminders: int
+    days_to_pay: list[int]  # of each invoice that fell due; one still unpaid at the end counts until then
+    guesses: list[Guess]
+    failed_checks: list[str]
+    fingerprint: str
+
+
+def on_own_connections(url: str, setup: Setup) -> Trial:
+    with closing(Database(url, None)) as database, TestClient(create_app(database)) as client:
+        return try_out(database, client, setup)
+
+
+def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
+    world = World(setup.seed, setup.customers)
+    end = world.start + timedelta(weeks=setup.weeks, days=-3)
+    org, owner, token = people.create_org(database, NAME, world.currency, sandbox_today=world.start)
+    desk = Desk(client, token)
+    if not setup.memory:
+        desk.call("PATCH", "/settings", {"learning": False})
+    controller, forecasts = Controller(desk, world.truth), dict[date, list[Json]]()
+
+    def evening(day: date) -> None:
+        controller.work(day)
+        if day >= world.start + FORECASTS_FROM and (day - world.start).days % 4 == 0:
+            forecasts[day] = desk.all("forecast")
+
+    Story(world, desk, lambda day: run_now(database, org.id, RunRequest(as_of=day), owner.id)).play(end, evening)
+    keys = {each["id"]: each["external_id"] for each in desk.all("customers")}
+    personas = {buyer.key: buyer.persona for buyer in world.buyers}
+    touches, weeks = controller.touches, Counter((each.on - world.start).days // 7 for each in controller.touches)
+    with database.session(org.id, snapshot=True) as session:
+        digest = fingerprint(LiveSource(session))
+    return Trial(
+        setup=setup,
+        marks=Marker(desk, world).mark(),
+        touches=Counter(
+            f"{each.kind}, {personas[keys[each.customer]] if each.customer else 'unknown'}" for each in touches
+        ),
+        touches_by_week=[weeks[week] for week in range(setup.weeks)],
+        needless_touches=sum(each.outcome == DISMISSED for each in touches),
+        reminders=len(desk.all("outbox", kind="reminder", status="sent")),
+        days_to_pay=[
+            ((each.paid_on or end) - each.issued_on).days
+            for each in world.truth.invoices.values()
+            if each.due_on <= end
+        ],
+        guesses=_guesses(world, forecasts, end),
+        failed_checks=[f"{each.name}: {each.detail}" for each in verify_org(database, org.id).checks if not each.ok],
+        fingerprint=digest,
+    )
+
+
+def history(world: World) -> list[Settled]:
+    return [Settled(each.customer, each.issued_on, each.due_on, each.paid_on) for each in world.truth.invoices.values()]
+
+
+def _guesses(world: World, forecasts: dict[date, list[Json]], end: date) -> list[Guess]:
+    guesses = []
+    for day, items in forecasts.items():
+        baselines = Baselines(known_on(history(world), day))
+        for item in items:
+            owed = world.truth.invoices[item["number"]]
+            if owed.paid_on and owed.paid_on > day and owed.due_on + TIME_TO_PAY <= end:
+                said = [
+                    (date.fromisoformat(item[f"{name}_on"]) - owed.due_on).days
+                    for name in ("earliest", "expected", "latest")
+                ]
+                age, actual = (day - owed.due_on).days, (owed.paid_on - owed.due_on).days
+                guesses.append(baselines.beside(owed.customer, age, actual, said))
+    return guesses

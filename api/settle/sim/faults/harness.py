@@ -1,0 +1,167 @@
+"""One seeded run of the harness, and what it must find afterwards."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+from random import Random
+
+import httpx
+from msgspec import Struct
+
+from settle.services import people
+from settle.services.server import running
+from settle.sim import scratch
+from settle.sim.company.world import NAME, World
+from settle.sim.controller import Controller
+from settle.sim.desk import Desk
+from settle.sim.faults import outside
+from settle.sim.faults.office import Office
+from settle.sim.faults.patient import PatientDesk
+from settle.sim.faults.saboteur import Saboteur
+from settle.sim.story import Story
+from settle.store.database import Database
+
+CUSTOMERS = 40
+ASLEEP_SECONDS = 0.25  # the most between a request being sent and the blow
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    seed: int
+    faults: dict[str, int]
+    during_a_job: int  # how many struck while a worker was in a job
+    days: int
+    acknowledged_writes: int
+    retries: dict[str, int]  # by what the client was told
+    mails_received: int
+    mails_in_doubt: int  # left as `unknown` for a person, and not sent again
+    problems: list[str]
+
+
+class _Company:
+    """The simulated company on a sandbox of its own, with its controller."""
+
+    def __init__(self, database: Database, client: httpx.Client, seed: int) -> None:
+        self.world = World(seed, CUSTOMERS)
+        _, _, token = people.create_org(database, NAME, World.currency, sandbox_today=self.world.start)
+        self.desk = PatientDesk(client, token)
+        self._story, self._controller = Story(self.world, self.desk), Controller(self.desk, self.world.truth)
+        self.days = 0
+
+    def play_while(self, more: Callable[[], bool]) -> None:
+        while more():
+            self._story.play(self.world.working_day(self.world.today + timedelta(1)), self._controller.work)
+            self.days += 1
+
+
+def run(seed: int, count: int, patience: float, progress: Callable[[str], object] = len) -> Report:
+    with scratch.folder() as data, outside.services(data, patience) as (mail, model, settings):
+        os.environ.update(settings)
+        with (
+            running(data, outside.HOST, 0, workers=2) as server,
+            closing(Database(server.endpoints.database_url, server.endpoints.redis_url)) as database,
+            httpx.Client(base_url=server.url, timeout=60, trust_env=False) as client,
+        ):
+            faulty, clean, office = (
+                _Company(database, client, seed),
+                _Company(database, client, seed),
+                Office(database, client),
+            )
+            saboteur = Saboteur(server, database, office, mail, model, Random(seed))
+            faults, during_a_job = _storm(faulty, saboteur, count, progress)
+            progress("the same days with no faults")
+            clean.play_while(lambda: clean.days < faulty.days)
+            problems = [*_in_the_office(office, mail), *_differences(faulty.desk, clean.desk)]
+            desks = [faulty.desk, *office.desks]
+            problems += [f"An acknowledged write was lost: {key}." for desk in desks for key in desk.lost()]
+            problems += [*_unverified(faulty.desk), *_unverified(office.desk), *office.problems]
+            retries = sum((desk.setbacks for desk in desks), Counter[str]())
+            problems += [f"The API answered {told}." for told in retries if told not in ("503", "no answer")]
+            return Report(
+                seed=seed,
+                faults=dict(faults),
+                during_a_job=during_a_job,
+                days=faulty.days,
+                acknowledged_writes=sum(len(keys) for desk in desks for keys in desk.acknowledged.values()),
+                retries=dict(retries),
+                mails_received=mail.received.total(),
+                mails_in_doubt=len(office.desk.all("outbox", status="unknown")),
+                problems=problems,
+            )
+
+
+def _storm(
+    company: _Company, saboteur: Saboteur, count: int, progress: Callable[[str], object]
+) -> tuple[Counter[str], int]:
+    """Each blow falls just after the company sends something. Servers are restarted on this lasting thread."""
+    luck, cues = saboteur.luck, {"/runs": threading.Event(), "": threading.Event()}
+    company.desk.before_writing = lambda path: cues.get(path, cues[""]).set()
+    names = [name for _ in range(count) for name in luck.sample(list(saboteur.faults), len(saboteur.faults))][:count]
+    over, during_a_job = threading.Event(), 0
+    with ThreadPoolExecutor(1) as pool:
+        playing = pool.submit(company.play_while, lambda: not over.is_set())
+        try:
+            for name in names:
+                saboteur.office.pay(saboteur.office.invoice())
+                saboteur.office.ask_for_a_copy()
+                _await(cues["" if name == "kill the API" else "/runs"], playing, saboteur)
+                time.sleep(luck.random() ** 2 * ASLEEP_SECONDS)
+                during_a_job += saboteur.running_jobs() > 0
+                saboteur.faults[name]()
+                progress(name)
+        finally:
+            over.set()
+        while not playing.done():
+            saboteur.revive()
+            time.sleep(0.1)
+        playing.result()
+    return Counter(names), during_a_job
+
+
+def _await(cue: threading.Event, playing: Future[None], saboteur: Saboteur) -> None:
+    cue.clear()
+    while not cue.wait(0.1):
+        saboteur.revive()
+        if playing.done():
+            playing.result()
+
+
+def _in_the_office(office: Office, mail: outside.Outside) -> Iterator[str]:
+    desk = office.desk
+    desk.wait("runs", desk.post("/runs"))
+    office.until(lambda: not any(desk.all("outbox", status=each) for each in ("queued", "sending")), "Mail is stuck.")
+    yield from (f"{number} does not have the balance that people were told." for number in office.wrong_balances())
+    copies = desk.all("outbox", kind="invoice_copy")
+    if len(copies) != len(office.relay.acknowledged["messages"]):
+        yield f"{len(office.relay.acknowledged['messages'])} mails asked for a copy, and {len(copies)} were answered."
+    for each in copies:
+        if (times := mail.received[each["subject"]]) > 1 or (each["status"] == "sent" and not times):
+            yield f"The mail {each['subject']!r} is {each['status']}, and arrived {times} times."
+
+
+def _books(desk: Desk) -> Counter[str]:
+    """One line for each fact, with none of Settle's own ids."""
+    lines = [f"invoice {each['number']} has {each['open_amount']} open" for each in desk.all("invoices")]
+    for each in desk.all("payments"):
+        cash = sorted((part["invoice_external_id"], part["amount"]) for part in each["allocations"])
+        lines.append(
+            f"payment {each['external_id']} is {each['status']}, with {each['unapplied_amount']} left and {cash}"
+        )
+    lines += [f"{each['kind']} {each['status']} on {each['sent_on']}: {each['text']}" for each in desk.all("outbox")]
+    lines += [f"{each['status']} on {each['decided_on']}: {each['summary']}" for each in desk.all("decisions")]
+    return Counter(lines)
+
+
+def _differences(faulty: Desk, clean: Desk) -> Iterator[str]:
+    ours, theirs = _books(faulty), _books(clean)
+    yield from (f"Only with faults: {line[:200]}" for line in list(ours - theirs)[:5])
+    yield from (f"Only without faults: {line[:200]}" for line in list(theirs - ours)[:5])
+
+
+def _unverified(desk: Desk) -> Iterator[str]:
+    checks = desk.wait("verifications", desk.post("/verifications"))["checks"]
+    return (f"The check {each['name']} failed: {each['detail']}" for each in checks if not each["ok"])
