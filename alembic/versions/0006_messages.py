@@ -29,11 +29,11 @@ def upgrade() -> None:
     )
     record_table(
         "model_calls",
-        """purpose text NOT NULL, subject_id text NOT NULL, model text NOT NULL, called_on date NOT NULL,
+        """purpose text NOT NULL, subject_id text NOT NULL, model text NOT NULL, called_at timestamptz NOT NULL,
         input_tokens bigint NOT NULL, output_tokens bigint NOT NULL, cost_microdollars bigint NOT NULL,
         input_blob text NOT NULL, output_blob text NOT NULL, failure text NOT NULL""",
         "(subject_id)",
-        "(called_on)",
+        "(called_at)",
         append_only=True,
     )
     record_table("staff_told", "last_flag_id text NOT NULL, digest_on date, digest_seq bigint NOT NULL")

@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from settle.core.collections.records import Delivery, Dispute
+from settle.core.collections.records import Delivery, Dispute, DisputeKind
 from settle.core.money import format_money, share
 from settle.core.receivables import Invoice, InvoiceLine
 
-ABOUT_DELIVERY = ("damaged", "short", "not_delivered")
+ABOUT_DELIVERY: tuple[DisputeKind, ...] = ("damaged", "short", "not_delivered")
 
 
 class Judgement(Struct, frozen=True):

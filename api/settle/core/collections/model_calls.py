@@ -1,6 +1,6 @@
 """The record of each call to a model, kept before its answer is used."""
 
-from datetime import date
+from datetime import datetime
 from typing import ClassVar, Literal
 
 from settle.core.decisions import ModelUse
@@ -16,12 +16,12 @@ class ModelCall(Record, frozen=True, kw_only=True):
     purpose: Purpose
     subject_id: str  # the mail, payment or finding that it was asked about
     model: str
-    called_on: date
+    called_at: datetime
     input_tokens: int = 0
     output_tokens: int = 0
     cost_microdollars: int = 0
-    input_blob: str
-    output_blob: str
+    input_blob: str = ""
+    output_blob: str = ""
     failure: str = ""
 
     @property

@@ -33,6 +33,7 @@ class Point(Struct, frozen=True, kw_only=True):
     kind: DisputeKind = "other"
     quantity: int | None = None  # of goods, or of instalments
     every: Every = "month"
+    doubted: bool = False  # only a model saw it, so it holds no longer than the wait for a reader
 
 
 class Reading(Struct, frozen=True):

@@ -54,7 +54,6 @@ class Response(Struct, frozen=True, kw_only=True):
     reading: Reading
     basis: Proposal
     more: tuple[Action, ...] = ()  # what only a model proposes, and only a person allows
-    doubted: bool = False  # the rules did not see what the model saw, so no hold outlasts the wait for a reader
 
 
 def by_rules(message: Message, reading: Reading) -> Response:
@@ -76,7 +75,7 @@ def respond(books: Books, response: Response) -> list[Decision]:
 
     for point in reading.points:
         try:
-            for action in _actions(books, message, point, response.doubted):
+            for action in _actions(books, message, point):
                 propose(action, point.intent, _REASONS[point.intent])
         except (Conflict, Invalid) as refusal:
             unsure = unsure or str(refusal)
@@ -101,7 +100,7 @@ def respond(books: Books, response: Response) -> list[Decision]:
     return decisions
 
 
-def _actions(books: Reader, message: Message, point: Point, doubted: bool) -> Iterator[Action]:
+def _actions(books: Reader, message: Message, point: Point) -> Iterator[Action]:
     owed = [invoice for each in point.invoices if (invoice := books.get(Invoice, each.id)).open_amount]
     if point.intent in ("acknowledgement", "remittance") or (point.intent in ("paid", "promise") and not owed):
         yield NoAction(message_id=message.id)
@@ -118,7 +117,7 @@ def _actions(books: Reader, message: Message, point: Point, doubted: bool) -> It
     for (customer_id, _), invoices in by_customer.items():
         ids = tuple(invoice.id for invoice in invoices)
         if point.intent == "dispute":
-            yield from _disputes(books, point, ids, doubted)
+            yield from _disputes(books, point, ids)
         elif point.intent in ("copy", "missing_po", "statement"):
             yield _answer(books, message, point.intent, customer_id, ids)
         elif point.intent == "plan":
@@ -160,10 +159,10 @@ def _wait(books: Reader, customer_id: str, ids: tuple[str, ...]) -> Action:
     return PlaceHold(customer_id=customer_id, invoice_ids=ids, until=books.today + SHORT_WAIT)
 
 
-def _disputes(books: Reader, point: Point, ids: tuple[str, ...], doubted: bool) -> Iterator[Action]:
+def _disputes(books: Reader, point: Point, ids: tuple[str, ...]) -> Iterator[Action]:
     if books.first(Dispute, invoice_id__in=ids):
         raise Conflict("The customer wrote again about an invoice that is, or was, in dispute.")
-    until = books.today + WAIT_FOR_READER if doubted else None
+    until = books.today + WAIT_FOR_READER if point.doubted else None
     for each in ids:
         yield OpenDispute(
             invoice_id=each, kind=point.kind, quantity=point.quantity, amount=point.amount, holds_until=until

@@ -1,0 +1,1 @@
+"""Models on the wire: Claude, and any OpenAI-compatible endpoint."""

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from settle.cli import options
+
+
+@click.command()
+@options.data
+@options.as_json
+def command(data: Path, as_json: bool) -> None:
+    """Check the database, the mail servers and the model keys. Exits with 1 if any is set and fails."""
+    import msgspec
+
+    from settle.core.errors import SettleError
+    from settle.services import doctor, installation
+
+    try:
+        with installation.opened(data) as database:
+            found = list(doctor.check_database(database))
+    except SettleError as error:
+        found = [doctor.Finding("database", "failed", str(error))]
+    found += doctor.check_models()
+    ok = all(each.status != "failed" for each in found)
+    words = "\n".join(f"{each.status:7}{each.name}: {each.detail}" for each in found)
+    options.say(as_json, {"ok": ok, "checks": msgspec.to_builtins(found)}, words)
+    raise SystemExit(0 if ok else 1)

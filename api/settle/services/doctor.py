@@ -1,0 +1,80 @@
+"""Checking an installation: its database, its mail servers and its models."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from settle.adapters.mail.servers import SMTP_URL
+from settle.adapters.models import settings, wire
+from settle.adapters.models.settings import Endpoint
+from settle.adapters.models.wire import Request
+from settle.core.collections.mailbox import Mailbox
+from settle.core.collections.messages import Words
+from settle.core.errors import SettleError
+from settle.core.org import Org
+from settle.runtime.settings import setting
+from settle.services import mailbox, people
+from settle.services.agent import conversations
+from settle.store.database import EVERY_ORG, Database
+
+Status = Literal["ok", "off", "failed"]
+
+
+class Finding(Struct, frozen=True):
+    name: str
+    status: Status
+    detail: str
+
+
+def check_database(database: Database) -> Iterator[Finding]:
+    with database.session(EVERY_ORG) as session:
+        version, fsync, commit = (
+            session.value(f"SHOW {name}") for name in ("server_version", "fsync", "synchronous_commit")
+        )
+        seen = session.value("SELECT count(*) FROM chains")
+    if "off" in (fsync, commit):
+        yield Finding("database", "failed", "fsync or synchronous_commit is off, so a crash can lose what was decided.")
+    elif seen:
+        yield Finding("database", "failed", "Row-level security is not keeping organisations apart.")
+    else:
+        yield Finding("database", "ok", f"PostgreSQL {version}, durable, with organisations kept apart.")
+    for org in people.organisations(database):
+        if not org.sandbox:
+            yield from _check_mail(database, org)
+
+
+def _check_mail(database: Database, org: Org) -> Iterator[Finding]:
+    with database.session(org.id) as session:
+        its = session.first(Mailbox)
+    trouble, name = mailbox.trouble(its), f"mail of {org.name}"
+    unset = not (its and its.smtp) and not setting(SMTP_URL)
+    yield Finding(
+        f"{name}, out", "off" if unset else "failed" if trouble["smtp"] else "ok", trouble["smtp"] or "Signed in."
+    )
+    if not (its and its.imap):
+        yield Finding(f"{name}, in", "off", "No mailbox is set, so replies arrive only by POST /v1/messages.")
+    elif its.receiver is None:
+        yield Finding(f"{name}, in", "failed", "No receiver is named, so every reply is blocked as unauthenticated.")
+    else:
+        yield Finding(f"{name}, in", "failed" if trouble["imap"] else "ok", trouble["imap"] or "Signed in.")
+
+
+def check_models() -> Iterator[Finding]:
+    """Asks each one a made-up case with the real prompt and tools. No customer's data leaves."""
+    thanks = Words(sender="", subject="Re: Reminder", text="Thanks, received.")
+    yield _check_model("model", settings.agent, conversations.request([{"role": "user", "content": "{}"}]))
+    yield _check_model("router", settings.router, next(conversations.routing(thanks)))
+
+
+def _check_model(name: str, chosen: Callable[[], Endpoint | None], request: Request) -> Finding:
+    try:
+        settings.budget()
+        if (endpoint := chosen()) is None:
+            return Finding(name, "off", f"{settings.KEY} is not set, so the rules agent reads mail.")
+        reply = wire.understand(wire.send(endpoint, wire.body_for(endpoint, request)))
+        if reply.failure:
+            return Finding(name, "failed", f"{endpoint.model}: {reply.failure}")
+        return Finding(name, "ok", f"{endpoint.model} answered, for ${reply.usage.cost(endpoint) / 10**6:.4f}.")
+    except (wire.ModelDown, SettleError) as error:
+        return Finding(name, "failed", f"{error} {error.__cause__ or ''}".strip())
