@@ -12,6 +12,7 @@ from settle.core.errors import SettleError
 
 Json = dict[str, Any]
 Token = TypeVar("Token")
+HEADERS = {"Accept": "application/json"}
 TRIES = 5
 LONGEST_WAIT_SECONDS = 60
 MOST_PAGES, MOST_RESTARTS, MOST_IDLE_PAGES = 20_000, 5, 5
@@ -46,7 +47,7 @@ class Shifted(Exception):
 
 
 def open_client() -> httpx.Client:
-    return httpx.Client(timeout=_TIMEOUT, headers={"Accept": "application/json"})
+    return httpx.Client(timeout=_TIMEOUT, headers=HEADERS)
 
 
 class Wire:

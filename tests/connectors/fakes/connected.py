@@ -1,0 +1,57 @@
+"""An organisation joined to a fake, as a test drives the two."""
+
+import httpx
+
+from settle.adapters.connectors import wire
+from settle.store import jobs
+from tests.connectors.fakes.service import Killed
+
+
+def plug_in(monkeypatch, *fakes):
+    """All that a connector sends goes to these fakes, and none of it to a socket. Gives the waits that it asks for."""
+    by_host, waits, real = {host: fake for fake in fakes for host in fake.hosts}, [], httpx.Client
+    transport = httpx.MockTransport(lambda request: by_host[request.url.host](request))
+    monkeypatch.setattr(wire, "open_client", lambda: real(transport=transport, headers=wire.HEADERS))
+    monkeypatch.setattr(wire, "pause", waits.append)
+    return waits
+
+
+class Connected:
+    def __init__(self, org, fake):
+        self.org, self.fake = org, fake
+        made = org.post("/connections", service=fake.service, credentials=fake.credentials)
+        back = made["connection"] or org.post("/connection-sign-ins", **fake.sign_in(made["sign_in_url"]))
+        self.id, self.path = back["id"], f"/connections/{back['id']}"
+
+    def settle(self):
+        """Does the waiting jobs. A worker that is killed is followed by another, once its lease is over."""
+        while True:
+            try:
+                return self.org.settle()
+            except Killed:
+                with self.org.session() as session:
+                    session.execute("UPDATE jobs SET lease_until = now() - interval '1 second'")
+                    jobs.sweep(session)
+
+    def sync(self, **options):
+        started = self.org.post(f"{self.path}/sync", **options)
+        self.settle()
+        return self.org.get(f"/syncs/{started['id']}")["result"]
+
+    def work(self):
+        """A run, and the sync that it asks for."""
+        self.org.post("/runs")
+        self.settle()
+
+    def write_back(self, **accounts):
+        fingerprint = self.org.post(f"{self.path}/write-back/preview", **accounts)["fingerprint"]
+        return self.org.post(f"{self.path}/write-back/start", accounts=accounts, fingerprint=fingerprint)
+
+    @property
+    def state(self):
+        return next(each for each in self.org.get("/connections")["items"] if each["id"] == self.id)
+
+    def loaded(self):
+        field = "open_amount" if self.fake.things == "invoices" else "amount"
+        found = self.org.all(self.fake.things)
+        return sorted(each[field] for each in found if each[field] and each.get("status") != "reversed")

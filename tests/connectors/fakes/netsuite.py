@@ -1,0 +1,167 @@
+"""NetSuite, as its help describes it. SuiteQL runs on SQLite, so a wrong table or column fails as it would there."""
+
+import re
+import sqlite3
+from urllib.parse import parse_qsl
+
+import httpx
+import jwt
+from cryptography.hazmat.primitives import serialization as pem
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.connectors.fakes.ledger import FakeLedger
+from tests.connectors.fakes.service import Refusal, answer, body_of, cents, major
+
+KEY = ec.generate_private_key(ec.SECP256R1())
+TYPES = {"invoice": "CustInvc", "credit": "CustCred", "payment": "CustPymt"}
+_SCHEMA = """
+    CREATE TABLE customer (id INTEGER PRIMARY KEY, entityid, companyname, altname, email, parent, lastmodifieddate);
+    CREATE TABLE currency (id INTEGER PRIMARY KEY, symbol); INSERT INTO currency VALUES (1, 'USD');
+    CREATE TABLE txn (id INTEGER PRIMARY KEY, type, tranid, externalid, entity, otherrefnum, voided, posting, currency,
+        trandate, duedate, foreigntotal NUMERIC, foreignamountunpaid NUMERIC, lastmodifieddate);
+    CREATE TABLE transactionline (txn INTEGER PRIMARY KEY, mainline, foreignpaymentamountunused NUMERIC);
+    CREATE TABLE nexttransactionlinelink (nextdoc, previousdoc, foreignamount, linktype, previoustype);
+    CREATE INDEX links ON nexttransactionlinelink (nextdoc)"""
+
+
+def fault(status, code, detail):
+    return Refusal(status, {"status": status, "o:errorDetails": [{"detail": detail, "o:errorCode": code}]})
+
+
+class FakeNetSuite(FakeLedger):
+    service = "netsuite"
+    hosts = ("1234567-sb1.suitetalk.api.netsuite.com",)
+    payment_touches_invoice = False
+    credentials = {
+        "account": "1234567_SB1",
+        "client_id": "5e" * 32,
+        "certificate_id": "cert_Yh2k9Qw0",
+        "private_key": KEY.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()).decode(),
+    }
+
+    def __init__(self):
+        self.sql = sqlite3.connect(":memory:", check_same_thread=False)
+        self.sql.executescript(_SCHEMA)
+        for name, count in (("TO_CHAR", 2), ("TO_TIMESTAMP", 2), ("SYS_EXTRACT_UTC", 1)):
+            self.sql.create_function(name, count, lambda value, *shape: value)
+        super().__init__()
+        self.issued += [self.credentials["client_id"], self.credentials["private_key"].splitlines()[1]]
+
+    def is_list(self, request):
+        return b"FROM transaction t" in request.content
+
+    def is_write(self, request):
+        return request.method in ("PUT", "PATCH", "DELETE")
+
+    def stored(self, entry):
+        key, changed, run = entry.id, f"{entry.changed:%Y-%m-%d %H:%M:%S}", self.sql.execute
+        for table, column in (
+            ("customer", "id"),
+            ("txn", "id"),
+            ("transactionline", "txn"),
+            ("nexttransactionlinelink", "nextdoc"),
+        ):
+            run(f"DELETE FROM {table} WHERE {column} = ?", [key])
+        if key not in self.entries:
+            return
+        if entry.kind == "customer":
+            row = [key, f"C{key}", entry.number, None, entry.email or None, entry.customer or None, changed]
+            run("INSERT INTO customer VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            return
+        invoice, left = entry.kind == "invoice", str(major(entry.left))
+        row = [
+            key,
+            TYPES[entry.kind],
+            entry.number,
+            entry.stamp or None,
+            entry.customer,
+            None,
+            "FT"[entry.void],
+            "T",
+            1,
+        ]
+        row += [
+            entry.on,
+            "2026-04-30" if invoice else None,
+            str(major(-entry.amount if entry.kind == "credit" else entry.amount)),
+        ]
+        run(f"INSERT INTO txn VALUES ({', '.join('?' * 14)})", [*row, left if invoice else None, changed])
+        run("INSERT INTO transactionline VALUES (?, 'T', ?)", [key, None if invoice else left])
+        for other, amount in entry.applies.items():
+            run(
+                "INSERT INTO nexttransactionlinelink VALUES (?, ?, ?, 'Payment', 'CustInvc')",
+                [key, other, str(major(amount))],
+            )
+
+    def serve(self, request, trouble):
+        path = request.url.path.removeprefix("/services/rest/")
+        if path == "auth/oauth2/v1/token":
+            return self._token(request)
+        if not self.authorised(request):
+            raise fault(401, "INVALID_LOGIN", "Invalid login attempt.")
+        if path == "query/v1/suiteql":
+            return self._suiteql(request, trouble)
+        kind, name = re.fullmatch(r"record/v1/(customerPayment|creditMemo)/(eid:[\w-]+|\d+)", path).groups()
+        kind = "payment" if kind == "customerPayment" else "credit"
+        entry = next((each for each in self.of(kind) if name in (f"eid:{each.stamp}", str(each.id))), None)
+        if entry is None and request.method != "PUT":
+            raise fault(404, "NONEXISTENT_EXTERNAL_ID", "The record instance does not exist.")
+        if request.method == "GET":
+            lines = [
+                {"doc": {"id": str(key)}, "apply": True, "amount": major(part)} for key, part in entry.applies.items()
+            ]
+            expanded = request.url.params.get("expandSubResources") == "true"
+            return answer({"id": str(entry.id), "apply": {"items": lines} if expanded else {"links": []}})
+        if entry and trouble == "stale":
+            raise fault(400, "RCRD_HAS_BEEN_CHANGED", "Record has been changed")
+        if request.method == "DELETE":
+            self.delete(entry)
+        else:
+            self._upsert(kind, name, entry, request)
+        return httpx.Response(204, headers={"Location": str(request.url)})
+
+    def _token(self, request):
+        form = dict(parse_qsl(request.content.decode()))
+        assert form["grant_type"] == "client_credentials" and form["client_assertion_type"].endswith(":jwt-bearer")
+        signed, issuer = form["client_assertion"], self.credentials["client_id"]
+        claims = jwt.decode(signed, KEY.public_key(), ["ES256"], audience=str(request.url), issuer=issuer)
+        assert jwt.get_unverified_header(signed)["kid"] == self.credentials["certificate_id"]
+        assert claims["scope"] == "rest_webservices" and claims["exp"] - claims["iat"] <= 3600
+        if self.revoked:
+            raise Refusal(400, {"error": "invalid_grant"})
+        self.access.add(token := self.secret("access"))
+        return answer({"access_token": token, "expires_in": "3600", "token_type": "Bearer"})
+
+    def _suiteql(self, request, trouble):
+        limit, offset = (int(request.url.params[name]) for name in ("limit", "offset"))
+        assert request.headers["Prefer"] == "transient" and limit <= 1000 and offset % limit == 0
+        if trouble == "empty page":
+            return answer({"items": [], "hasMore": True})
+        query = re.sub(r"\btransaction\b", "txn", body_of(request, ["q"])["q"])
+        found = self.sql.execute(f"{query} LIMIT {limit + 1} OFFSET {offset}")
+        names = [column[0] for column in found.description]
+        # Every value is text, and a null is left out.
+        rows = [
+            {name: str(value) for name, value in zip(names, row, strict=True) if value is not None} for row in found
+        ]
+        return answer({"items": rows[:limit], "hasMore": len(rows) > limit})
+
+    def _upsert(self, kind, name, entry, request):
+        own = ("customer", "payment", "account") if kind == "payment" else ("entity", "item")
+        body = body_of(request, ["apply"], (*own, "tranDate", "memo"))
+        applies = dict(entry.applies) if entry else {}
+        for line in body["apply"]["items"]:
+            applies[int(line["doc"]["id"])] = cents(line["amount"]) if line["apply"] else 0
+        items = body.get("item", {}).get("items", ())
+        assert all(line["item"]["id"] for line in items)
+        credited = sum(cents(line["amount"]) for line in items)
+        fields = {
+            "customer": entry.customer if entry else int(body[own[0]]["id"]),
+            "amount": cents(body["payment"]) if kind == "payment" else credited or entry.amount,
+            "on": body.get("tranDate") or entry.on,
+            "applies": {key: amount for key, amount in applies.items() if amount},
+            "uses": {},
+        }
+        if objection := self.objection(entry, **fields):
+            raise fault(400, "USER_ERROR", objection)
+        self.edit(entry, **fields) if entry else self.add(kind, f"N{next(self.ids)}", stamp=name[4:], **fields)

@@ -1,0 +1,180 @@
+"""QuickBooks Online, as its API reference describes it."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.connectors.fakes.ledger import FakeLedger
+from tests.connectors.fakes.service import Refusal, answer, basic, body_of, cents, major
+
+ENTITIES = {"Customer": "customer", "Invoice": "invoice", "CreditMemo": "credit", "Payment": "payment"}
+REALM = "9130357"
+_QUERY = re.compile(r"SELECT \* FROM (\w+)(?: WHERE (.+))? ORDERBY Id STARTPOSITION ([1-9]\d*) MAXRESULTS (\d+)")
+_READ_ONLY = ("Id", "SyncToken", "MetaData", "UnappliedAmt")
+
+
+def fault(code, detail, status=400):
+    return Refusal(
+        status, {"Fault": {"Error": [{"Message": "Error", "Detail": detail, "code": code}], "type": "Fault"}}
+    )
+
+
+class FakeQuickBooks(FakeLedger):
+    service = "quickbooks"
+    hosts = ("quickbooks.api.intuit.com", "oauth.platform.intuit.com", "developer.api.intuit.com")
+    credentials = {"client_id": "AB" + "c1" * 20, "client_secret": "Sq9" * 12, "environment": "production"}
+
+    def __init__(self):
+        super().__init__()
+        self.issued.append(self.credentials["client_secret"])
+        self.replies, self.codes, self.refresh, self.applies_credit_itself = {}, {}, None, False
+
+    def sign_in(self, url):
+        query = dict(parse_qsl(urlsplit(url).query))
+        assert url.startswith("https://appcenter.intuit.com/connect/oauth2?")
+        assert (query["scope"], query["response_type"]) == ("com.intuit.quickbooks.accounting", "code")
+        self.codes[code := self.secret("code")], self.revoked = query["redirect_uri"], False
+        return {"state": query["state"], "code": code, "realm_id": REALM}
+
+    def is_list(self, request):
+        return "FROM Invoice" in request.url.params.get("query", "")
+
+    def is_write(self, request):
+        return request.method == "POST" and request.url.host == self.hosts[0]
+
+    def throttled(self):
+        return fault("003001", "ThrottleExceeded", 429).reply
+
+    def serve(self, request, trouble):
+        if request.url.host != self.hosts[0]:
+            return self._tokens(request)
+        if not self.authorised(request):
+            raise fault("3200", "Token expired", 401)
+        params = request.url.params
+        assert request.headers["Accept"] == "application/json" and params["minorversion"] == "75"
+        path = request.url.path.removeprefix(f"/v3/company/{REALM}/")
+        if request.method == "GET":
+            return answer({"query": self._query, "cdc": self._changes, "preferences": self._preferences}[path](params))
+        assert len(key := params["requestid"]) <= 50
+        if key not in self.replies:
+            try:
+                self.replies[key] = self._write(path, request, trouble)
+            except Refusal as refusal:
+                self.replies[key] = refusal.reply
+        return self.replies[key]
+
+    def _tokens(self, request):
+        assert request.headers["Authorization"] == basic(*list(self.credentials.values())[:2])
+        if request.url.path == "/v2/oauth2/tokens/revoke":
+            self.revoked = body_of(request, ["token"])["token"] == self.refresh
+            return answer({})
+        assert request.url.path == "/oauth2/v1/tokens/bearer"
+        form = dict(parse_qsl(request.content.decode()))
+        if form["grant_type"] == "authorization_code":
+            granted = self.codes.pop(form["code"], None) == form["redirect_uri"]
+        else:
+            granted = form["refresh_token"] == self.refresh and not self.revoked
+        if not granted:
+            raise Refusal(400, {"error": "invalid_grant"})
+        self.refresh = self.secret("refresh")  # and the one before is dead
+        self.access.add(token := self.secret("access"))
+        return answer(
+            {"access_token": token, "refresh_token": self.refresh, "expires_in": 3600, "token_type": "bearer"}
+        )
+
+    def _preferences(self, params):
+        return {"Preferences": {"SalesFormsPrefs": {"AutoApplyCredit": self.applies_credit_itself}}}
+
+    def _query(self, params):
+        entity, where, start, size = _QUERY.fullmatch(params["query"]).groups()
+        assert int(size) <= 1000
+        found = self.of(ENTITIES[entity])
+        for clause in where.split(" AND ") if where else ():
+            found = list(filter(self._filter(entity, clause), found))
+        rows = [self._shown(each) for each in found[int(start) - 1 :][: int(size)]]
+        return {"QueryResponse": {entity: rows, "startPosition": int(start), "maxResults": len(rows)} if rows else {}}
+
+    @staticmethod
+    def _filter(entity, clause):
+        name, operator, value = clause.split(" ", 2)
+        text = value.strip("'")
+        match entity, name, operator:
+            case _, "MetaData.LastUpdatedTime", ">=":
+                return lambda each: each.changed >= datetime.fromisoformat(text)
+            case _, "Id", "IN":
+                ids = {int(each) for each in re.findall(r"'(\d+)'", value)}
+                return lambda each: each.id in ids
+            case "Invoice", "Balance", ">":
+                return lambda each: each.left > int(text)
+            case ("Payment", "PaymentRefNum", "=") | ("CreditMemo", "DocNumber", "="):
+                return lambda each: each.number == text
+            case "Customer", "Active", "IN":
+                return lambda each: True
+        raise AssertionError(clause)
+
+    def _changes(self, params):
+        since = datetime.fromisoformat(params["changedSince"])
+        assert datetime.now(UTC) - since <= timedelta(30)
+        groups = []
+        for entity in params["entities"].split(","):
+            rows = [self._shown(each) for each in self.of(ENTITIES[entity]) if each.changed >= since]
+            gone = [each for each in self.deleted if each.kind == ENTITIES[entity] and each.changed >= since]
+            rows += [{"status": "Deleted", "Id": str(each.id)} for each in gone]
+            groups.append({entity: rows[:1000]} if rows else {})
+        return {"CDCResponse": [{"QueryResponse": groups}]}
+
+    def _shown(self, entry):
+        row = {"Id": str(entry.id), "SyncToken": str(entry.version), "MetaData": {"LastUpdatedTime": entry.changed}}
+        if entry.kind == "customer":
+            row |= {"DisplayName": entry.number.rpartition(":")[2], "FullyQualifiedName": entry.number}
+            row |= {"ParentRef": {"value": str(entry.customer)}} if entry.customer else {}
+            return row | ({"PrimaryEmailAddr": {"Address": entry.email}} if entry.email else {})
+        row |= {"CustomerRef": {"value": str(entry.customer)}, "CurrencyRef": {"value": "USD"}}
+        row |= {"TxnDate": entry.on, "TotalAmt": major(entry.amount)}
+        if entry.kind == "invoice":
+            return row | {"DocNumber": entry.number, "DueDate": "2026-04-30", "Balance": major(entry.left)}
+        if entry.kind == "credit":
+            return row | {"DocNumber": entry.number, "RemainingCredit": major(entry.left)}
+        lines = [
+            {"Amount": major(amount), "LinkedTxn": [{"TxnId": str(key), "TxnType": kind}]}
+            for kind, parts in (("Invoice", entry.applies), ("CreditMemo", entry.uses))
+            for key, amount in parts.items()
+        ]
+        return row | {"PaymentRefNum": entry.number, "UnappliedAmt": major(entry.left), "Line": lines}
+
+    def _write(self, path, request, trouble):
+        entity = {"payment": "Payment", "creditmemo": "CreditMemo"}[path]
+        deleting, number = (
+            request.url.params.get("operation") == "delete",
+            "DocNumber" if path != "payment" else "PaymentRefNum",
+        )
+        optional = (*_READ_ONLY, number, "TotalAmt", "TxnDate", "PrivateNote", "CurrencyRef", "DepositToAccountRef")
+        body = (
+            body_of(request, ["Id", "SyncToken"]) if deleting else body_of(request, ["CustomerRef", "Line"], optional)
+        )
+        entry = self.entries.get(int(body.get("Id", 0)))
+        if "Id" in body and entry is None:
+            raise fault("610", "Object Not Found")
+        if entry and trouble == "stale":
+            self.edit(entry)
+        if entry and body["SyncToken"] != str(entry.version):
+            raise fault("5010", "Stale Object Error")
+        if deleting:
+            self.delete(entry)
+            return answer({entity: {"status": "Deleted", "Id": body["Id"]}})
+        assert len(body[number]) <= 21
+        parts = {"Invoice": {}, "CreditMemo": {}}
+        if entity == "Payment":
+            amount = cents(body["TotalAmt"])
+            for line in body["Line"]:
+                (link,) = line["LinkedTxn"]
+                parts[link["TxnType"]][int(link["TxnId"])] = cents(line["Amount"])
+        else:
+            assert all(line[line["DetailType"]]["ItemRef"]["value"] for line in body["Line"])
+            amount = sum(cents(line["Amount"]) for line in body["Line"])
+        fields = {"customer": int(body["CustomerRef"]["value"]), "amount": amount, "on": body["TxnDate"]}
+        fields |= {"applies": parts["Invoice"], "uses": parts["CreditMemo"]}
+        if objection := self.objection(entry, **fields):
+            raise fault("6000", objection, 200)
+        entry = self.edit(entry, **fields) if entry else self.add(ENTITIES[entity], body[number], **fields)
+        return answer({entity: self._shown(entry)})

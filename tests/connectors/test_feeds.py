@@ -1,0 +1,80 @@
+"""What is particular to the bank feed and to each processor."""
+
+import pytest
+
+from tests.support.erp import QUARRY, balances, load, row
+
+plaid = pytest.mark.parametrize("service", ["plaid"])
+
+
+@plaid
+def test_only_booked_lines_of_bank_accounts_are_taken(connect, org, fake):
+    pending = fake.new_thing(90_00, pending=True)
+    fake.new_thing(12_00, account="card")
+    fake.new_thing(-35_00)
+    link = connect()
+    assert link.loaded() == [-35_00]
+    fake.remove(pending)
+    fake.new_thing(90_00)
+    link.sync()
+    assert link.loaded() == [-35_00, 90_00]
+    assert org.get("/postings/summary")["freshness"]["bank_through"] == "2026-03-30"
+
+
+@plaid
+def test_a_line_that_is_changed_or_removed_reopens_what_it_paid(connect, org, fake):
+    load(org, "2026-03-01", row("1041", QUARRY, 900_00))
+    line = fake.new_thing(900_00, text=f"{QUARRY} INV 1041")
+    link = connect()
+    org.run("2026-03-12")
+    assert balances(org) == []
+    fake.modify(line, amount=line["amount"] + 200)
+    link.sync()
+    org.run()
+    assert (balances(org), link.loaded(), len(org.work("bank_change"))) == ([("1041", 200_00)], [700_00], 1)
+    fake.remove(line)
+    link.sync()
+    org.run()
+    assert (balances(org), org.get("/reports/aging")["unapplied_cash"]) == ([("1041", 900_00)], 0)
+
+
+@plaid
+def test_lines_that_a_statement_loaded_are_not_loaded_again(connect, org, fake):
+    org.load("bank-accounts", {"external_id": "checking", "name": "Checking", "currency": "USD"})
+    for key, amount, on in (("a", 250_00, "2026-03-09"), ("b", 250_00, "2026-03-10"), ("c", 70_00, "2026-03-10")):
+        org.payment(key, amount, on=on, account_external_id="checking")
+    for amount in (250_00, 250_00, 250_00, 70_00):
+        fake.new_thing(amount)
+    assert (connect().loaded(), len(org.all("bank-accounts"))) == (fake.expected(), 1)
+
+
+@pytest.mark.parametrize("service", ["plaid", "quickbooks"])
+def test_a_sign_in_is_finished_once_and_only_by_whoever_began_it(org, fake):
+    url = org.post("/connections", service=fake.service, credentials=fake.credentials)["sign_in_url"]
+    back = fake.sign_in(url)
+    finish = [who.request("POST", "/connection-sign-ins", json=back) for who in (org.user("controller"), org, org)]
+    assert [reply.status_code for reply in finish] == [409, 200, 409]
+    org.post(f"/connections/{finish[1].json()['id']}/disconnect")
+    assert fake.revoked
+
+
+@pytest.mark.parametrize("service", ["stripe", "razorpay"])
+def test_a_payout_comes_with_its_rows_and_can_fail_after_it_was_paid(connect, org, fake):
+    payout = fake.new_thing(500_00)
+    link = connect()
+    assert [(e["gross"], e["fee"], e["tax"], e["net"]) for e in org.all("payout-lines")] == [(500_30, 25, 5, 500_00)]
+    payout["status"] = "failed"
+    link.sync()
+    assert [each["failed"] for each in org.all("payouts")] == [True]
+
+
+@pytest.mark.parametrize("service", ["stripe"])
+def test_a_payouts_rows_wait_until_stripe_has_worked_them_out(connect, org, fake):
+    payout = fake.new_thing(500_00)
+    fake.new_thing(1_00).update(automatic=False, reconciliation_status="not_applicable")
+    payout["reconciliation_status"] = "in_progress"
+    link = connect()
+    assert (len(org.all("payouts")), org.all("payout-lines")) == (2, [])
+    payout["reconciliation_status"] = "completed"
+    link.sync()
+    assert len(org.all("payout-lines")) == 1

@@ -1,0 +1,188 @@
+"""What was decided reaches the ERP exactly once."""
+
+import random
+
+import pytest
+
+from settle.adapters.connectors.catalog import CONNECTORS
+from tests.support.erp import QUARRY, balances, invoice
+
+pytestmark = pytest.mark.parametrize("service", ["quickbooks", "netsuite"])
+LOST = ["reply lost", "lost on the way", "gateway", "killed before", "killed after", "late", "unreachable", "throttled"]
+
+
+@pytest.fixture
+def link(connect, org, fake):
+    fake.owed = [fake.add("invoice", number, 900_00) for number in ("1041", "1042")]
+    made = connect()
+    org.run("2026-03-10")
+    return made
+
+
+def left(fake):
+    return [each.left for each in fake.owed]
+
+
+def pay(link, amount=400_00, narration="INV 1041", key="p"):
+    link.org.payment(key, amount, QUARRY, narration)
+    link.work()
+    return link.org.one("payments", key)["id"]
+
+
+def test_nothing_is_written_until_it_is_previewed_and_turned_on(link, org, fake):
+    pay(link)
+    link.sync()
+    preview = org.post(f"{link.path}/write-back/preview")
+    assert (preview["writes"], fake.of("payment")) == (["Post payment of $400.00 on 1041"], [])
+    pay(link, 900_00, "INV 1042", "q")
+    outdated = org.request("POST", f"{link.path}/write-back/start", json={"fingerprint": preview["fingerprint"]})
+    assert outdated.status_code == 409
+    second = org.user("controller")
+    waiting = link.write_back()
+    assert not waiting["on"] and second.approve(waiting["approval_id"]).is_success
+    link.work()
+    assert left(fake) == [500_00, 0]
+
+
+def test_what_we_wrote_and_read_back_is_not_new(link, org, fake):
+    link.write_back()
+    pay(link, 1_000_00)
+    link.sync(tie_out=True)
+    assert [(each.amount, each.left) for each in fake.of("payment")] == [(1_000_00, 100_00)]
+    assert (balances(org), org.all("credit-notes"), org.work("erp_tie_out")) == ([("1042", 900_00)], [], [])
+
+
+def test_credit_given_and_credit_used_are_written_and_a_kind_with_no_item_is_left(link, org, fake):
+    memo = fake.add("credit", "CM-7", 100_00, on="2026-03-05")
+    link.sync()
+    link.write_back(credit="13")
+    org.propose("credit_note", invoice(org, "1041")["external_id"], 25_00)
+    org.approve(org.propose("write_off", invoice(org, "1041")["external_id"], 5_00)["approval_id"])
+    payment = pay(link, 800_00, "INV 1042 LESS CM-7")
+    link.sync(tie_out=True)
+    assert (left(fake), memo.left, balances(org, "credit-notes")) == ([875_00, 0], 0, [])
+    assert org.post(f"{link.path}/write-back/preview", credit="13")["by_hand"] == {"No item is set for: write-off.": 1}
+    org.post(f"/payments/{payment}/unapply", reason="Wrong invoice")
+    link.work()
+    link.sync(tie_out=True)
+    assert (left(fake), memo.left, balances(org, "credit-notes")) == ([875_00, 900_00], 100_00, [("CM-7", 100_00)])
+
+
+@pytest.mark.parametrize("fault", LOST)
+def test_after_a_fault_it_looks_before_it_sends_again(link, org, fake, fault):
+    link.write_back()
+    fake.once(fault, fake.is_write)
+    pay(link)
+    if fault in ("reply lost", "lost on the way", "gateway", "late"):
+        assert [each["status"] for each in org.all("erp-writes")] == ["unknown"]
+    link.sync()
+    fake.land_late_requests()
+    link.sync()
+    assert (left(fake), len(fake.of("payment")), balances(org)[0]) == ([500_00, 900_00], 1, ("1041", 500_00))
+    assert [each["status"] for each in org.all("erp-writes")] == ["sent"]
+
+
+def test_cash_moved_to_another_invoice_changes_the_one_payment_even_past_a_stale_version(link, org, fake):
+    link.write_back()
+    payment = pay(link)
+    org.post(f"/payments/{payment}/unapply", reason="Wrong invoice")
+    org.post(
+        f"/payments/{payment}/allocations", allocations=[{"invoice_id": invoice(org, "1042")["id"], "amount": 400_00}]
+    )
+    fake.once("stale", fake.is_write)
+    link.work()
+    assert fake.met and (left(fake), len(fake.of("payment"))) == ([900_00, 500_00], 1)
+
+
+def test_a_persons_edit_of_our_payment_is_not_overwritten(link, org, fake):
+    link.write_back()
+    payment = pay(link)
+    fake.edit(fake.of("payment")[0], amount=450_00, applies={fake.owed[0].id: 400_00, fake.owed[1].id: 50_00})
+    org.post(f"/payments/{payment}/unapply", reason="Wrong invoice")
+    link.work()
+    assert left(fake) == [500_00, 850_00]
+    assert "will not overwrite" in org.work("erp_write")[0]["detail"]
+
+
+def test_a_payment_keyed_on_another_invoice_is_not_written_beside_it(link, org, fake):
+    link.write_back()
+    fake.add("payment", "5512", 400_00, {fake.owed[1].id: 400_00}, on="2026-03-10")
+    pay(link)
+    assert len(fake.of("payment")) == 1
+
+
+def test_a_refusal_becomes_work_and_can_be_sent_again(link, org, fake):
+    link.write_back()
+    fake.closed_through = "2026-03-31"
+    pay(link)
+    (item,) = org.work("erp_write")
+    assert "period has closed" in item["detail"]
+    fake.closed_through = "2026-02-28"
+    org.post(f"/erp-writes/{item['subject_id']}/retry")
+    link.work()
+    assert (left(fake), org.work("erp_write")) == ([500_00, 900_00], [])
+
+
+@pytest.mark.parametrize("stop", [{"paused": True}, {"mode": "shadow"}])
+def test_the_kill_switch_and_shadow_mode_stop_what_is_queued(link, org, fake, stop):
+    link.write_back()
+    org.payment("q", 900_00, QUARRY, "INV 1042")
+    fake.once(lambda: org.settings(**stop), fake.is_write)
+    pay(link)
+    link.sync()
+    assert len(fake.of("payment")) == 1
+    org.settings(paused=False, mode="autonomous")
+    link.sync()
+    assert left(fake) == [500_00, 0]
+
+
+def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connect, org, fake, monkeypatch):
+    """500 to each ERP: 400 payments, then 40 credits, 30 payments undone and 30 moved."""
+    rng = random.Random(fake.service)
+    monkeypatch.setattr(CONNECTORS[fake.service], "page_size", 1_000)
+    owed = [fake.add("invoice", f"INV-{70_000 + at}", 1_000_00 + 7 * at) for at in range(440)]
+    link = connect()
+    link.write_back(credit="13")
+    org.run("2026-03-10")
+    ours = {each["number"]: each for each in org.all("invoices")}
+
+    def trouble(request):
+        if rng.random() < 0.02:
+            fake.land_late_requests()
+        if rng.random() < 0.005:
+            fake.expire_tokens()
+        if fake.is_write(request) and rng.random() < 0.3:
+            fake.faults += 1
+            return rng.choices([*LOST, "stale"], [6, 6, 6, 1, 1, 6, 6, 6, 12])[0]
+        return rng.choice(["throttled", "down"]) if rng.random() < 0.02 and "oauth" not in str(request.url) else None
+
+    def drain():
+        link.work()
+        while link.state["writes_waiting"]:
+            link.sync()
+        fake.land_late_requests()
+
+    fake.trouble, fake.faults = trouble, 0
+    lines = [
+        {"external_id": each.number, "amount": each.amount, "payer_name": QUARRY, "narration": each.number}
+        for each in owed[:400]
+    ]
+    org.load("payments", *({**line, "booked_on": "2026-03-10", "currency": "USD"} for line in lines))
+    drain()
+    for each in owed[400:]:
+        org.propose("credit_note", ours[each.number]["external_id"], 1_00)
+    for at, payment in enumerate(org.all("payments")[:60]):
+        org.post(f"/payments/{payment['id']}/unapply", reason="Wrong invoice")
+        if at % 2:
+            moved = {"invoice_id": ours[owed[400 + at // 2].number]["id"], "amount": payment["amount"]}
+            org.post(f"/payments/{payment['id']}/allocations", allocations=[moved])
+    drain()
+    fake.trouble = lambda request: None
+    link.sync(tie_out=True)
+    assert [each["status"] for each in org.all("erp-writes")] == ["sent"] * 500 and fake.faults > 150
+    assert balances(org) == sorted((each.number, each.left) for each in owed if each.left)
+    assert sum(each.amount for each in fake.of("payment")) == sum(
+        each["amount"] for each in org.all("payments") if not each["unapplied_amount"]
+    )
+    assert ([each.amount for each in fake.of("credit")], org.all("postings", status="to_post")) == ([1_00] * 40, [])
+    assert org.work("erp_conflict") == org.work("erp_tie_out") == []
