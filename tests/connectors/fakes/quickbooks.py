@@ -55,7 +55,8 @@ class FakeQuickBooks(FakeLedger):
         path = request.url.path.removeprefix(f"/v3/company/{REALM}/")
         if request.method == "GET":
             return answer({"query": self._query, "cdc": self._changes, "preferences": self._preferences}[path](params))
-        assert len(key := params["requestid"]) <= 50
+        key = params["requestid"]
+        assert len(key) <= 50
         if key not in self.replies:
             try:
                 self.replies[key] = self._write(path, request, trouble)
