@@ -1,0 +1,143 @@
+import { Plug, RefreshCw } from "lucide-react";
+import { api, client, finished, reply, useAct, useMay, type Schemas } from "@/api";
+import { Badge, Button, Card, Day, Facts, Field, FormDialog, Input, Money, Notice, Select, Table, Textarea, type Column } from "@/ui";
+import { WriteBack } from "./WriteBack";
+
+type Connection = Schemas["ConnectionView"];
+type Connector = Schemas["ConnectorView"];
+
+const READS = {
+  ledger: "Customers, invoices, credit notes and payments",
+  bank: "Booked bank lines",
+  processor: "Payouts and what each holds",
+};
+
+export default function Connections() {
+  const { items, connectors, return_url } = api.useSuspenseQuery("get", "/v1/connections", {}, { refetchInterval: 5_000 }).data;
+  const may = useMay();
+  const erp = items.find((each) => each.reads === "ledger");
+  const offered = connectors.filter((each) => each.feed !== "ledger" || !erp);
+  return (
+    <>
+      {items.map((connection) => (
+        <ConnectionCard key={connection.id} connection={connection}>
+          <ConnectDialog connector={connectors.find((each) => each.service === connection.service)!} returnUrl={return_url} again />
+        </ConnectionCard>
+      ))}
+      <Card title="Connect a service" description="Settle reads each one every half hour. It writes only to an ERP, and only once you turn that on.">
+        <ul className="divide-y">
+          {offered.map((connector) => (
+            <li key={connector.service} className="flex items-center gap-4 py-2.5 first:pt-0 last:pb-0">
+              <div className="min-w-0 flex-1">
+                <p className="font-medium">{connector.label}</p>
+                <p className="text-muted">{READS[connector.feed]}</p>
+              </div>
+              {may("configure") && <ConnectDialog connector={connector} returnUrl={return_url} />}
+            </li>
+          ))}
+        </ul>
+      </Card>
+    </>
+  );
+}
+
+function ConnectDialog({ connector, returnUrl, again }: { connector: Connector; returnUrl: string; again?: boolean }) {
+  async function connect(field: (name: string) => string) {
+    const credentials = Object.fromEntries(connector.fields.map(({ name }) => [name, field(name)]));
+    const made = await reply(client.POST("/v1/connections", { body: { service: connector.service, credentials } }));
+    if (made.sign_in_url) location.assign(made.sign_in_url);
+  }
+  return (
+    <FormDialog
+      title={`Connect ${connector.label}`}
+      description="These are stored encrypted, and are never shown again."
+      trigger={<Button icon={Plug} aria-label={again ? undefined : `Connect ${connector.label}`}>{again ? "Connect again" : "Connect"}</Button>}
+      submit={connector.signs_in ? `Sign in to ${connector.label}` : "Connect"}
+      onSubmit={connect}
+    >
+      {connector.service === "quickbooks" && (
+        <Notice title="Register this redirect URI in your Intuit app"><span className="wrap-anywhere">{returnUrl}</span></Notice>
+      )}
+      {connector.fields.map(({ name, label, secret, long, choices }) => (
+        <Field key={name} label={label}>
+          {choices?.length ? (
+            <Select name={name} options={Object.fromEntries(choices.map((each) => [each, each]))} />
+          ) : long ? (
+            <Textarea name={name} required spellCheck={false} />
+          ) : (
+            <Input name={name} required type={secret ? "password" : "text"} autoComplete="off" />
+          )}
+        </Field>
+      ))}
+    </FormDialog>
+  );
+}
+
+const TIE_OUT: Column<Schemas["TieOut"]>[] = [
+  { header: "Open invoices", cell: (each) => each.currency },
+  { header: "In the ERP", numeric: true, cell: (each) => <Money amount={each.theirs} currency={each.currency} /> },
+  { header: "Here", numeric: true, cell: (each) => <Money amount={each.ours} currency={each.currency} /> },
+  { header: "To post", numeric: true, cell: (each) => <Money amount={each.unposted} currency={each.currency} /> },
+  {
+    header: "Difference",
+    numeric: true,
+    cell: ({ theirs, ours, unposted, currency }) =>
+      theirs === ours + unposted ? <Badge tone="good">Ties</Badge> : <Money amount={theirs - ours - unposted} currency={currency} className="text-bad" />,
+  },
+];
+
+function Health({ connection }: { connection: Connection }) {
+  if (connection.status === "signed_out") return <Badge tone="bad">Signed out</Badge>;
+  if (connection.status === "held") return <Badge tone="warn">Needs confirming</Badge>;
+  if (connection.error) return <Badge tone="bad">Failing</Badge>;
+  if (!connection.synced_at) return <Badge tone="info">First sync under way</Badge>;
+  return connection.stale ? <Badge tone="warn">Out of date</Badge> : <Badge tone="good">Up to date</Badge>;
+}
+
+/** Its child is the way to connect it again. */
+function ConnectionCard({ connection, children }: { connection: Connection; children: React.ReactNode }) {
+  const may = useMay();
+  const params = { path: { id: connection.id } };
+  const sync = useAct(
+    async (confirm: boolean) => {
+      const { id } = await reply(client.POST("/v1/connections/{id}/sync", { params, body: { tie_out: true, confirm } }));
+      return finished(() => client.GET("/v1/syncs/{id}", { params: { path: { id } } }));
+    },
+    { done: (job) => (job.result?.errors?.length ? "The sync did not finish" : "Synced") },
+  );
+  const remedy = connection.status === "held" ? <Button onClick={() => sync.mutate(true)}>It is right: go on</Button> : connection.status === "signed_out" && children;
+  return (
+    <Card
+      title={connection.service_name}
+      description={connection.account}
+      actions={
+        <>
+          {may("run") && <Button icon={RefreshCw} busy={sync.isPending} onClick={() => sync.mutate(false)}>Sync now</Button>}
+          {may("configure") && (
+            <FormDialog
+              title={`Disconnect ${connection.service_name}?`}
+              description="Its credentials are deleted, and nothing more is read or written. What it loaded stays."
+              trigger={<Button variant="danger">Disconnect</Button>}
+              submit="Disconnect"
+              danger
+              done="Disconnected"
+              onSubmit={() => client.POST("/v1/connections/{id}/disconnect", { params })}
+            />
+          )}
+        </>
+      }
+    >
+      {connection.error && <Notice tone="bad" action={may("configure") && remedy}>{connection.error}</Notice>}
+      <Facts
+        items={{
+          Status: <Health connection={connection} />,
+          "Last sync": connection.synced_at && <Day at={connection.synced_at} />,
+          Reminders: connection.stale && connection.reads !== "processor" && "Waiting until it has synced",
+          "Last tie-out": connection.tied_on && <Day on={connection.tied_on} />,
+        }}
+      />
+      {Boolean(connection.tie_out?.length) && <Table label="Tie-out" rows={connection.tie_out!} columns={TIE_OUT} />}
+      {connection.tied_on && <WriteBack connection={connection} />}
+    </Card>
+  );
+}

@@ -1,0 +1,68 @@
+import { Merge } from "lucide-react";
+import { useState } from "react";
+import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { humanize } from "@/lib/words";
+import { Button, Dialog, Facts, Field, Form, Input, Notice, RecordLink, useDebounced } from "@/ui";
+
+export default function MergeCustomer({ id }: { id: string }) {
+  const customer = api.useSuspenseQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data;
+  const may = useMay();
+  if (customer.merged_into_id)
+    return (
+      <Notice>
+        This was merged into <RecordLink id={customer.merged_into_id}>another customer</RecordLink>.
+      </Notice>
+    );
+  if (!may("load")) return null;
+  return (
+    <Dialog
+      title={`Merge ${customer.name}`}
+      description="For one customer that is here twice. Choose the one to keep."
+      trigger={<Button icon={Merge}>Merge into another customer</Button>}
+    >
+      <Choose id={id} />
+    </Dialog>
+  );
+}
+
+function Choose({ id }: { id: string }) {
+  const [text, setText] = useState("");
+  const found = useList("/v1/customers", { q: useDebounced(text) || undefined, limit: 8, sort: "name" });
+  const preview = useAct((into_id: string) =>
+    reply(client.POST("/v1/customers/{id}/merge-preview", { params: { path: { id } }, body: { into_id } })),
+  );
+  if (preview.data) return <Confirm preview={preview.data} back={preview.reset} />;
+  return (
+    <>
+      <Field label="Customer to keep">
+        <Input type="search" maxLength={200} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+      <div className="flex flex-col gap-1">
+        {found.items
+          .filter((each) => each.id !== id && !each.merged_into_id)
+          .map((each) => (
+            <button key={each.id} className="truncate rounded-md px-2 py-1.5 text-left hover:bg-wash" onClick={() => preview.mutate(each.id)}>
+              {each.name}
+            </button>
+          ))}
+      </div>
+    </>
+  );
+}
+
+function Confirm({ preview, back }: { preview: Schemas["MergePreview"]; back: () => void }) {
+  const { customer, into, moves, emails } = preview;
+  const request = { params: { path: { id: customer.id } }, body: { into_id: into.id } };
+  return (
+    <Form danger submit="Merge" done={`Merged into ${into.name}`} onSubmit={() => client.POST("/v1/customers/{id}/merge", request)} buttons={<Button onClick={back}>Back</Button>}>
+      <Facts
+        items={{
+          Kept: into.name,
+          Moves: Object.entries(moves).map(([kind, count]) => `${humanize(kind)}: ${count}`).join(", ") || "Only its name",
+          "Mail goes to": emails.join(", ") || "Nobody yet",
+        }}
+      />
+      <Notice tone="warn">Both names will mean {into.name}, in files and at the bank. This cannot be undone.</Notice>
+    </Form>
+  );
+}

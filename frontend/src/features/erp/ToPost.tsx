@@ -1,0 +1,126 @@
+import { BookUp, Check, Download } from "lucide-react";
+import { api, client, reply, useAct, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import {
+  Badge, Button, Checkbox, ChipFilter, Day, Empty, Facts, Field, FormDialog, ListPage, Money, Notice, Pane, RecordLink,
+  SearchFilter, Select, Stat, Stats, TabFilter, useListPosition, type Column,
+} from "@/ui";
+
+type Posting = Schemas["PostingView"];
+
+function Standing({ posting }: { posting: Posting }) {
+  if (posting.status === "confirmed") return <Badge tone="good">In the ERP</Badge>;
+  if (posting.status === "cancelled") return <Badge>Undone</Badge>;
+  if (posting.write_status === "failed") return <Badge tone="bad">Refused</Badge>;
+  if (posting.write_status) return <Badge tone="info">Being written</Badge>;
+  return posting.exported_on ? <Badge tone="info">In a file</Badge> : <Badge tone="warn">To post</Badge>;
+}
+
+const COLUMNS: Column<Posting>[] = [
+  { header: "Invoice", cell: (each) => <span className="font-medium">{each.invoice_number ?? each.credit_note_number}</span> },
+  { header: "Customer", grow: true, cell: (each) => each.customer_name },
+  { header: "Entry", minor: true, cell: (each) => each.label },
+  { header: "Date", minor: true, cell: (each) => <Day on={each.posted_on} /> },
+  { header: "Status", cell: (each) => <Standing posting={each} /> },
+  { header: "Amount", numeric: true, cell: (each) => <Money amount={each.unconfirmed || each.amount} currency={each.currency} /> },
+];
+
+export default function ToPost() {
+  const [{ q, status, invoice_id }] = useFilters<QueryOf<"/v1/postings">>({ status: "to_post" });
+  const summary = api.useSuspenseQuery("get", "/v1/postings/summary").data;
+  const may = useMay();
+  return (
+    <ListPage
+      title="To post in the ERP"
+      description="What was decided here. The next aging, or sync, confirms each entry."
+      actions={may("export") && <FileDialog />}
+      summary={
+        <Stats>
+          <Stat label="Waiting" hint={`${summary.not_yet_exported} not yet in a file or written`}>{summary.waiting}</Stat>
+          <Stat label="Invoices overdue to post" hint="Not in the ERP a week on">{summary.overdue}</Stat>
+          <Stat label="Last heard from the ERP"><Day on={summary.freshness.invoices_through} /></Stat>
+        </Stats>
+      }
+      list={useList("/v1/postings", { q, status, invoice_id, sort: status === "to_post" ? "id" : "-id" })}
+      columns={COLUMNS}
+      filters={
+        <>
+          <TabFilter name="status" label="Status" options={{ to_post: "To post", confirmed: "In the ERP", "": "All" }} />
+          <SearchFilter placeholder="Customer" />
+          <ChipFilter names={["invoice_id"]}>One invoice</ChipFilter>
+        </>
+      }
+      empty={
+        <Empty icon={BookUp} title="Nothing here">
+          Applied cash, credits and write-offs wait here until the ERP shows them.
+        </Empty>
+      }
+      detail={(_, posting) => posting && <PostingPane posting={posting} />}
+    />
+  );
+}
+
+function PostingPane({ posting }: { posting: Posting }) {
+  const { next } = useListPosition();
+  const mark = useAct(
+    async (same_as_settled: boolean) => {
+      await client.POST("/v1/postings/mark-posted", { body: { ids: [posting.id], same_as_settled } });
+      next();
+    },
+    { done: "Marked as posted" },
+  );
+  const { currency, unconfirmed } = posting;
+  const open = useMay()("cash") && posting.status === "to_post" && (posting.write_status ?? "failed") === "failed";
+  return (
+    <Pane
+      title={posting.label}
+      subtitle={<Standing posting={posting} />}
+      actions={open && <Button icon={Check} busy={mark.isPending} onClick={() => mark.mutate(false)}>I have posted it</Button>}
+    >
+      {posting.write_error && <Notice tone="warn">{posting.write_error}</Notice>}
+      {open && unconfirmed > 0 && posting.settled_in_erp >= unconfirmed && (
+        <Notice title="The ERP may have this already" action={<Button onClick={() => mark.mutate(true)}>It is the same money</Button>}>
+          It settled <Money amount={posting.settled_in_erp} currency={currency} /> of this invoice that no bank line explains.
+        </Notice>
+      )}
+      <Facts
+        items={{
+          Customer: <RecordLink id={posting.customer_id}>{posting.customer_name}</RecordLink>,
+          Invoice: <RecordLink id={posting.invoice_id}>{posting.invoice_number}</RecordLink>,
+          "Credit note": posting.credit_note_number,
+          Amount: <Money amount={posting.amount} currency={currency} />,
+          "Not yet shown": unconfirmed && unconfirmed !== posting.amount ? <Money amount={unconfirmed} currency={currency} /> : null,
+          Date: <Day on={posting.posted_on} />,
+          "Left in a file": posting.exported_on && <Day on={posting.exported_on} />,
+          Confirmed: posting.confirmed_on && <Day on={posting.confirmed_on} />,
+          From: posting.payment_id && <RecordLink id={posting.payment_id}>The bank line</RecordLink>,
+          Why: posting.decision_id && <RecordLink id={posting.decision_id}>The decision</RecordLink>,
+        }}
+      />
+    </Pane>
+  );
+}
+
+function FileDialog() {
+  async function download(field: (name: string) => string) {
+    const body = { holds: field("holds") as Schemas["PostingFile"]["holds"], again: Boolean(field("again")) };
+    const file = await reply(client.POST("/v1/postings/file", { body, parseAs: "blob" }));
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: `to-post-${body.holds}.csv` });
+    link.click();
+    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+  }
+  return (
+    <FormDialog
+      title="File for the ERP"
+      description="A CSV with a row for each invoice. Entries that leave in it are left out of the next one."
+      trigger={<Button variant="primary" icon={Download}>Download</Button>}
+      submit="Download the file"
+      onSubmit={download}
+    >
+      <Field label="Entries" hint="Most ERPs import one kind of record at a time.">
+        <Select name="holds" options={{ all: "All", payments: "Payments", credits: "Credits and write-offs" }} />
+      </Field>
+      <Checkbox name="again" label="Include those that left in an earlier file" />
+    </FormDialog>
+  );
+}
