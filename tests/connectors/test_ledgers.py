@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from settle.core.erp import standing
 from settle.core.erp.connections import Connection
+from tests.connectors.fakes.connected import Connected
 from tests.support.erp import QUARRY, balances, invoice, load, row
 
 pytestmark = pytest.mark.parametrize("service", ["quickbooks", "netsuite"])
@@ -115,16 +115,17 @@ def test_a_contact_corrected_here_stands_until_the_erp_changes_it(connect, org, 
     ]
 
 
-def test_reminders_wait_while_the_sync_is_stale(connect, org, fake):
-    fake.add("invoice", "1041", 900_00)
-    link = connect()
+def test_reminders_wait_while_the_sync_is_stale(found, fake):
+    org = found(today=None)
+    link = Connected(org, fake)
+    link.settle()
+    org.payment("fee", -35_00)
     with org.writing() as books:
         books.event("connection.synced")
         books.update(books.get(Connection, link.id), synced_at=books.now - timedelta(hours=7))
-    org.run("2026-05-15")
-    with org.session() as session:
-        assert "has not synced since" in standing.staleness(session)
-    assert org.all("outbox", kind="reminder") == []
+    org.invoice("1041", org.all("customers")[0]["external_id"], 900_00)
+    link.work()
+    assert "has not synced since" in org.work("stale_data")[0]["detail"] and org.all("approvals") == []
     link.sync()
-    org.run()
-    assert len(org.all("outbox", kind="reminder")) == 1
+    link.work()
+    assert (org.work("stale_data"), len(org.all("approvals"))) == ([], 1)

@@ -87,7 +87,8 @@ def test_cash_moved_to_another_invoice_changes_the_one_payment_even_past_a_stale
     payment = pay(link)
     org.post(f"/payments/{payment}/unapply", reason="Wrong invoice")
     org.post(
-        f"/payments/{payment}/allocations", allocations=[{"invoice_id": invoice(org, "1042")["id"], "amount": 400_00}]
+        f"/payments/{payment}/allocations",
+        allocations=[{"invoice_external_id": invoice(org, "1042")["external_id"], "amount": 400_00}],
     )
     fake.once("stale", fake.is_write)
     link.work()
@@ -174,7 +175,10 @@ def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connec
     for at, payment in enumerate(org.all("payments")[:60]):
         org.post(f"/payments/{payment['id']}/unapply", reason="Wrong invoice")
         if at % 2:
-            moved = {"invoice_id": ours[owed[400 + at // 2].number]["id"], "amount": payment["amount"]}
+            moved = {
+                "invoice_external_id": ours[owed[400 + at // 2].number]["external_id"],
+                "amount": payment["amount"],
+            }
             org.post(f"/payments/{payment['id']}/allocations", allocations=[moved])
     drain()
     fake.trouble = lambda request: None

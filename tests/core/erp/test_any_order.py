@@ -1,5 +1,6 @@
 """The same money counts once, in whatever order the bank, the agings and our own entries read back arrive."""
 
+import itertools
 import random
 from datetime import date, timedelta
 
@@ -53,7 +54,7 @@ def bank(org, stories, first, last):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_order_of_arrival_ends_in_the_same_books_and_never_counts_twice(found, seed):
     rng, org = random.Random(seed), found(today=str(LAST))
-    stories = [Story(number, rng) for number in range(70_101, 70_141)]
+    stories = [Story(number, rng) for number in rng.sample(range(10**6, 10**7), 40)]
     aging(org, stories, OPENING)
     days = [OPENING + timedelta(days) for days in range(0, 75, 15)]
     arrivals = [(bank, day, day + timedelta(15)) for day in days[:-1]]
@@ -69,3 +70,31 @@ def test_every_order_of_arrival_ends_in_the_same_books_and_never_counts_twice(fo
     assert [each for each in org.all("payments") if each["unapplied_amount"]] == []
     assert org.all("postings", status="to_post") == []
     assert org.work("erp_unposted") == org.work("erp_conflict") == []
+
+
+@pytest.mark.parametrize("order", [each for each in itertools.permutations(range(4)) if each.index(0) < each.index(1)])
+def test_a_bounced_cheque_ends_open_whichever_is_heard_of_first(found, order):
+    org, owed, other = found(today="2026-03-31"), row("88123", PAYERS[0], 815_50), row("99456", PAYERS[1], 9_000_00)
+    load(org, "2026-03-01", owed, other)
+    lines = [
+        ("in", 815_50, "CHECK 4471 INV 88123", "2026-03-10"),
+        ("out", -815_50, "RETURNED CHECK 4471", "2026-03-13"),
+    ]
+
+    def bank_line():
+        key, amount, words, on = lines.pop(0)
+        org.payment(key, amount, PAYERS[0], words, on=on, reversal=amount < 0)
+
+    arrivals = [
+        bank_line,
+        bank_line,
+        lambda: load(org, "2026-03-11", other),
+        lambda: load(org, "2026-03-25", owed, other),
+    ]
+    for at in order:
+        arrivals[at]()
+        org.run()
+    load(org, "2026-03-31", owed, other)
+    org.run()
+    assert (org.aging("2026-03-31"), org.all("postings", status="to_post")) == (9_815_50, [])
+    assert org.work("erp_conflict") == []

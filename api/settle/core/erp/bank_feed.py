@@ -7,15 +7,16 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
+from settle.core.cash.undoing import withdraw_payment
 from settle.core.erp.connections import Connection, links_by, put_link
 from settle.core.erp.remote import BankReading, FeedAccount
 from settle.core.erp.steps import in_events
-from settle.core.ledger import Allocation, allocate, post, reverse, standing
+from settle.core.ledger import Allocation, standing
 from settle.core.loading.batch import by_external_id
 from settle.core.loading.payments import PaymentIn, load_payments
 from settle.core.money import format_money
 from settle.core.receivables import BankAccount, Payment
-from settle.core.work import Need, close_keys, raise_needs
+from settle.core.work import Need, raise_needs
 
 DAYS_APART = 3  # a feed and a statement can date one line differently
 BANK_CHANGE = "bank_change"
@@ -101,26 +102,24 @@ def take_removals(books: Books, connection: Connection, keys: Sequence[str]) -> 
 
 
 def withdraw(books: Books, payment: Payment, why: str) -> None:
-    """Reopens whatever it had paid, and takes it off the bank account."""
+    """A person is told where that reopens invoices, or cannot be done."""
     if payment.status == "reversed":
         return
     books.event("payment.withdrawn", note=why)
-    allocations = standing(books.find(Allocation, payment_id=payment.id))
-    for allocation in allocations:
-        reverse(books, allocation, reason=why)
-    on = max(books.today, payment.posted_on)
-    if payment.amount > 0:
-        on = allocate(books, "returned", payment.amount, payment_id=payment.id, on=on, reason=why).posted_on
-    post(books, on, "other", "bank", payment.amount, payment.currency, payment.id)
-    books.update(payment, status="reversed")
-    close_keys(books, [f"cash:{payment.id}"], why)
-    if any(each.invoice_id for each in allocations):
-        money = format_money(payment.amount, payment.currency)
+    held = {each.kind for each in standing(books.find(Allocation, payment_id=payment.id))}
+    if "refund" not in held:
+        withdraw_payment(books, payment, why)
+    if held & {"cash", "refund"}:
+        so = (
+            "but part of it was refunded, so it is still on the books"
+            if "refund" in held
+            else "so what it paid is open"
+        )
         need = Need(
             kind=BANK_CHANGE,
             key=f"{BANK_CHANGE}:{payment.id}",
-            title=f"The bank took back its line of {money} on {payment.booked_on}",
-            detail=f"{why}, so the invoices that it paid are open again.",
+            title=f"The bank withdrew {format_money(payment.amount, payment.currency)} of {payment.booked_on}",
+            detail=f"{why}, {so}.",
             amount=payment.amount,
             currency=payment.currency,
             customer_id=payment.customer_id,

@@ -1,6 +1,21 @@
 import { Plug, RefreshCw } from "lucide-react";
 import { api, client, finished, reply, useAct, useMay, type Schemas } from "@/api";
-import { Badge, Button, Card, Day, Facts, Field, FormDialog, Input, Money, Notice, Select, Table, Textarea, type Column } from "@/ui";
+import {
+  Badge,
+  Button,
+  Card,
+  Day,
+  Facts,
+  Field,
+  FormDialog,
+  Input,
+  Money,
+  Notice,
+  Select,
+  Table,
+  Textarea,
+  type Column,
+} from "@/ui";
 import { WriteBack } from "./WriteBack";
 
 type Connection = Schemas["ConnectionView"];
@@ -13,7 +28,12 @@ const READS = {
 };
 
 export default function Connections() {
-  const { items, connectors, return_url } = api.useSuspenseQuery("get", "/v1/connections", {}, { refetchInterval: 5_000 }).data;
+  const { items, connectors, return_url } = api.useSuspenseQuery(
+    "get",
+    "/v1/connections",
+    {},
+    { refetchInterval: 5_000 },
+  ).data;
   const may = useMay();
   const erp = items.find((each) => each.reads === "ledger");
   const offered = connectors.filter((each) => each.feed !== "ledger" || !erp);
@@ -21,10 +41,17 @@ export default function Connections() {
     <>
       {items.map((connection) => (
         <ConnectionCard key={connection.id} connection={connection}>
-          <ConnectDialog connector={connectors.find((each) => each.service === connection.service)!} returnUrl={return_url} again />
+          <ConnectDialog
+            connector={connectors.find((each) => each.service === connection.service)!}
+            returnUrl={return_url}
+            again
+          />
         </ConnectionCard>
       ))}
-      <Card title="Connect a service" description="Settle reads each one every half hour. It writes only to an ERP, and only once you turn that on.">
+      <Card
+        title="Connect a service"
+        description="Settle reads each one every half hour. It writes only to an ERP, and only once you turn that on."
+      >
         <ul className="divide-y">
           {offered.map((connector) => (
             <li key={connector.service} className="flex items-center gap-4 py-2.5 first:pt-0 last:pb-0">
@@ -51,12 +78,18 @@ function ConnectDialog({ connector, returnUrl, again }: { connector: Connector; 
     <FormDialog
       title={`Connect ${connector.label}`}
       description="These are stored encrypted, and are never shown again."
-      trigger={<Button icon={Plug} aria-label={again ? undefined : `Connect ${connector.label}`}>{again ? "Connect again" : "Connect"}</Button>}
+      trigger={
+        <Button icon={Plug} aria-label={again ? undefined : `Connect ${connector.label}`}>
+          {again ? "Connect again" : "Connect"}
+        </Button>
+      }
       submit={connector.signs_in ? `Sign in to ${connector.label}` : "Connect"}
       onSubmit={connect}
     >
       {connector.service === "quickbooks" && (
-        <Notice title="Register this redirect URI in your Intuit app"><span className="wrap-anywhere">{returnUrl}</span></Notice>
+        <Notice title="Register this redirect URI in your Intuit app">
+          <span className="wrap-anywhere">{returnUrl}</span>
+        </Notice>
       )}
       {connector.fields.map(({ name, label, secret, long, choices }) => (
         <Field key={name} label={label}>
@@ -82,7 +115,11 @@ const TIE_OUT: Column<Schemas["TieOut"]>[] = [
     header: "Difference",
     numeric: true,
     cell: ({ theirs, ours, unposted, currency }) =>
-      theirs === ours + unposted ? <Badge tone="good">Ties</Badge> : <Money amount={theirs - ours - unposted} currency={currency} className="text-bad" />,
+      theirs === ours + unposted ? (
+        <Badge tone="good">Ties</Badge>
+      ) : (
+        <Money amount={theirs - ours - unposted} currency={currency} className="text-bad" />
+      ),
   },
 ];
 
@@ -100,19 +137,30 @@ function ConnectionCard({ connection, children }: { connection: Connection; chil
   const params = { path: { id: connection.id } };
   const sync = useAct(
     async (confirm: boolean) => {
-      const { id } = await reply(client.POST("/v1/connections/{id}/sync", { params, body: { tie_out: true, confirm } }));
+      const { id } = await reply(
+        client.POST("/v1/connections/{id}/sync", { params, body: { tie_out: true, confirm } }),
+      );
       return finished(() => client.GET("/v1/syncs/{id}", { params: { path: { id } } }));
     },
     { done: (job) => (job.result?.errors?.length ? "The sync did not finish" : "Synced") },
   );
-  const remedy = connection.status === "held" ? <Button onClick={() => sync.mutate(true)}>It is right: go on</Button> : connection.status === "signed_out" && children;
+  const remedy =
+    connection.status === "held" ? (
+      <Button onClick={() => sync.mutate(true)}>It is right: go on</Button>
+    ) : (
+      connection.status === "signed_out" && children
+    );
   return (
     <Card
       title={connection.service_name}
       description={connection.account}
       actions={
         <>
-          {may("run") && <Button icon={RefreshCw} busy={sync.isPending} onClick={() => sync.mutate(false)}>Sync now</Button>}
+          {may("run") && (
+            <Button icon={RefreshCw} busy={sync.isPending} onClick={() => sync.mutate(false)}>
+              Sync now
+            </Button>
+          )}
           {may("configure") && (
             <FormDialog
               title={`Disconnect ${connection.service_name}?`}
@@ -127,7 +175,11 @@ function ConnectionCard({ connection, children }: { connection: Connection; chil
         </>
       }
     >
-      {connection.error && <Notice tone="bad" action={may("configure") && remedy}>{connection.error}</Notice>}
+      {connection.error && (
+        <Notice tone="bad" action={may("configure") && remedy}>
+          {connection.error}
+        </Notice>
+      )}
       <Facts
         items={{
           Status: <Health connection={connection} />,

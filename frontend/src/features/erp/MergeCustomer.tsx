@@ -41,7 +41,11 @@ function Choose({ id }: { id: string }) {
         {found.items
           .filter((each) => each.id !== id && !each.merged_into_id)
           .map((each) => (
-            <button key={each.id} className="truncate rounded-md px-2 py-1.5 text-left hover:bg-wash" onClick={() => preview.mutate(each.id)}>
+            <button
+              key={each.id}
+              className="truncate rounded-md px-2 py-1.5 text-left hover:bg-wash"
+              onClick={() => preview.mutate(each.id)}
+            >
               {each.name}
             </button>
           ))}
@@ -54,11 +58,20 @@ function Confirm({ preview, back }: { preview: Schemas["MergePreview"]; back: ()
   const { customer, into, moves, emails } = preview;
   const request = { params: { path: { id: customer.id } }, body: { into_id: into.id } };
   return (
-    <Form danger submit="Merge" done={`Merged into ${into.name}`} onSubmit={() => client.POST("/v1/customers/{id}/merge", request)} buttons={<Button onClick={back}>Back</Button>}>
+    <Form
+      danger
+      submit="Merge"
+      done={`Merged into ${into.name}`}
+      onSubmit={() => client.POST("/v1/customers/{id}/merge", request)}
+      buttons={<Button onClick={back}>Back</Button>}
+    >
       <Facts
         items={{
           Kept: into.name,
-          Moves: Object.entries(moves).map(([kind, count]) => `${humanize(kind)}: ${count}`).join(", ") || "Only its name",
+          Moves:
+            Object.entries(moves)
+              .map(([kind, count]) => `${humanize(kind)}: ${count}`)
+              .join(", ") || "Only its name",
           "Mail goes to": emails.join(", ") || "Nobody yet",
         }}
       />

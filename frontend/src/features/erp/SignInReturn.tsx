@@ -6,7 +6,11 @@ import { LinkButton, Loading, Notice, Page } from "@/ui";
 /** Where a service sends a person back to after they have signed in there. */
 export default function SignInReturn() {
   const [params] = useSearchParams();
-  const body = { state: params.get("state") ?? "", code: params.get("code") ?? "", realm_id: params.get("realmId") ?? "" };
+  const body = {
+    state: params.get("state") ?? "",
+    code: params.get("code") ?? "",
+    realm_id: params.get("realmId") ?? "",
+  };
   const finish = useAct(() => client.POST("/v1/connection-sign-ins", { body }), { done: "Connected", inline: true });
   const declined = params.has("error") || !body.state;
   const sent = useRef(false); // the code works once
@@ -19,7 +23,9 @@ export default function SignInReturn() {
   return (
     <Page title="Connecting" narrow>
       {problem ? (
-        <Notice tone="bad" action={<LinkButton to="/settings/connections">Connections</LinkButton>}>{problem}</Notice>
+        <Notice tone="bad" action={<LinkButton to="/settings/connections">Connections</LinkButton>}>
+          {problem}
+        </Notice>
       ) : (
         <Loading rows={2} />
       )}

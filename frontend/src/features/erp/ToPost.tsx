@@ -2,8 +2,27 @@ import { BookUp, Check, Download } from "lucide-react";
 import { api, client, reply, useAct, useList, useMay, type QueryOf, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import {
-  Badge, Button, Checkbox, ChipFilter, Day, Empty, Facts, Field, FormDialog, ListPage, Money, Notice, Pane, RecordLink,
-  SearchFilter, Select, Stat, Stats, TabFilter, useListPosition, type Column,
+  Badge,
+  Button,
+  Checkbox,
+  ChipFilter,
+  Day,
+  Empty,
+  Facts,
+  Field,
+  FormDialog,
+  ListPage,
+  Money,
+  Notice,
+  Pane,
+  RecordLink,
+  SearchFilter,
+  Select,
+  Stat,
+  Stats,
+  TabFilter,
+  useListPosition,
+  type Column,
 } from "@/ui";
 
 type Posting = Schemas["PostingView"];
@@ -17,12 +36,19 @@ function Standing({ posting }: { posting: Posting }) {
 }
 
 const COLUMNS: Column<Posting>[] = [
-  { header: "Invoice", cell: (each) => <span className="font-medium">{each.invoice_number ?? each.credit_note_number}</span> },
+  {
+    header: "Invoice",
+    cell: (each) => <span className="font-medium">{each.invoice_number ?? each.credit_note_number}</span>,
+  },
   { header: "Customer", grow: true, cell: (each) => each.customer_name },
   { header: "Entry", minor: true, cell: (each) => each.label },
   { header: "Date", minor: true, cell: (each) => <Day on={each.posted_on} /> },
   { header: "Status", cell: (each) => <Standing posting={each} /> },
-  { header: "Amount", numeric: true, cell: (each) => <Money amount={each.unconfirmed || each.amount} currency={each.currency} /> },
+  {
+    header: "Amount",
+    numeric: true,
+    cell: (each) => <Money amount={each.unconfirmed || each.amount} currency={each.currency} />,
+  },
 ];
 
 export default function ToPost() {
@@ -36,16 +62,26 @@ export default function ToPost() {
       actions={may("export") && <FileDialog />}
       summary={
         <Stats>
-          <Stat label="Waiting" hint={`${summary.not_yet_exported} not yet in a file or written`}>{summary.waiting}</Stat>
-          <Stat label="Invoices overdue to post" hint="Not in the ERP a week on">{summary.overdue}</Stat>
-          <Stat label="Last heard from the ERP"><Day on={summary.freshness.invoices_through} /></Stat>
+          <Stat label="Waiting" hint={`${summary.not_yet_exported} not yet in a file or written`}>
+            {summary.waiting}
+          </Stat>
+          <Stat label="Invoices overdue to post" hint="Not in the ERP a week on">
+            {summary.overdue}
+          </Stat>
+          <Stat label="Last heard from the ERP">
+            <Day on={summary.freshness.invoices_through} />
+          </Stat>
         </Stats>
       }
       list={useList("/v1/postings", { q, status, invoice_id, sort: status === "to_post" ? "id" : "-id" })}
       columns={COLUMNS}
       filters={
         <>
-          <TabFilter name="status" label="Status" options={{ to_post: "To post", confirmed: "In the ERP", "": "All" }} />
+          <TabFilter
+            name="status"
+            label="Status"
+            options={{ to_post: "To post", confirmed: "In the ERP", "": "All" }}
+          />
           <SearchFilter placeholder="Customer" />
           <ChipFilter names={["invoice_id"]}>One invoice</ChipFilter>
         </>
@@ -75,12 +111,22 @@ function PostingPane({ posting }: { posting: Posting }) {
     <Pane
       title={posting.label}
       subtitle={<Standing posting={posting} />}
-      actions={open && <Button icon={Check} busy={mark.isPending} onClick={() => mark.mutate(false)}>I have posted it</Button>}
+      actions={
+        open && (
+          <Button icon={Check} busy={mark.isPending} onClick={() => mark.mutate(false)}>
+            I have posted it
+          </Button>
+        )
+      }
     >
       {posting.write_error && <Notice tone="warn">{posting.write_error}</Notice>}
       {open && unconfirmed > 0 && posting.settled_in_erp >= unconfirmed && (
-        <Notice title="The ERP may have this already" action={<Button onClick={() => mark.mutate(true)}>It is the same money</Button>}>
-          It settled <Money amount={posting.settled_in_erp} currency={currency} /> of this invoice that no bank line explains.
+        <Notice
+          title="The ERP may have this already"
+          action={<Button onClick={() => mark.mutate(true)}>It is the same money</Button>}
+        >
+          It settled <Money amount={posting.settled_in_erp} currency={currency} /> of this invoice that no bank line
+          explains.
         </Notice>
       )}
       <Facts
@@ -89,7 +135,8 @@ function PostingPane({ posting }: { posting: Posting }) {
           Invoice: <RecordLink id={posting.invoice_id}>{posting.invoice_number}</RecordLink>,
           "Credit note": posting.credit_note_number,
           Amount: <Money amount={posting.amount} currency={currency} />,
-          "Not yet shown": unconfirmed && unconfirmed !== posting.amount ? <Money amount={unconfirmed} currency={currency} /> : null,
+          "Not yet shown":
+            unconfirmed && unconfirmed !== posting.amount ? <Money amount={unconfirmed} currency={currency} /> : null,
           Date: <Day on={posting.posted_on} />,
           "Left in a file": posting.exported_on && <Day on={posting.exported_on} />,
           Confirmed: posting.confirmed_on && <Day on={posting.confirmed_on} />,
@@ -105,7 +152,10 @@ function FileDialog() {
   async function download(field: (name: string) => string) {
     const body = { holds: field("holds") as Schemas["PostingFile"]["holds"], again: Boolean(field("again")) };
     const file = await reply(client.POST("/v1/postings/file", { body, parseAs: "blob" }));
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: `to-post-${body.holds}.csv` });
+    const link = Object.assign(document.createElement("a"), {
+      href: URL.createObjectURL(file),
+      download: `to-post-${body.holds}.csv`,
+    });
     link.click();
     setTimeout(URL.revokeObjectURL, 60_000, link.href);
   }
@@ -113,7 +163,11 @@ function FileDialog() {
     <FormDialog
       title="File for the ERP"
       description="A CSV with a row for each invoice. Entries that leave in it are left out of the next one."
-      trigger={<Button variant="primary" icon={Download}>Download</Button>}
+      trigger={
+        <Button variant="primary" icon={Download}>
+          Download
+        </Button>
+      }
       submit="Download the file"
       onSubmit={download}
     >

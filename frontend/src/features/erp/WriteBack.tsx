@@ -19,7 +19,9 @@ export function WriteBack({ connection }: { connection: Connection }) {
   const may = useMay();
   const [open, setOpen] = useState(false);
   const params = { path: { id: connection.id } };
-  const stop = useAct(() => client.POST("/v1/connections/{id}/write-back/stop", { params }), { done: "Write-back is off" });
+  const stop = useAct(() => client.POST("/v1/connections/{id}/write-back/stop", { params }), {
+    done: "Write-back is off",
+  });
   const retry = useAct((id: string) => client.POST("/v1/erp-writes/{id}/retry", { params: { path: { id } } }));
   const refused = useList("/v1/erp-writes", { connection_id: connection.id, status: "failed" });
   return (
@@ -44,13 +46,22 @@ export function WriteBack({ connection }: { connection: Connection }) {
             >
               <TurnOn connection={connection} onDone={() => setOpen(false)} />
             </Dialog>
-            {connection.write_back && <Button busy={stop.isPending} onClick={() => stop.mutate()}>Turn off</Button>}
+            {connection.write_back && (
+              <Button busy={stop.isPending} onClick={() => stop.mutate()}>
+                Turn off
+              </Button>
+            )}
           </>
         )
       }
     >
       {refused.items.map((write) => (
-        <Notice key={write.id} tone="warn" title={write.summary} action={may("cash") && <Button onClick={() => retry.mutate(write.id)}>Send again</Button>}>
+        <Notice
+          key={write.id}
+          tone="warn"
+          title={write.summary}
+          action={may("cash") && <Button onClick={() => retry.mutate(write.id)}>Send again</Button>}
+        >
           {write.error}
         </Notice>
       ))}
@@ -63,7 +74,10 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
   const params = { path: { id: connection.id } };
   async function preview(field: (name: string) => string) {
     const accounts = Object.fromEntries(Object.keys(ACCOUNTS).map((name) => [name, field(name) || null])) as Accounts;
-    setSeen({ accounts, preview: await reply(client.POST("/v1/connections/{id}/write-back/preview", { params, body: accounts })) });
+    setSeen({
+      accounts,
+      preview: await reply(client.POST("/v1/connections/{id}/write-back/preview", { params, body: accounts })),
+    });
   }
   if (!seen)
     return (
@@ -71,7 +85,12 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
         <div className="grid gap-4 sm:grid-cols-2">
           {Object.entries(ACCOUNTS).map(([name, label]) => (
             <Field key={name} label={label}>
-              <Input name={name} pattern="[0-9]{1,20}" inputMode="numeric" defaultValue={connection.accounts?.[name as keyof Accounts] ?? ""} />
+              <Input
+                name={name}
+                pattern="[0-9]{1,20}"
+                inputMode="numeric"
+                defaultValue={connection.accounts?.[name as keyof Accounts] ?? ""}
+              />
             </Field>
           ))}
         </div>
@@ -88,14 +107,21 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
       onDone={onDone}
       buttons={<Button onClick={() => setSeen(undefined)}>Back</Button>}
     >
-      <Section title={`${plural(count, "write")} would go at once`} description="From then on, each goes as it is decided.">
+      <Section
+        title={`${plural(count, "write")} would go at once`}
+        description="From then on, each goes as it is decided."
+      >
         <ul tabIndex={0} className="max-h-64 space-y-1 overflow-y-auto">
-          {writes.map((words, index) => <li key={index}>{words}</li>)}
+          {writes.map((words, index) => (
+            <li key={index}>{words}</li>
+          ))}
           {count > writes.length && <li className="text-muted">and {count - writes.length} more</li>}
         </ul>
       </Section>
       {Object.entries(by_hand).map(([reason, entries]) => (
-        <Notice key={reason} title={`${plural(entries, "entry", "entries")} left to post by hand`}>{reason}</Notice>
+        <Notice key={reason} title={`${plural(entries, "entry", "entries")} left to post by hand`}>
+          {reason}
+        </Notice>
       ))}
     </Form>
   );
