@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from settle.core.cash import combinations, shortfalls
+from settle.core.cash import combinations, habits, shortfalls
 from settle.core.cash.applying import earned_discount
 from settle.core.cash.combinations import ROUND, Search, grain
 from settle.core.cash.desk import Cash, payable
+from settle.core.cash.habits import Known
 from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, exactly, numbers, part_line
-from settle.core.cash.records import Belief, Lesson
 from settle.core.cash.references import Document
 from settle.core.decisions import Evidence
 from settle.core.receivables import Invoice
@@ -49,24 +50,37 @@ def fits(cash: Cash, pool: Sequence[Document], total: int) -> Fits:
     return Fits([[pool[at] for at in fit] for fit in distinct], search)
 
 
-def prove(cash: Cash, pool: Sequence[Document], sure: bool, habits: Sequence[Belief | Lesson]) -> Match | Doubt:
+def ripe(cash: Cash, pool: Sequence[Document], known: Sequence[Known]) -> tuple[list[Document], Evidence] | None:
+    """The pool without the invoices that are too young for this customer to be paying yet."""
+    if latest := habits.latest_issue(known, cash.paid_on):
+        return [each for each in pool if not isinstance(each, Invoice) or each.issued_on <= latest[0]], latest[1]
+    return None
+
+
+def prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Known]) -> Match | Doubt:
+    outcome = _prove(cash, pool, sure, known)
+    if isinstance(outcome, Doubt) and (narrowed := ripe(cash, pool, known)):
+        second = _prove(cash, narrowed[0], sure, known)
+        if isinstance(second, Match):
+            rivals = tuple(f"{numbers(each.documents)}: {each.reason}" for each in outcome.options[:4])
+            return replace(second, rule="payer_and_habit", evidence=(*second.evidence, narrowed[1]), rivals=rivals)
+        return replace(outcome, options=[*second.options, *outcome.options])
+    return outcome
+
+
+def _prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Known]) -> Match | Doubt:
     found = fits(cash, pool, cash.amount)
-    invoices = [each for each in pool if isinstance(each, Invoice) and each.open_amount == each.amount > cash.amount]
-    usual = [
-        (each, habit)
-        for each in invoices
-        for habit in habits
-        if shortfalls.follows(habit.key, each.amount, cash.amount)
-    ]
-    if not found.sets and sure and len({each.id for each, _ in usual}) == 1:
-        return _as_usual(cash, *usual[0])
-    shorts = [Option([each], f"It would be short, and {habit.text}") for each, habit in usual]
+    larger = [each for each in pool if isinstance(each, Invoice) and each.open_amount == each.amount > cash.amount]
+    usual = [(each, habit) for each in larger if (habit := habits.explaining(known, each, cash.amount))]
+    if not found.sets and sure and len(usual) == 1:
+        return as_usual(cash, *usual[0])
+    shorts = [Option([each], f"It would be short. {habit.text}") for each, habit in usual]
     if found.search.doubt:
         doubt = _DOUBTS[found.search.doubt]
         return Doubt(doubt.cause, doubt.detail, found.options() + shorts)
     chosen = found.sets[0]
     if not shorts and not found.search.luck_ruled_out:
-        shorts = [Option([each], "It would be short.") for each in invoices if _a_common_part(each, cash.amount)]
+        shorts = [Option([each], "It would be short.") for each in larger if _a_common_part(each, cash.amount)]
     if shorts:
         detail = f"It adds up to {numbers(chosen)}, but may as well be a part of {numbers(shorts[0].documents)}."
         return Doubt("several_fit", detail, found.options() + shorts)
@@ -85,10 +99,10 @@ def prove(cash: Cash, pool: Sequence[Document], sure: bool, habits: Sequence[Bel
 
 def _a_common_part(invoice: Invoice, paid: int) -> bool:
     """Half, or a cash discount off: on round amounts these collide with other invoices all the time."""
-    return abs(invoice.amount - 2 * paid) <= 1 or shortfalls.follows("share:200", invoice.amount, paid)
+    return shortfalls.usual_rate(invoice, paid) in (*shortfalls.DISCOUNTS, 5_000)
 
 
-def _as_usual(cash: Cash, invoice: Invoice, habit: Belief | Lesson) -> Match:
-    memory = Evidence(kind="memory", text=habit.text, record_id=habit.id if isinstance(habit, Belief) else None)
+def as_usual(cash: Cash, invoice: Invoice, habit: Known) -> Match:
     amount = about_amount(cash, f"is {invoice.number} less just that, and fits nothing else")
-    return Match(rule="payer_and_habit", lines=(part_line(cash, invoice, cash.amount),), evidence=(memory, amount))
+    lines = (part_line(cash, invoice, cash.amount),)
+    return Match(rule="payer_and_habit", lines=lines, evidence=(habits.remembered(habit), amount))

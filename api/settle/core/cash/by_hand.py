@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from settle.core.books import Reader
-from settle.core.cash import payers, references, review, shortfalls
+from settle.core.cash import learning, payers
 from settle.core.cash.applying import ApplyCash, CreditUse, Line, money_in
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
@@ -66,7 +66,7 @@ def allocation(books: Reader, names: Directory, payment_id: str, asked: Allocati
         line = replace(part_line(cash, invoice, each.amount + credit), amount=each.amount)
         line = replace(line, short_reason=line.short_reason and (each.short_reason or line.short_reason))
         lines.append(line if invoice.currency == payment.currency else _exchanged(line, each, asked, invoice, payment))
-    taught = (*review.lessons(desk, cash, lines), *_old_reference(desk, cash, invoices))
+    taught = learning.from_match(desk, cash, lines, by_person=True)
     return ApplyCash(payment_id=payment.id, lines=tuple(lines), credits=credits, rate=asked.rate, lessons=taught)
 
 
@@ -109,19 +109,6 @@ def _at_rate(amount: int, rate: str, source: str, target: str) -> int:
         if given > usual * WILDEST_RATE or usual > given * WILDEST_RATE:
             raise Invalid(f"{rate} is far from any rate of {target} for one {source}.")
     return share(amount, top * 10 ** exponent(target), bottom * 10 ** exponent(source))
-
-
-def _old_reference(desk: Desk, cash: Cash, invoices: list[Invoice]) -> list[Lesson]:
-    """The line named a settled invoice of this customer's, and the person put it on others."""
-    customer_id = invoices[0].customer_id
-    head, chosen = desk.names.head(customer_id), {each.number_key for each in invoices}
-    named_ = references.resolve(cash.narration, desk.named_by(cash), repairs=False)
-    theirs = [(each, d) for each in named_ for d in each.documents if desk.names.head(d.customer_id) == head]
-    old = theirs and all(not d.open_amount and not references.transpositions(each.key) & chosen for each, d in theirs)
-    if not (old and desk.learning) or any(each.key == shortfalls.OLD_REFERENCES for each in desk.habits(head)):
-        return []
-    text = f"{desk.names.name(customer_id)} repeats old references."
-    return [Lesson(kind="habit", key=shortfalls.OLD_REFERENCES, text=text, customer_id=customer_id)]
 
 
 def not_receivable(books: Reader, names: Directory, payment_id: str, for_good: bool) -> MarkNotReceivable:

@@ -69,9 +69,15 @@ class Desk:
         self._add(self.books.find(Invoice, customer_id__in=members, closed_on=None))
         self._add(self.books.find(Invoice, customer_id__in=members, erp_settled_amount__gt=0))
         self._add(self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0))
-        if self.learning:
+        self.load_habits(wanted)
+
+    def load_habits(self, heads: Iterable[str]) -> None:
+        wanted = sorted(set(heads) - self._habits.keys())
+        self._habits.update((head, []) for head in wanted)
+        if wanted and self.learning:
+            members = [member for head in wanted for member in self.names.under(head)]
             for belief in self.books.find(Belief, customer_id__in=members, kind="habit", retracted_on=None):
-                self._habits.setdefault(self.names.head(belief.customer_id or ""), []).append(belief)
+                self._habits[self.names.head(belief.customer_id or "")].append(belief)
 
     def _add(self, documents: Iterable[Document]) -> None:
         for document in documents:
@@ -99,8 +105,9 @@ class Desk:
         return sorted(kept, key=lambda document: (document.issued_on, document.id))
 
     def habits(self, head: str) -> list[Belief | Lesson]:
-        self.load_families([head])
-        return self._habits.get(head, [])
+        if head not in self._habits:
+            self.load_habits([head])
+        return self._habits[head]
 
     def invoice(self, invoice_id: str) -> Invoice:
         if invoice_id not in self._documents:
@@ -128,7 +135,7 @@ class Desk:
             self._documents[note.id] = replace(note, open_amount=note.open_amount - use.amount)
         for lesson in action.lessons:
             if lesson.kind == "habit":
-                self._habits.setdefault(self.names.head(lesson.customer_id or ""), []).append(lesson)
+                self.habits(self.names.head(lesson.customer_id or "")).append(lesson)
             else:
                 self.beliefs.setdefault(lesson.key, []).append(lesson)
 

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from msgspec.structs import replace
 
-from settle.core.cash import by_amount, references, shortfalls
+from settle.core.cash import by_amount, habits, references, shortfalls
 from settle.core.cash.applying import CreditUse
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk, payable
@@ -108,6 +108,7 @@ class _Reading:
         self.named = [each for each in found if any(d.id not in cash.paid_invoice_ids for d in each.documents)]
         self.live = [kept for each in self.named if (kept := self._still_open(each))]
         self.chosen = _distinct(self.live)
+        self.habits = desk.habits(heads[0]) if len(heads) == 1 else []
 
     def _usable(self, document: Document) -> bool:
         same_money = document.currency == self.cash.currency and document.posted_on <= self.desk.today
@@ -232,7 +233,7 @@ class _Reading:
                 "several_fit", "Its reference is damaged, and could be repaired in more than one way.", options
             )
         if not matches:
-            return None
+            return self._short_as_usual([each for choice in choices for each in choice if each])
         ((match, documents),) = matches.values()
         # The number as written has the better claim wherever the amount agrees with it too.
         amounts = {each.amount for each in documents if each not in self.chosen}
@@ -241,6 +242,24 @@ class _Reading:
                 detail = f"It names {written.number}, but may mean {numbers(documents)}, which is for as much."
                 return Doubt("conflict", detail, options)
         return match
+
+    def _short_as_usual(self, readings: list[Reference]) -> Match | None:
+        """A repaired number is also borne out by the very amount that this customer always holds back."""
+        usual = {
+            invoice.id: (each, invoice, habit)
+            for each in readings
+            for invoice in each.documents
+            if isinstance(invoice, Invoice) and (habit := habits.explaining(self.habits, invoice, self.cash.amount))
+        }
+        if len(usual) != 1 or not self.payer.sure or by_amount.fits(self.cash, self.pool, self.cash.amount).sets:
+            return None
+        ((reference, invoice, habit),) = usual.values()
+        if not reference.repair or any(
+            d.amount == invoice.amount for d in _distinct([*self.named, *self._others()]) if d != invoice
+        ):
+            return None
+        match = by_amount.as_usual(self.cash, invoice, habit)
+        return replace(match, evidence=(*cited([reference], [invoice]), *match.evidence))
 
     def _others(self) -> list[Reference]:
         """Other customers' invoices that the line names."""
@@ -261,6 +280,8 @@ class _Reading:
             unnamed = notes if len(notes) == 1 else []
         else:
             found = by_amount.fits(self.cash, others, rest)
+            if found.search.doubt and (narrowed := by_amount.ripe(self.cash, others, self.habits)):
+                found = by_amount.fits(self.cash, narrowed[0], rest)
             # A few round dollars too many is as likely an overpayment as a small invoice.
             convincing = found.search.luck_ruled_out or (self.payer.sure and rest * 10 > self.cash.amount)
             unnamed = found.sets[0] if found.search.proved and convincing else []
@@ -326,13 +347,12 @@ class _Reading:
         )
 
     def _repeats_old_references(self, spent: list[Document]) -> bool:
-        known = any(each.key == shortfalls.OLD_REFERENCES for head in self.heads for each in self.desk.habits(head))
+        known = any(each.key == habits.OLD_REFERENCES for each in self.habits)
         twice = self.cash.amount in (sum(each.amount for each in spent), *(each.amount for each in spent))
         return known and not twice and not self.chosen
 
     def _unnamed(self) -> Match | Doubt:
-        habits = self.desk.habits(self.heads[0]) if len(self.heads) == 1 else []
-        return by_amount.prove(self.cash, self.pool, self.payer.sure, habits)
+        return by_amount.prove(self.cash, self.pool, self.payer.sure, self.habits)
 
     def _differing(self) -> Match | Doubt:
         """The reference and the payer agree and the amount does not: a short pay or an overpayment."""

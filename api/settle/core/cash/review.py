@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from settle.core import ledger
 from settle.core.books import Reader
-from settle.core.cash import candidates, debits, inbox, payers, proof, remittances, shortfalls, watching
+from settle.core.cash import candidates, debits, inbox, learning, proof, remittances, watching
 from settle.core.cash.applying import ApplyCash, Line
 from settle.core.cash.cases import Case
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
 from settle.core.cash.outcomes import Doubt, Match, about_amount
 from settle.core.cash.payers import Directory, Payer
-from settle.core.cash.records import Lesson
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision, Evidence, Proposal
@@ -75,6 +74,7 @@ class Review:
                     heads += proof.anchors(desk, cash)
                     strangers.add(cash.amount)
         desk.load_families(heads)
+        desk.load_habits(desk.names.head(x) for payer, _ in self.first_look.values() for x in payer.customer_ids)
         self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
         if strangers:
             for each in self.books.find(Invoice, open_amount__in=sorted(strangers), open_amount__gt=0, limit=5_000):
@@ -192,7 +192,7 @@ class Review:
             credits=match.credits,
             remittance_ids=(remittance_id,) if remittance_id else (),
             redeposit_of=redeposit_of,
-            lessons=lessons(self.desk, cash, match.lines) if match.by_reference else (),
+            lessons=learning.from_match(self.desk, cash, match.lines) if match.by_reference else (),
         )
         self.desk.take(action, payment.booked_on)
         return Proposal(action=action, origin="proof", rule=match.rule, evidence=match.evidence, rivals=match.rivals)
@@ -247,24 +247,6 @@ class Review:
         keys = [*map(watching.customer, members), *map(watching.number, cash.keys), *cash.marks]
         unknown = [] if payer.sure else [watching.DEPOSITS]
         return [*keys, watching.amount(cash.amount), watching.CUSTOMERS, *unknown]
-
-
-def lessons(desk: Desk, cash: Cash, lines: Sequence[Line]) -> tuple[Lesson, ...]:
-    """What these allocations teach, if a person made them or references proved them. Ask before they are taken."""
-    if not desk.learning:
-        return ()
-    invoices = [desk.invoice(line.invoice_id) for line in lines]
-    customer_id, head = invoices[0].customer_id, desk.names.head(invoices[0].customer_id)
-    if any(desk.names.head(each.customer_id) != head for each in invoices):
-        return ()
-    if any(each.customer_id != customer_id for each in invoices):
-        customer_id = head
-    taught = payers.lessons(cash.narration, cash.marks, desk.beliefs, desk.names, customer_id)
-    if len(lines) == 1 and lines[0].short_reason and lines[0].amount == cash.amount and lines[0].source_amount is None:
-        habit = shortfalls.habit(invoices[0], invoices[0].open_amount, cash.amount, desk.names.name(customer_id))
-        if habit and all(each.key != habit.key for each in desk.habits(head)):
-            taught.append(habit)
-    return tuple(taught)
 
 
 def _invoices(match: Match) -> set[str]:

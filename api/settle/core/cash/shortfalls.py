@@ -1,10 +1,11 @@
-"""Why a payment falls short, and the short-paying habits that a customer is known for."""
+"""Why a payment falls short."""
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
-from settle.core.cash.records import Lesson, ShortReason
-from settle.core.money import format_money, share
+from settle.core.cash.records import ShortReason
+from settle.core.money import share
 from settle.core.org import like_dollars
 from settle.core.receivables import Invoice
 
@@ -13,7 +14,6 @@ WITHHOLDINGS = (500, 1_000, 1_500, 2_000)
 TAX_RATES = (0, 500, 1_200, 1_800)  # India withholds on the amount before GST
 INSTALMENTS = (2, 3, 4)
 LARGEST_FEE = 60  # dollars
-OLD_REFERENCES = "references:old"
 
 _STATED: dict[ShortReason, re.Pattern[str]] = {
     "withheld_tax": re.compile(r"\b(?:TDS|WHT|WITHH[EO]LD\w*|QUELLENSTEUER|RETENCION)\b", re.I),
@@ -60,24 +60,15 @@ def reason(invoice: Invoice, owed: int, paid: int, text: str) -> ShortReason:
     return stated or by_amount(invoice, owed, paid)
 
 
-def habit(invoice: Invoice, owed: int, paid: int, name: str) -> Lesson | None:
-    short = owed - paid
-    if owed != invoice.amount or by_amount(invoice, owed, paid) == "unexplained":
-        return None
-    if rate := _rate(owed, short, (*DISCOUNTS, *WITHHOLDINGS, 5_000, share(short, 10_000, owed) // 50 * 50)):
-        key, words = f"share:{rate}", f"{rate // 100}{f'.{rate % 100:02}'.rstrip('0').rstrip('.')}%"
-    elif _is_fee(owed, short, invoice.currency):
-        key, words = f"fee:{short}", format_money(short, invoice.currency)
-    else:
-        return None
-    return Lesson(kind="habit", key=key, text=f"{name} has paid {words} short.", customer_id=invoice.customer_id)
+def usual_rate(invoice: Invoice, paid: int) -> int | None:
+    """In basis points, where what is missing is a share of the invoice that payers commonly hold back."""
+    short = invoice.amount - paid
+    offered = [invoice.discount.basis_points] if invoice.discount else []
+    return _rate(invoice.amount, short, (*offered, *DISCOUNTS, *WITHHOLDINGS, 5_000))
 
 
-def follows(habit_key: str, owed: int, paid: int) -> bool:
-    sort, _, size = habit_key.partition(":")
-    if sort == "share":
-        return _rate(owed, owed - paid, [int(size)]) is not None
-    return sort == "fee" and owed - paid == int(size)
+def percent(basis_points: int) -> str:
+    return f"{Decimal(basis_points).scaleb(-2).normalize():f}%"
 
 
 def less_one_rate(owed: list[int], paid: int) -> list[int] | None:
