@@ -5,6 +5,7 @@ import pytest
 
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Proposal
+from settle.core.work import Need, raise_needs
 from settle.services import jobs, pipeline
 from settle.services.pipeline import Paused, Run
 from settle.store import jobs as job_store
@@ -90,3 +91,13 @@ def test_the_schedule_gives_a_real_organisation_one_verification_a_day_and_a_san
         org.settle()
     assert [len(each.all("verifications")) for each in (real, org)] == [1, 0]
     assert [each["cause"] for each in real.all("audit/checkpoints")] == ["daily"]
+
+
+def test_raising_the_same_need_again_writes_nothing(org):
+    lengths = []
+    for _ in range(2):
+        with org.writing() as books:
+            books.event("case.reviewed")
+            raise_needs(books, [Need(kind="test", key="k", title="Look", data={"choices": ("a", "b")})])
+        lengths.append(org.verify().events)
+    assert lengths[0] == lengths[1]

@@ -135,7 +135,7 @@ class Books(Reader):
         """Changes the latest version of `record`. Changing nothing writes nothing."""
         latest = cast(R, self._known.get(record.id)) or self.get(type(record), record.id)
         changed = replace(latest, **changes)
-        return latest if changed == latest else self.put(changed)
+        return self.put(changed) if changed != latest and changed_fields(latest, changed) else latest
 
     def put_blob(self, content: bytes) -> str:
         """For bulky or personal content, which the chain names by hash so that it can be erased."""

@@ -5,6 +5,7 @@ from operator import ne
 from typing import ClassVar, TypeVar
 
 from msgspec import Struct
+from msgspec.json import encode
 from msgspec.structs import astuple
 
 
@@ -28,8 +29,16 @@ R = TypeVar("R", bound=Record)
 
 def changed_fields(before: Record, after: Record) -> list[str]:
     """In alphabetical order, leaving out `seq` and `prior`."""
-    differs = map(ne, astuple(before), astuple(after))
-    return sorted(field for field in compress(after.__struct_fields__, differs) if field not in ("seq", "prior"))
+    old, new = astuple(before), astuple(after)
+    differing = compress(zip(after.__struct_fields__, old, new, strict=True), map(ne, old, new))
+    return sorted(
+        field for field, was, now in differing if field not in ("seq", "prior") and not _stored_alike(was, now)
+    )
+
+
+def _stored_alike(was: object, now: object) -> bool:
+    """Free-form JSON is read back with lists where it was written with tuples."""
+    return isinstance(now, dict | list | tuple) and encode(was, order="sorted") == encode(now, order="sorted")
 
 
 def noun(kind: type[Record]) -> str:
