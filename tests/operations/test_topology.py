@@ -70,7 +70,7 @@ def site(request, tmp_path):
 def test_two_apis_and_two_workers_keep_one_set_of_books(site):
     assert settle("migrate", env=site.env).returncode == 0
     apis = [site.start("api", "--port", "0") for _ in range(2)]
-    workers = [site.start("worker") for _ in range(2)]
+    workers = [site.start("worker", "--heartbeat", site.folder / f"beat{number}") for number in range(2)]
     org, receiver = site.found(site.client(apis[0])), Receiver()
     through_second, stranger = copy.copy(org), site.found(org.client)
     through_second.client = site.client(apis[1])
@@ -86,7 +86,7 @@ def test_two_apis_and_two_workers_keep_one_set_of_books(site):
     through_second.run()
     assert len(org.all("invoices")) == 8 and stranger.all("invoices") == []
     assert org.wait("verifications", through_second.post("/verifications")["id"])["ok"]
-    eventually(lambda: len(receiver.received) >= 8)
+    eventually(lambda: len(receiver.received) >= 8 and len(list(site.folder.glob("beat*"))) == 2)
     for process in apis + workers:
         process.terminate()
     assert [process.wait(60) in (0, -15) for process in apis + workers] == [True] * 4

@@ -7,6 +7,7 @@ import itertools
 import logging
 import threading
 import time
+from pathlib import Path
 
 from redis import Redis
 from rq import Queue, SimpleWorker
@@ -24,11 +25,11 @@ TICKS_PER_SCHEDULE = 5
 COURIERS = 3
 
 
-def run() -> None:
+def run(heartbeat: Path | None = None) -> None:
     if (url := database().wakeups.url) is None:
         raise Conflict(f"Set {settings.REDIS_URL}, or use `settle serve`.")
     jobs.kinds()  # imports every service now, not during the first job
-    threading.Thread(target=_tick, daemon=True).start()
+    threading.Thread(target=_tick, args=[heartbeat], daemon=True).start()
     stopping = threading.Event()
     couriers = [threading.Thread(target=_deliver, args=[stopping], daemon=True) for _ in range(COURIERS)]
     for courier in couriers:
@@ -54,13 +55,15 @@ def _deliver(stopping: threading.Event) -> None:
         stopping.wait(1)
 
 
-def _tick() -> None:
+def _tick(heartbeat: Path | None) -> None:
     for tick in itertools.count():
         try:
             if tick % TICKS_PER_SCHEDULE == 0:
                 jobs.keep_schedule(database())
             if database().wakeups.queue.is_empty() or tick % TICKS_PER_SCHEDULE == 0:
                 jobs.sweep(database())
+            if heartbeat:
+                heartbeat.touch()
         except Exception as error:  # the next tick tries again
             log.warning("the tick failed: %s", error)
         time.sleep(TICK_SECONDS)

@@ -4,6 +4,9 @@ from datetime import timedelta
 import pytest
 
 from settle.core.people import Token
+from settle.services.people import issue_token
+from settle.services.verification import verify_org
+from tests.support.audited import failures
 
 
 def holding(org, **token):
@@ -110,3 +113,12 @@ def test_an_assistant_cannot_approve_whatever_else_its_token_says(org):
     assert holding(org, scopes=["assistant"]).get("/me")["permissions"] == ["assistant", "read"]
     proposed = org.user("collector").propose("write_off", "INV-1", 900_00)
     assert org.user("owner", scopes=("assistant", "approve")).approve(proposed["approval_id"]).status_code == 403
+
+
+@pytest.mark.parametrize("misdeed", ["raise", "token"])
+def test_verification_catches_authority_given_outside_the_rules(org, misdeed):
+    org.tampered, colleague = True, org.user("controller").member
+    with org.writing(org.member.id) as books:
+        books.event("member.changed")
+        bad = books.update(colleague, approval_limit=1) if misdeed == "raise" else issue_token(books, colleague, "x")[0]
+    assert failures(verify_org(org.database, org.id))["access"].record_id == bad.id

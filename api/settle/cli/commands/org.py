@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from settle.cli import options
-from settle.core.people import PLACEHOLDER_EMAIL
+from settle.core.people import OPERATOR, PLACEHOLDER_EMAIL
 
 
 @click.group()
@@ -31,18 +31,21 @@ def create(
     today: datetime | None,
     as_json: bool,
 ) -> None:
-    """Make an organisation, and print its owner's token."""
-    from settle.services import installation, people
+    """Make an organisation, and print its owner's token and link."""
+    from settle.services import executor, installation, links, people
 
     if today and not sandbox:
         raise click.UsageError("--today needs --sandbox: a real organisation keeps the real date.")
     clock = (today or datetime.now(UTC)).date() if sandbox else None
     with installation.opened(data) as database:
-        org, _, token = people.create_org(
+        org, member, token = people.create_org(
             database, name, currency.upper(), owner_email=owner, timezone=timezone, sandbox_today=clock
         )
-    words = f"Made {org.name} ({org.id}). The owner's token, shown only now:\n{token}"
-    options.say(as_json, {"id": org.id, "token": token}, words)
+        with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False) as books:
+            link = links.password_link(books, member.id)
+    words = f"Made {org.name} ({org.id}). The owner's API token, shown only now:\n  {token}"
+    words += f"\nThe owner's link to the web app, which works once:\n  {link}"
+    options.say(as_json, {"id": org.id, "token": token, "link": link}, words)
 
 
 @command.command(name="list")
