@@ -5,23 +5,12 @@ x-settings: &settings
   SETTLE_DATABASE_URL: postgresql://settle_app:${APP_PASSWORD:?run docker/new-secrets}@postgres/settle
   SETTLE_REDIS_URL: redis://:${REDIS_PASSWORD:?run docker/new-secrets}@redis
   SETTLE_TRUSTED_PROXIES: 172.29.84.0/24 # a proxy on the host arrives from this network's gateway
-  # Each of these is passed on if it is in .env.
-  SETTLE_PUBLIC_URL:
-  SETTLE_METRICS_TOKEN:
-  SETTLE_LOG_LEVEL:
-  SETTLE_RATE_LIMIT:
-  SETTLE_PRIVATE_NETWORKS:
-  SETTLE_SMTP_URL:
-  SETTLE_MAIL_FROM:
-  SETTLE_OIDC_ISSUER:
-  SETTLE_OIDC_CLIENT_ID:
-  SETTLE_OIDC_CLIENT_SECRET:
-  ANTHROPIC_API_KEY:
 
 x-settle: &settle
   image: settle
   pull_policy: never
   environment: *settings
+  env_file: [{ path: settle.env, required: false }]
   volumes: ["keys:/data"]
   init: true
   read_only: true

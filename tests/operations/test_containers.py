@@ -40,9 +40,8 @@ def test_each_services_command_is_one_that_settle_has():
         assert main.get_command(click.Context(main), verb).make_context(verb, arguments).args == []
 
 
-def test_every_setting_is_documented_and_reaches_the_containers():
+def test_every_setting_is_documented():
     source = "".join(file.read_text() for file in (DOCKER.parent / "api").rglob("*.py"))
     names = set(re.findall(r'"(SETTLE_[A-Z_]*[A-Z])"', source))
     manual = "".join(file.read_text() for file in (DOCKER.parent / "docs").glob("*.md"))
     assert {name for name in names if name not in manual} == set()
-    assert names - {"SETTLE_DATA"} - SERVICES["admin"]["environment"].keys() == set()

@@ -27,6 +27,7 @@ FIELDS: dict[str, tuple[str, Any]] = {
     "number": ("As printed on the document.", "INV-20411"),
     "name": ("What people call it.", "Alderwood Machine Works"),
     "email": ("A mail address.", "dana@larkspur.example"),
+    "address": ("A mail address.", "receivables@larkspur.example"),
     "emails": ("Where its mail goes.", ["payables@alderwood.example"]),
     "currency": ("An ISO 4217 code.", "USD"),
     "amount": ("In the currency's minor unit.", 120417),
