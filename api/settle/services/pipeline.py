@@ -61,6 +61,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     as_of: date
     stopped: str | None = None
     decisions: dict[str, int] = {}  # by status
+    counts: dict[str, int] = {}  # what else the stages report, such as `skipped_already_filed`
 
 
 class Run:
@@ -71,6 +72,7 @@ class Run:
         self.full = changed is None
         self.changed = set(changed or ())
         self.tally: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         with self.reading() as session:
             self.org, self.today = session.org, session.today
 
@@ -184,5 +186,5 @@ def _run(database: Database, org_id: str, request: RunRequest, actor: str) -> Ru
             for each in stages():
                 if run.full or each.woken_by & run.changed:
                     each.work(run)
-            return RunResult(as_of=run.today, decisions=dict(run.tally))
+            return RunResult(as_of=run.today, decisions=dict(run.tally), counts=dict(run.counts))
     return RunResult(as_of=run.today, stopped="The agent is paused.", decisions=dict(run.tally))

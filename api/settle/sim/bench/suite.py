@@ -8,11 +8,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 
 import httpx
 
 from settle.services.server import running
+from settle.sim import scratch
 from settle.sim.bench import runs, volume
 from settle.sim.bench.rig import Figure, Rig, seconds
 from settle.store.database import Database
@@ -49,11 +49,9 @@ def hardware() -> str:
 
 
 def measure(names: Sequence[str], seed: int, full: bool) -> Iterator[Figure]:
-    for name in [name for name in os.environ if name.startswith(("SETTLE_", "ANTHROPIC_"))]:
-        del os.environ[name]  # no model, no mail, and never the operator's own database
     with (
-        tempfile.TemporaryDirectory() as data,
-        running(Path(data), "127.0.0.1", 0, workers=2) as server,
+        scratch.folder() as data,
+        running(data, "127.0.0.1", 0, workers=2) as server,
         closing(Database(server.endpoints.database_url, server.endpoints.redis_url)) as database,
         httpx.Client(base_url=server.url, timeout=3600, trust_env=False) as client,
     ):
