@@ -1,6 +1,7 @@
 """The run's work on the overdue book: disputes, what was promised, reminders, and telling staff."""
 
 from settle.core import work
+from settle.core.cash.records import ShortPay
 from settle.core.collections import arrangements, digest, disputes, reminders
 from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import ladder_of
@@ -12,14 +13,15 @@ from settle.core.work import Need, WorkItem
 from settle.runtime.settings import public_url
 from settle.services.pipeline import Run, stage
 
-STEPS_IN_A_DISPUTE = 4  # judge, credit, close, and a last look
+STEPS_IN_A_DISPUTE = 5  # open, judge, credit, close, and a last look
 
 
-@stage("disputes", woken_by=[Dispute, Delivery, Approval])
+@stage("disputes", woken_by=[Dispute, Delivery, Approval, ShortPay])
 def move_disputes_on(run: Run) -> None:
     for _ in range(STEPS_IN_A_DISPUTE):
         with run.reading() as session:
             proposals, needs = disputes.next_steps(session)
+            proposals += disputes.deductions(session)
         if not run.submit(proposals):
             break
     _show(run, "dispute", needs, "It no longer needs a person.")

@@ -37,7 +37,7 @@ def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
     parsed, org = mime.parse(raw), books.org
     authenticated = (relayed or org.sandbox) and parsed.verdict == (believed_receiver(books), True)
     # With the verdict in the key, a forgery that arrives first cannot pass the real mail off as a repeat.
-    key = hashlib.sha256(canonical([parsed.words, str(parsed.dated), authenticated])).hexdigest()
+    key = hashlib.sha256(canonical([parsed.words, parsed.tokens, str(parsed.dated), authenticated])).hexdigest()
     if known := books.first(Message, key=key):
         return known
     dated_on = books.today

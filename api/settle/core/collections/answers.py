@@ -2,15 +2,13 @@
 
 from typing import ClassVar
 
-from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
 from settle.core.collections.arrangements import AboutInvoices, contacts_of, write_to
 from settle.core.collections.messages import Message, work_key
 from settle.core.decisions import Action, Decision, Stakes
-from settle.core.errors import Conflict, Invalid
-from settle.core.money import format_money
-from settle.core.receivables import Customer, Payment
+from settle.core.errors import Conflict
+from settle.core.receivables import Customer
 from settle.core.work import Need, raise_needs
 
 MOST_COPIES = 20
@@ -60,37 +58,6 @@ class SendStatement(Reissue, frozen=True, kw_only=True):
         text = ("These invoices are open:", letters.listing(invoices), f"Total: {letters.total(invoices)}")
         instructions = books.org.payment_instructions
         write_to(books, decision, "statement", "Your statement", invoices, *text, instructions, documents=[document])
-
-
-class Refund(Action, frozen=True, kw_only=True):
-    """Books cash as owed back. Settle pays nobody: the transfer is made at the bank, to details already held there."""
-
-    name: ClassVar[str] = "refund"
-
-    payment_id: str
-    amount: int
-
-    def validate(self, books: Reader) -> Stakes:
-        payment = books.get(Payment, self.payment_id)
-        asked = format_money(self.amount, payment.currency)
-        if self.amount <= 0:
-            raise Invalid(f"The amount must be more than zero, not {asked}.")
-        if self.amount > payment.unapplied_amount:
-            left = format_money(payment.unapplied_amount, payment.currency)
-            raise Conflict(f"The payment has {left} unapplied, which is less than {asked}.")
-        return Stakes(
-            effect="refund",
-            summary=f"Refund {asked} of the payment of {payment.booked_on}",
-            amount=self.amount,
-            currency=payment.currency,
-            customer_id=payment.customer_id,
-            payment_id=payment.id,
-        )
-
-    def execute(self, books: Books, decision: Decision) -> None:
-        ledger.allocate(
-            books, "refund", self.amount, payment_id=self.payment_id, on=books.today, reason=decision.reason
-        )
 
 
 class AboutMessage(Action, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
+from settle.core.cash.records import ShortPay
 from settle.core.collections import letters
 from settle.core.collections.arrangements import contacts_of, write_to
 from settle.core.collections.judging import ABOUT_DELIVERY, Judgement, judge
@@ -20,6 +21,7 @@ from settle.core.receivables import Invoice
 from settle.core.work import Need, close_keys
 
 WAIT_FOR_CUSTOMER = timedelta(7)
+DEDUCTION_LASTS = timedelta(30)
 CLAIMS: dict[DisputeKind, tuple[str, str]] = {  # each in words, and the evidence that is asked for
     "damaged": ("damaged goods", "photographs of the damage, the quantity affected, and the signed delivery note"),
     "short": ("a short delivery", "the quantities that you received, and the signed delivery note"),
@@ -176,6 +178,30 @@ def judgements(books: Reader, disputes: list[Dispute]) -> dict[str, Judgement]:
         (it.id, judge(it, invoices[it.invoice_id], records[it.invoice_id], credited[it.invoice_id])) for it in disputes
     )
     return {key: judgement for key, judgement in found if judgement}
+
+
+def deductions(books: Reader) -> list[Proposal]:
+    """A short pay whose payer mentions damage is a claim, and is judged like one made by mail."""
+    shorts = books.find(ShortPay, reason="damage", undone=False, paid_on__gte=books.today - DEDUCTION_LASTS)
+    disputed = (
+        {it.invoice_id for it in books.find(Dispute, invoice_id__in=[it.invoice_id for it in shorts])}
+        if shorts
+        else set()
+    )
+    invoices = books.preload(Invoice, (short.invoice_id for short in shorts))
+    reason = "The payer kept part back, and mentioned damage or a shortage."
+    return [
+        Proposal(
+            action=OpenDispute(invoice_id=short.invoice_id, kind="damaged", amount=short.amount),
+            origin="proof",
+            rule="deduction",
+            reason=reason,
+            evidence=(Evidence(kind="payment", text=reason, record_id=short.payment_id),),
+            key=f"deduction:{short.id}",
+        )
+        for short in shorts
+        if short.invoice_id not in disputed and invoices[short.invoice_id].open_amount
+    ]
 
 
 def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:

@@ -18,6 +18,7 @@ from settle.core.work import WorkItem
 GRACE_WEEKDAYS = 2  # for promised money to reach the bank statement
 WAIT_FOR_APPROVAL = timedelta(30)
 _PAUSING_ACTIONS = ("credit_note", "write_off", "payment_plan", "record_promise", "open_dispute", "hold")
+_EXPLAINED = ("bank_fee", "withheld_tax")
 PauseKind = Literal["disputed", "promised", "plan", "hold", "reply", "approval", "erp", "cash"]
 
 
@@ -123,17 +124,21 @@ def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...
     for message in _unread(books, ids):
         words = f"The customer's mail of {message.dated_on} has not been read."
         yield message.customer_id or "", message.invoice_ids, Pause("reply", words, message.id)
-    for item in books.find(WorkItem, kind="erp_conflict", status="open", invoice_id__ne=None):
-        yield item.customer_id or "", (item.invoice_id or "",), Pause("erp", "The ERP shows another balance.", item.id)
+    for item in books.find(WorkItem, kind__in=["erp_conflict", "short_pay"], status="open", invoice_id__ne=None):
+        about = (item.invoice_id or "",)
+        if item.kind == "erp_conflict":
+            yield item.customer_id or "", about, Pause("erp", "The ERP shows another balance.", item.id)
+        elif item.data.get("reason") in _EXPLAINED and today - item.opened_on <= WAIT_FOR_READER:
+            yield item.customer_id or "", about, Pause("approval", "A person may forgive the short pay.", item.id)
     recent = today - WAIT_FOR_APPROVAL
     held = books.find(
         Approval, status="pending", customer_id__in=ids, action__in=_PAUSING_ACTIONS, opened_on__gte=recent
     )
     for decision in books.preload(Decision, (approval.decision_id for approval in held)).values():
         if decision.origin != "agent" or today - decision.decided_on <= WAIT_FOR_READER:
-            about = (decision.invoice_id,) if decision.invoice_id else tuple(decision.params.get("invoice_ids", ()))
+            ids_named = (decision.invoice_id,) if decision.invoice_id else tuple(decision.params.get("invoice_ids", ()))
             words = f"Waiting for approval: {decision.summary}."
-            yield decision.customer_id or "", about, Pause("approval", words, decision.id)
+            yield decision.customer_id or "", ids_named, Pause("approval", words, decision.id)
 
 
 def _unread(books: Reader, ids: list[str]) -> list[Message]:

@@ -10,8 +10,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from settle.core.cash.refunds import GiveRefund
 from settle.core.collections import cues, dates, reader
-from settle.core.collections.answers import Refund
 from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import plain
 from settle.core.collections.reader import Point, Reading, Setting
@@ -152,7 +152,7 @@ class _Checker(Struct):
             case "refund":
                 held = [payment for payment in self.shown.payments if payment.unapplied_amount]
                 payment = held[self._computed(step, [(each.unapplied_amount, each.currency) for each in held])]
-                yield Refund(payment_id=payment.id, amount=payment.unapplied_amount)
+                yield GiveRefund(payment_id=payment.id, amount=payment.unapplied_amount)
 
     @staticmethod
     def _computed(step: Step, amounts: list[tuple[int, str]], *, needed: bool = True) -> int:

@@ -1,18 +1,18 @@
-"""Promises, payment plans, holds, copies and refunds, as a person proposes them. Policy applies as to the agent."""
+"""Promises, payment plans, holds and copies, as a person proposes them. Policy applies as to the agent."""
 
 from datetime import date, timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from settle.core.collections.answers import AttachPo, Refund, Reissue, SendStatement
+from settle.core.collections.answers import AttachPo, Reissue, SendStatement
 from settle.core.collections.arrangements import MOST_INSTALMENTS, AgreePlan, Every, PlaceHold, RecordPromise
 from settle.core.collections.records import Hold, Plan, Promise, PromiseStatus
 from settle.core.collections.reminders import Remind
 from settle.core.collections.standing import open_invoices
 from settle.core.decisions import Action
 from settle.core.errors import Conflict
-from settle.core.fields import Amount, Input, Key, Line, Reason
+from settle.core.fields import Amount, Input, Key, Line
 from settle.core.receivables import Customer
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route
 from settle.http.routes.decisions import DecisionView, decision_views
@@ -43,11 +43,6 @@ class HoldIn(ForInvoices, frozen=True, kw_only=True):
 
 class SendIn(ForInvoices, frozen=True, kw_only=True):
     action: Literal["remind", "reissue", "attach_po", "send_statement"]
-
-
-class RefundIn(Input, frozen=True, kw_only=True):
-    amount: Amount
-    reason: Reason
 
 
 def proposed(call: Call, action: Action, reason: str) -> DecisionView:
@@ -99,12 +94,6 @@ def send_to_customer(call: Call, data: SendIn) -> DecisionView:
         return proposed(call, Remind(customer_id=data.customer_id), data.reason)
     kind = {"reissue": Reissue, "attach_po": AttachPo, "send_statement": SendStatement}[data.action]
     return proposed(call, kind(customer_id=data.customer_id, invoice_ids=ids), data.reason)
-
-
-@route("POST", "/v1/payments/{id:str}/refund", needs="propose", status=201)
-def propose_refund(call: Call, id: Id, data: RefundIn) -> DecisionView:
-    """Proposes to book unapplied cash as owed back to the payer. Settle itself pays nobody."""
-    return proposed(call, Refund(payment_id=id, amount=data.amount), data.reason)
 
 
 @route("POST", "/v1/holds/{id:str}/release", needs="work")

@@ -1,0 +1,207 @@
+import pytest
+
+from settle.adapters.mail.pdfs import text_of
+from tests.support.mail import ALDER, chased, post, sent, token_of, write
+
+BOTH = {"INV-7101", "INV-7102"}
+
+
+def ladder(org, **changes):
+    return org.call("PUT", "/collections/settings", json=org.get("/collections/settings")["ladder"] | changes)
+
+
+def days(org):
+    return [mail["sent_on"] for mail in sent(org, "reminder")]
+
+
+def test_one_mail_states_each_balance_the_total_and_how_to_pay(org):
+    org.settings(payment_instructions="Pay to First Harbor Bank, account 4471 0098.")
+    org.invoice("INV-7103", "alder", 99_00, due="2026-04-01")
+    org.run("2026-03-05")
+    (mail,) = sent(org)
+    assert mail["to"] == [ALDER] and set(mail["invoice_external_ids"]) == BOTH
+    statement = text_of(org.request("GET", f"/outbox/{mail['id']}/attachments/0").content)
+    for text in (mail["text"], statement):
+        assert (
+            all(each in text for each in ("$1,200.00", "$830.50", "$2,030.50", "First Harbor")) and "7103" not in text
+        )
+
+
+def test_the_ladder_is_climbed_a_rung_at_a_time_and_then_repeats(org):
+    for day in range(2, 32, 1):
+        org.run(f"2026-03-{day:02}")
+    org.run("2026-04-13"), org.run("2026-04-14")
+    assert days(org) == ["2026-03-04", "2026-03-15", "2026-03-31", "2026-04-14"]
+    assert [mail["subject"].split()[0] for mail in sent(org)] == ["A", "Second", "Your", "Your"]
+
+
+def test_missed_days_are_caught_up_with_one_polite_mail(org):
+    org.run("2026-06-01"), org.run("2026-06-02")
+    assert [mail["subject"][:10] for mail in sent(org)] == ["A reminder"]
+
+
+def test_a_new_overdue_invoice_waits_until_five_days_have_passed(org):
+    org.invoice("INV-7103", "alder", 99_00, due="2026-03-04")
+    for day in range(4, 11):
+        org.run(f"2026-03-{day:02}")
+    assert days(org) == ["2026-03-04", "2026-03-09"]
+
+
+@pytest.mark.parametrize("mode", ["autonomous", "supervised"])
+def test_an_old_book_goes_out_under_the_cap_most_valuable_first(org, mode):
+    ladder(org, daily_cap=2), org.settings(mode=mode)
+    for number in range(4):
+        org.customer(f"c{number}", f"Customer {number}")
+        org.invoice(f"INV-80{number}", f"c{number}", 900_00 * (number + 1), due="2025-11-01")
+    org.run(), org.run()
+    assert [each["amount"] for each in org.all("decisions", action="remind")] == [3_600_00, 2_700_00]
+    org.run("2026-03-02")
+    assert len(org.all("decisions", action="remind")) == (4 if mode == "autonomous" else 2)
+
+
+def test_new_wording_needs_a_second_person_and_unknown_placeholders_are_refused(org):
+    controller = org.user("controller")
+    rung = {"days_overdue": 2, "subject": "{company}\nwants {total}", "opening": "Hello {customer}", "closing": "Bye"}
+    assert (
+        org.request("PUT", "/collections/settings", json={"rungs": [rung | {"closing": "{iban}"}]}).status_code == 422
+    )
+    assert org.approve(ladder(controller, rungs=[rung])["approval_id"]).is_success
+    preview = org.post("/collections/preview", rung=rung)
+    org.run("2026-03-03")
+    assert sent(org)[0]["subject"] == "Larkspur Supply wants $2,030.50" and "Hello Sample Customer" in preview["text"]
+
+
+@pytest.mark.parametrize(
+    ("amount", "payer", "narration", "held"),
+    [
+        (830_50, "TREASURY SVC 88", "", {"INV-7102"}),
+        (2_030_50, "TREASURY SVC 88", "", BOTH),
+        (77_13, "ALDERWOOD MACHIN", "", BOTH),
+        (77_13, "TREASURY SVC 88", "", set()),
+    ],
+)
+def test_what_waiting_cash_may_cover_is_not_chased(org, amount, payer, narration, held):
+    (
+        org.invoice("INV-7200", "birch", 830_50, due="2026-05-01"),
+        org.invoice("INV-7201", "birch", 2_030_50, due="2026-05-01"),
+    )
+    org.payment("p", amount, payer, narration)
+    org.run("2026-03-05")
+    assert chased(org) == BOTH - held
+
+
+def test_a_small_unused_credit_does_not_stop_the_chase(org):
+    org.credit_note("CN-1", "alder", 20_00)
+    org.run("2026-03-05")
+    assert chased(org) == BOTH
+
+
+def test_an_approved_reminder_is_cancelled_if_a_dispute_arrives_before_it_leaves(org):
+    org.settings(mode="supervised")
+    org.run("2026-03-05")
+    assert org.approve(org.all("approvals")[0]["id"]).is_success
+    write(org, "INV-7101 is a duplicate of one that we had in January.")
+    org.run()
+    assert [mail["status"] for mail in org.all("outbox", kind="reminder")] == ["cancelled"]
+
+
+def test_mail_is_not_sent_to_a_contact_who_was_removed_meanwhile(org):
+    org.run("2026-03-02")
+    org.post("/collections/mail", action="send_statement", customer_id=org.alder)
+    org.customer("alder", "Alderwood Machine Works Inc", emails=["new@alder.example"])
+    org.run()
+    assert sent(org) == []
+
+
+def test_a_rejected_reminder_is_not_proposed_again_the_next_day(org):
+    org.settings(mode="supervised")
+    org.run("2026-03-05")
+    org.post(f"/approvals/{org.all('approvals')[0]['id']}/reject", reason="spoke to them")
+    org.run("2026-03-06")
+    assert org.all("approvals", status="pending") == []
+
+
+def test_shadow_mode_proposes_once_and_sends_only_when_it_ends(org):
+    org.settings(mode="shadow")
+    write(org, "We will pay INV-7102 on March 20.")
+    org.run("2026-03-05"), org.run("2026-03-06")
+    assert sent(org) == [] and len(org.all("decisions", action="remind")) == 1
+    org.settings(mode="autonomous")
+    org.run()
+    assert chased(org) == {"INV-7101"}
+
+
+def test_a_hold_and_a_logged_call_each_delay_the_reminder(org):
+    org.post("/holds", customer_id=org.alder, until="2026-03-06")
+    org.run("2026-03-06")
+    org.user("collector").post(f"/customers/{org.alder}/notes", kind="call", text="Left a message with Dana.")
+    org.run("2026-03-10"), org.run("2026-03-11")
+    assert days(org) == ["2026-03-11"]
+
+
+def test_a_job_with_no_address_is_written_to_at_its_parents(org):
+    org.customer("job", "Alderwood: Roof", emails=[], parent_external_id="birch")
+    org.invoice("INV-7300", "job", 50_00, due="2026-02-01")
+    org.run()
+    assert [mail["to"] for mail in sent(org)] == [["ap@birch.example"]]
+
+
+def bounce(message_id, action="failed"):
+    return f"""From: MAILER-DAEMON@relay.example
+Content-Type: multipart/report; report-type=delivery-status; boundary=b
+
+--b
+
+Undeliverable.
+--b
+Content-Type: message/delivery-status
+
+Reporting-MTA: dns; relay.example
+
+Final-Recipient: rfc822; {ALDER}
+Action: {action}
+Status: 5.1.1
+
+--b
+Content-Type: text/rfc822-headers
+
+Message-ID: {message_id}
+--b--
+""".encode()
+
+
+def test_only_a_bounce_of_our_own_mail_puts_a_customer_on_the_no_contact_list(org):
+    org.run("2026-03-05")
+    (mail,) = sent(org)
+    post(org, bounce(f"<{mail['id']}.{'0' * 20}@larkspur.example>")), post(org, bounce(token_of(mail), "delayed"))
+    org.run()
+    assert org.get("/collections/no-contact")["items"] == []
+    post(org, bounce(token_of(mail)))
+    org.run("2026-03-20")
+    assert [each["bounced"] for each in org.get("/collections/no-contact")["items"]] == [[ALDER]]
+    assert [each["status"] for each in org.all("outbox")] == ["bounced"] and org.work() == []
+
+
+def test_the_worklist_ranks_by_what_a_touch_can_win_and_says_why(org):
+    org.invoice("INV-7400", "birch", 9_000_00)
+    write(org, "We will pay on March 25.", sender="ap@birch.example")
+    write(org, "INV-7102 is still waiting for approval by our plant manager.")
+    org.run(), org.run("2026-03-12")
+    first, second = org.get("/collections/worklist")["items"]
+    assert [each["why"]["cause"] for each in first["invoices"]] == ["unknown", "awaiting_approval"]
+    assert (second["score"], second["invoices"][0]["pause"]["kind"]) == (0, "promised")
+    collector = org.user("collector")
+    org.post("/collections/assignments", customer_ids=[org.alder], collector_id=collector.member.id)
+    assert len(org.get("/collections/worklist", collector_id=collector.member.id)["items"]) == 1
+    collector.post(f"/customers/{org.alder}/snooze", until="2026-03-15")
+    assert org.get("/collections/worklist", collector_id=collector.member.id)["items"] == []
+
+
+def test_staff_get_flags_at_once_and_the_rest_once_a_day(org):
+    org.propose("write_off", "INV-7101", 10_00), org.propose("credit_note", "INV-7102", 5_00)
+    org.run()
+    write(org, "Please pay INV-7101 for us.", sender="ap@a1der.example")
+    org.run(), org.run(), org.run("2026-03-02")
+    first, second = sent(org, "digest")
+    assert "Write off $10.00" in second["text"] and "Credit $5.00" in first["text"] and "Credit" not in second["text"]
+    assert [mail["to"] for mail in sent(org, "alert")] == [[org.member.email]]
