@@ -128,6 +128,7 @@ def _receivables() -> None:
         "(po_key) WHERE po_key IS NOT NULL",
         "(customer_id, closed_on)",
         "(due_on, id) WHERE open_amount > 0",
+        "(currency, due_on) INCLUDE (open_amount, posted_on, customer_id, import_id) WHERE open_amount > 0",
     )
     record_table("credit_notes", f"{document}, kind text NOT NULL", "UNIQUE (external_id)", "(customer_id)")
     record_table(
@@ -217,6 +218,7 @@ def _decisions() -> None:
         "(invoice_id) WHERE invoice_id IS NOT NULL",
         "(payment_id) WHERE payment_id IS NOT NULL",
         "(tier, decided_on) WHERE tier > 0",
+        "(decided_on) WHERE origin = 'person'",
     )
     record_table(
         "approvals",

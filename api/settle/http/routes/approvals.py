@@ -11,7 +11,7 @@ from settle.services import approvals
 from settle.store.pages import Page, page
 
 
-class PreviewIn(Input, frozen=True, kw_only=True):
+class ApprovalEdits(Input, frozen=True, kw_only=True):
     amount: Amount | None = None
     text: Text | None = None
 
@@ -67,7 +67,7 @@ def get_approval(call: Call, id: Id) -> ApprovalView:
 
 
 @route("POST", "/v1/approvals/{id:str}/preview", needs="approve", secret=True)
-def preview_approval(call: Call, id: Id, data: PreviewIn | None = None) -> approvals.ApprovalPreview:
+def preview_approval(call: Call, id: Id, data: ApprovalEdits | None = None) -> approvals.ApprovalPreview:
     """Shows exactly what approving would change, with any edits, and gives a one-time token good for five minutes."""
     edits = Edits(amount=data.amount, text=data.text) if data else Edits()
     return approvals.preview(call.session, call.caller, id, edits)

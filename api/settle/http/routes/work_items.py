@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from settle.core import work
+from settle.core.collections.hints import with_hints
 from settle.core.errors import Conflict
 from settle.core.receivables import Invoice, Payment
 from settle.core.work import WorkItem
@@ -19,6 +20,7 @@ class WorkItemView(WorkItem, frozen=True, kw_only=True):
 
 
 def work_item_views(session: Session, items: list[WorkItem]) -> list[WorkItemView]:
+    items = with_hints(session, items)
     names = customer_names(session, items)
     numbers = field_by_id(session, Invoice, "number", (item.invoice_id for item in items))
     payments = field_by_id(session, Payment, "external_id", (item.payment_id for item in items))
