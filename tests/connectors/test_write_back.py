@@ -3,8 +3,11 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from settle.adapters.connectors.catalog import CONNECTORS
+from settle.core.erp.connections import Write
+from settle.services.verification import verify_org
 from tests.support.erp import QUARRY, balances, invoice
 
 pytestmark = pytest.mark.parametrize("service", ["quickbooks", "netsuite"])
@@ -190,3 +193,18 @@ def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connec
     )
     assert ([each.amount for each in fake.of("credit")], org.all("postings", status="to_post")) == ([1_00] * 40, [])
     assert org.work("erp_conflict") == org.work("erp_tie_out") == []
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"), [({"id": "wrt_x", "seq": 0, "prior": 0}, "no decision"), ({"status": "sending"}, "was off")]
+)
+def test_the_verifier_finds_a_write_that_nothing_allowed(link, org, change, finding):
+    link.write_back()
+    pay(link)
+    org.post(f"{link.path}/write-back/stop")
+    org.tampered = True
+    with org.writing() as books:
+        books.event("erp_write.released")
+        books.put(replace(books.first(Write), **change))
+    (failed,) = [check for check in verify_org(org.database, org.id).checks if not check.ok]
+    assert failed.name == "write_back" and finding in str(failed)

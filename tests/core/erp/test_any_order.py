@@ -74,7 +74,7 @@ def test_every_order_of_arrival_ends_in_the_same_books_and_never_counts_twice(fo
 
 @pytest.mark.parametrize("order", [each for each in itertools.permutations(range(4)) if each.index(0) < each.index(1)])
 def test_a_bounced_cheque_ends_open_whichever_is_heard_of_first(found, order):
-    org, owed, other = found(today="2026-03-31"), row("88123", PAYERS[0], 815_50), row("99456", PAYERS[1], 9_000_00)
+    org, owed, other = found(today="2026-04-05"), row("88123", PAYERS[0], 815_50), row("99456", PAYERS[1], 9_000_00)
     load(org, "2026-03-01", owed, other)
     lines = [
         ("in", 815_50, "CHECK 4471 INV 88123", "2026-03-10"),
@@ -94,7 +94,7 @@ def test_a_bounced_cheque_ends_open_whichever_is_heard_of_first(found, order):
     for at in order:
         arrivals[at]()
         org.run()
-    load(org, "2026-03-31", owed, other)
+    load(org, "2026-04-05", owed, other)
     org.run()
     assert (org.aging("2026-03-31"), org.all("postings", status="to_post")) == (9_815_50, [])
     assert org.work("erp_conflict") == []

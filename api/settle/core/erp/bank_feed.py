@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.cash.undoing import withdraw_payment
-from settle.core.erp.connections import Connection, links_by, put_link
+from settle.core.erp.connections import Connection, links_by, live, put_link
 from settle.core.erp.remote import BankReading, FeedAccount
 from settle.core.erp.steps import in_events
 from settle.core.ledger import Allocation, standing
@@ -41,6 +41,14 @@ def take_accounts(books: Books, connection: Connection, reading: BankReading) ->
         mine.add(found[each.key].id)
         put_link(books, None, connection.id, key, found[each.key].id)
     return found
+
+
+def superseded(books: Reader, accounts: dict[str, BankAccount]) -> list[Connection]:
+    """Signing in to a bank again makes a new connection, which takes over from the one that was signed out."""
+    ids = [account.id for account in accounts.values()]
+    return [
+        each for each in live(books, "bank") if each.status == "signed_out" and links_by(books, each, "record_id", ids)
+    ]
 
 
 def recognise(

@@ -90,12 +90,12 @@ def confirmed_to(left: int, on: date) -> dict[str, Any]:
     return {"unconfirmed": left, "status": "to_post" if left else "confirmed", "confirmed_on": None if left else on}
 
 
-def waiting_on(books: Reader, field: str, ids: Iterable[str]) -> dict[str, list[Posting]]:
-    """The open entries of each invoice, credit note or payment, oldest first."""
+def waiting_on(books: Reader, field: str, ids: Iterable[str], *, confirmed: bool = False) -> dict[str, list[Posting]]:
+    """The open entries of each invoice, credit note or payment, oldest first, and if asked the `confirmed` ones too."""
     found: dict[str, list[Posting]] = {}
     if wanted := list(ids):
-        where: dict[str, Any] = {f"{field}__in": wanted}
-        for posting in books.find(Posting, status="to_post", **where):
+        where: dict[str, Any] = {"status__ne": "cancelled"} if confirmed else {"status": "to_post"}
+        for posting in books.find(Posting, **where | {f"{field}__in": wanted}):
             found.setdefault(getattr(posting, field), []).append(posting)
     return found
 

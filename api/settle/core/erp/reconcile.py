@@ -51,7 +51,8 @@ class Reconciler:
                 ErpTrail(id=self.books.new_id(ErpTrail), source_id=source_id, allocation_ids=ids, edits=edits)
             )
 
-    def invoice(self, invoice: Invoice, theirs: int, waiting: Sequence[Posting]) -> None:
+    def invoice(self, invoice: Invoice, theirs: int, entries: Sequence[Posting]) -> None:
+        waiting = [each for each in entries if each.unconfirmed]
         fall = invoice.open_amount + sum(each.unconfirmed for each in waiting) - theirs
         due = [each for each in waiting if self._day_of(each) <= self.on]
         if fall and fall == sum(each.unconfirmed for each in due):
@@ -59,28 +60,24 @@ class Reconciler:
         elif fall > 0:
             self._fall(invoice, fall, due, [each for each in waiting if self._day_of(each) > self.on])
         elif fall < 0 and self.dated:
-            self._rise(invoice, -fall, waiting)
+            self._rise(invoice, -fall, entries)
         left = [now for each in waiting if (now := self.books.get(Posting, each.id)).unconfirmed]
         # An entry and its reversal leave no mark on a balance, so once they are old they count as posted.
         quiet = theirs == 0 or all(each.posted_on <= self.on - GRACE for each in left)
         if quiet and self.dated and sum(each.unconfirmed for each in left) == 0:
             self._confirm_whole(left)
 
-    def credit(self, note: CreditNote, theirs: int, waiting: Sequence[Posting]) -> None:
+    def credit(self, note: CreditNote, theirs: int, entries: Sequence[Posting]) -> None:
         """After the invoices, whose falls confirm the entries that applied this credit to them."""
-        unshown = sum(each.unconfirmed for each in waiting)
-        fall = note.open_amount + unshown - theirs
-        if fall > 0:
-            self._confirm_up_to([each for each in waiting if each.invoice_id is None and each.amount > 0], fall)
-        floor = note.open_amount + sum(min(each.unconfirmed, 0) for each in waiting)
-        if theirs < floor:
-            self.move(note, "erp_settled", floor - theirs, self._reason("Used"))
-        elif fall < 0 and self.dated and theirs > note.open_amount + self._spent_here(note):
-            self.move(note, "erp_settled", note.open_amount + self._spent_here(note) - theirs, self._reason("Reopened"))
-
-    def _spent_here(self, note: CreditNote) -> int:
-        """Credit that we applied stays spent, whatever the ERP shows, so that it is never given twice."""
-        return sum(each.amount for each in self.books.find(Posting, credit_note_id=note.id))
+        if (fall := note.open_amount + sum(each.unconfirmed for each in entries) - theirs) > 0:
+            self._confirm_up_to([each for each in entries if each.invoice_id is None and each.amount > 0], fall)
+        least = note.open_amount + sum(min(each.unconfirmed, 0) for each in entries)
+        # Credit that we applied stays spent, whatever the ERP shows, so that it is never given twice.
+        most = note.open_amount + sum(each.amount for each in entries)
+        if theirs < least:
+            self.move(note, "erp_settled", least - theirs, self._reason("Used"))
+        elif theirs > most and self.dated:
+            self.move(note, "erp_settled", most - theirs, self._reason("Reopened"))
 
     def _fall(self, invoice: Invoice, fall: int, due: list[Posting], later: list[Posting]) -> None:
         due, later = [each for each in due if each.amount > 0], [each for each in later if each.amount > 0]
@@ -92,11 +89,11 @@ class Reconciler:
         self._confirm_up_to(later, rest - settled)
         self.move(invoice, "erp_settled", settled, self._reason("Settled"))
 
-    def _rise(self, invoice: Invoice, rise: int, waiting: Sequence[Posting]) -> None:
-        reversals = [each for each in waiting if each.amount < 0]
+    def _rise(self, invoice: Invoice, rise: int, entries: Sequence[Posting]) -> None:
+        reversals = [each for each in entries if each.unconfirmed < 0]
         if not (rise := self._confirm_up_to(_exactly(reversals, -rise) or reversals, rise)):
             return
-        entries = self.books.find(Posting, invoice_id=invoice.id, status__ne="cancelled", newest_first=True)
+        entries = [self.books.get(Posting, each.id) for each in reversed(entries)]
         undone = {each.reverses_id for each in entries if not each.unconfirmed}
         shown = [each for each in entries if each.amount > each.unconfirmed >= 0 and each.id not in undone]
         one = [each for each in shown if each.amount == rise != invoice.erp_settled_amount][:1]

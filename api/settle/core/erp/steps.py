@@ -182,13 +182,13 @@ class InvoiceBalance(Balance, frozen=True, kw_only=True):
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         postings.catch_up(books)
         invoices = books.preload(Invoice, (step.document_id for step in steps))
-        waiting = postings.waiting_on(books, "invoice_id", invoices)
+        entries = postings.waiting_on(books, "invoice_id", invoices, confirmed=True)
         erp = Reconciler(books, steps[0].as_of)
-        later = (each for group in waiting.values() for each in group if each.posted_on > erp.on)
+        later = (each for group in entries.values() for each in group if each.unconfirmed and each.posted_on > erp.on)
         books.preload(Payment, (each.payment_id for each in later))
         for step in in_events(books, "invoice.reconciled", steps):
             if not (invoice := invoices[step.document_id]).voided:
-                erp.invoice(invoice, step.theirs, waiting.get(invoice.id, ()))
+                erp.invoice(invoice, step.theirs, entries.get(invoice.id, ()))
         raise_needs(books, erp.needs)
         erp.keep_trail(source_id)
 
@@ -198,11 +198,14 @@ class CreditBalance(Balance, frozen=True, kw_only=True):
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         postings.catch_up(books)
         notes = books.preload(CreditNote, (step.document_id for step in steps))
-        waiting, twinned = postings.waiting_on(books, "credit_note_id", notes), twins.twinned(books, notes)
+        entries, twinned = (
+            postings.waiting_on(books, "credit_note_id", notes, confirmed=True),
+            twins.twinned(books, notes),
+        )
         erp = Reconciler(books, steps[0].as_of)
         for step in in_events(books, "credit_note.reconciled", steps):
             if not (note := notes[step.document_id]).voided and note.id not in twinned:
-                erp.credit(note, step.theirs, waiting.get(note.id, ()))
+                erp.credit(note, step.theirs, entries.get(note.id, ()))
         erp.keep_trail(source_id)
 
 

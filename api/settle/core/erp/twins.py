@@ -69,8 +69,13 @@ def _bank_lines(books: Reader, notes: list[CreditNote]) -> list[tuple[CreditNote
             and (line.customer_id is None or family[line.customer_id] == family[note.customer_id])
         )
 
+    by_amount: dict[int, dict[str, Payment]] = {}
+    for line in lines:
+        for amount in (line.amount, line.unapplied_amount):
+            by_amount.setdefault(amount, {})[line.id] = line
     for note in notes:
-        fitting = sorted({line.id: line for line in lines if fits(note, line)}.values(), key=lambda line: line.id)
+        alike = by_amount.get(note.amount, {}) | by_amount.get(note.open_amount, {})
+        fitting = [line for _, line in sorted(alike.items()) if fits(note, line)]
         named = [line for line in fitting if line.customer_id or line.status == "history"]
         if candidates := named or (fitting if len(fitting) == 1 else []):
             line = min(candidates, key=lambda each: abs(each.booked_on - note.issued_on))
@@ -86,15 +91,13 @@ def _credit_given(books: Reader, notes: list[CreditNote]) -> list[tuple[CreditNo
     given = books.find(Posting, status="to_post", kind__in=kinds, unconfirmed__in=amounts) if notes else []
     taken = _taken(books, given) if given else set()
     pairs: list[tuple[CreditNote, Payment | Posting]] = []
+    alike: dict[object, list[CreditNote]] = {}
+    for note in notes:
+        alike.setdefault((note.customer_id, note.currency, note.open_amount), []).append(note)
     for posting in given:
-        for note in notes:
-            same = (note.customer_id, note.currency, note.open_amount) == (
-                posting.customer_id,
-                posting.currency,
-                posting.unconfirmed,
-            )
+        for note in alike.get((posting.customer_id, posting.currency, posting.unconfirmed), ()):
             keyed_after = timedelta(0) <= note.issued_on - posting.posted_on <= KEYED_WITHIN
-            if same and keyed_after and not {posting.id, note.id} & taken:
+            if keyed_after and not {posting.id, note.id} & taken:
                 taken |= {posting.id, note.id}
                 pairs.append((note, posting))
     return pairs

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from settle.adapters.connectors.base import Bank, Connector, Ledger, Processor
 from settle.adapters.connectors.wire import SignedOut
-from settle.core.erp import bank_feed, ledger_sync
+from settle.core.erp import bank_feed, ledger_sync, write_back
 from settle.core.erp.aging import apply_steps, last_aging
 from settle.core.erp.connections import Connection, live
 from settle.core.erp.remote import LedgerReading
@@ -25,6 +25,7 @@ from settle.services import executor
 from settle.services.erp import sending
 from settle.services.erp.link import Disconnected, Sync
 from settle.services.jobs import job
+from settle.store import connection_secrets
 from settle.store.database import Database
 from settle.store.jobs import Job
 
@@ -125,6 +126,10 @@ def _sync_bank(sync: Sync, bank: Bank, counts: Counter[str]) -> None:
     with sync.writing() as books:
         accounts = bank_feed.take_accounts(books, connection, reading)
         bank_feed.take_removals(books, connection, reading.removed)
+        for old in bank_feed.superseded(books, accounts):
+            if old.id != connection.id:
+                connection_secrets.forget(books, old.id)
+                write_back.disconnect(books, old)
     with sync.reading() as session:
         held = bank_feed.recognise(session, connection, reading.lines, accounts)
     for lines in _batches(sorted(reading.lines, key=lambda line: line.booked_on)):
