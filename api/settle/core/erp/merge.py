@@ -9,15 +9,17 @@ from settle.core.errors import Conflict, Invalid
 from settle.core.loading.customers import check_family
 from settle.core.receivables import Customer
 from settle.core.record import Record
+from settle.core.work import WorkItem
 
-# What was decided or sent stays under the name that it happened to.
-HISTORY = frozenset({"allocations", "decisions", "approvals", "outbox"})
+# What was decided or sent stays under the name that it happened to, and what was learned follows `merged_into_id`.
+HISTORY = frozenset({"allocations", "decisions", "approvals", "outbox", "beliefs"})
 
 
 def belongings(books: Reader, customer: Customer) -> list[Record]:
     kinds = [kind for table, kind in sorted(catalog.records().items()) if table not in HISTORY]
     owned = [kind for kind in kinds if "customer_id" in kind.__struct_fields__]
-    return [record for kind in owned for record in books.find(kind, customer_id=customer.id)]
+    found = (record for kind in owned for record in books.find(kind, customer_id=customer.id))
+    return [record for record in found if not (isinstance(record, WorkItem) and record.status == "closed")]
 
 
 def check_merge(customer: Customer, into: Customer) -> None:
