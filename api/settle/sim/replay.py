@@ -11,10 +11,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settle.core import catalog
+from settle.core.collections.model_calls import ModelCall
 from settle.core.errors import Invalid
 from settle.core.events import Event, decode_event
 from settle.core.org import Org
 from settle.services import installation
+from settle.services.agent import recorder
 from settle.services.history import records_in
 from settle.services.pipeline import RunRequest, run_now
 from settle.sim import scratch
@@ -60,6 +62,7 @@ def replay(source: Source) -> Replayed:
         scratch.folder() as data,
         installation.opened(data) as server,
         closing(_Replay(server.url, source)) as again,
+        recorder.replaying(source.rows(ModelCall), source.read_blobs),
     ):
         difference = None
         try:

@@ -6,23 +6,20 @@ from settle.cli import options
 @click.command()
 @click.option("--count", type=click.IntRange(1, 10_000), default=200, show_default=True, help="How many faults.")
 @click.option("--seed", type=int, default=1, show_default=True)
-@click.option(
-    "--patience",
-    type=click.FloatRange(0.01, 600),
-    default=35,
-    show_default=True,
-    help="Seconds that a silenced service waits for Settle to time out, before it hangs up itself.",
-)
+@click.option("--quick", is_flag=True, help="Do not wait out the real timeouts for mail and the model.")
 @options.as_json
-def command(count: int, seed: int, patience: float, as_json: bool) -> None:
-    """Run the simulated company on throwaway servers while breaking them. Exits 1 if anything was lost or repeated."""
+def command(count: int, seed: int, quick: bool, as_json: bool) -> None:
+    """Run the simulated company on throwaway servers while breaking them.
+
+    Exits 1 if anything was lost or repeated. The servers log their distress to standard error.
+    """
     import msgspec
 
     from settle.runtime.processes import interruptible
     from settle.sim.faults import harness
 
     with interruptible():
-        report = harness.run(seed, count, patience, lambda done: click.echo(f"... {done}", err=True))
+        report = harness.run(seed, count, quick, lambda done: click.echo(f"... {done}", err=as_json))
     summary = (
         f"{count} faults over {report.days} working days, {report.during_a_job} of them during a job; "
         f"{report.acknowledged_writes:,} acknowledged writes; {report.mails_received} mails."

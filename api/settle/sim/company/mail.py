@@ -6,7 +6,7 @@ from email.utils import format_datetime, parseaddr
 
 from settle.sim.company.facts import Inbound, Intent
 
-OUR_ADDRESS = "ar@larkspur.example"
+OUR_ADDRESS, RECEIVER = "ar@larkspur.example", "mx.sandbox.example"
 
 _DAMAGE = (
     "{units} of the {shipped} units of {sku} on invoice {number} arrived damaged. Please credit them.",
@@ -60,7 +60,7 @@ TEXTS: dict[Intent, tuple[str, ...]] = {
 def as_rfc822(mail: Inbound) -> bytes:
     message, domain = EmailMessage(), parseaddr(mail.sender)[1].rpartition("@")[2]
     verdict = "pass" if mail.authentic else "fail"
-    message["Authentication-Results"] = f"mx.sandbox.example; dmarc={verdict} header.from={domain}"
+    message["Authentication-Results"] = f"{RECEIVER}; dmarc={verdict} header.from={domain}"
     message["From"], message["To"], message["Subject"] = mail.sender, OUR_ADDRESS, mail.subject
     message["Date"] = format_datetime(datetime.combine(mail.sent_on, time(14), UTC))
     message["Message-ID"] = mail.message_id

@@ -26,7 +26,7 @@ from settle.sim.faults.saboteur import Saboteur
 from settle.sim.story import Story
 from settle.store.database import Database
 
-CUSTOMERS = 40
+CUSTOMERS = 20
 ASLEEP_SECONDS = 0.25  # the most between a request being sent and the blow
 
 
@@ -58,7 +58,8 @@ class _Company:
             self.days += 1
 
 
-def run(seed: int, count: int, patience: float, progress: Callable[[str], object] = len) -> Report:
+def run(seed: int, count: int, quick: bool, progress: Callable[[str], object] = len) -> Report:
+    patience = outside.BRIEFLY if quick else outside.OUTLASTING
     with scratch.folder() as data, outside.services(data, patience) as (mail, model, settings):
         os.environ.update(settings)
         with (

@@ -16,7 +16,7 @@ from settle.core.loading.payments import PaymentIn
 from settle.core.people import OPERATOR
 from settle.services import executor, people
 from settle.sim.company.facts import Inbound
-from settle.sim.company.mail import as_rfc822
+from settle.sim.company.mail import OUR_ADDRESS, RECEIVER, as_rfc822
 from settle.sim.desk import Json, Refused
 from settle.sim.faults.patient import PatientDesk
 from settle.store.database import Database
@@ -29,6 +29,7 @@ class Office:
         org, owner, token = people.create_org(database, "Larkspur Trade Counter", "USD")
         self.org_id, self.desk, self.today = org.id, PatientDesk(client, token), datetime.now(UTC).date()
         self.desk.call("PATCH", "/settings", {"mode": "autonomous"})
+        self.desk.call("PUT", "/mailbox", {"address": OUR_ADDRESS, "receiver": RECEIVER})
         with database.session(org.id) as session, executor.writing(session, OPERATOR) as books:
             relay = people.issue_token(books, owner, "Relay", ("read", "load", "mail_relay"))[1]
             staff = [people.add_member(books, f"clerk{n}@larkspur.example", "controller", 10**9) for n in (1, 2)]

@@ -17,12 +17,15 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from settle.adapters.mail.servers import MAIL_FROM, SMTP_URL
+from settle.sim.company.mail import OUR_ADDRESS
 
 HOST = "127.0.0.1"
+# Seconds. The first silence may outlast Settle's own timeout; the rest end in a hang-up, to save the hours.
+OUTLASTING, BRIEFLY = 110.0, 0.5
 
 
 class Outside(socketserver.ThreadingTCPServer):
-    """Armed, it takes the next request whole and then says nothing, until the caller gives up or `patience` ends."""
+    """Armed, it takes the next request whole and then says nothing, for `patience` seconds or till the caller goes."""
 
     daemon_threads = True
     tls: ssl.SSLContext
@@ -36,10 +39,11 @@ class Outside(socketserver.ThreadingTCPServer):
     def goes_silent(self, handler: socketserver.StreamRequestHandler) -> bool:
         if not self.armed.acquire(blocking=False):
             return False
-        self.went_silent.release()
         handler.connection.settimeout(self.patience)
         with suppress(OSError):
             handler.connection.recv(1)
+        self.patience = BRIEFLY
+        self.went_silent.release()
         return True
 
     def handle_error(self, request: object, client_address: object) -> None:
@@ -103,7 +107,7 @@ def services(folder: Path, patience: float) -> Iterator[tuple[Outside, Outside, 
             threading.Thread(target=server.serve_forever, daemon=True).start()
         settings = {
             SMTP_URL: f"smtps://{HOST}:{mail.port}",
-            MAIL_FROM: "ar@larkspur.example",
+            MAIL_FROM: OUR_ADDRESS,
             "SSL_CERT_FILE": str(certificate),
             "ANTHROPIC_BASE_URL": f"http://{HOST}:{model.port}",
             "ANTHROPIC_API_KEY": "not-a-key",
