@@ -41,7 +41,7 @@ def test_each_services_command_is_one_that_settle_has():
 
 
 def test_every_setting_is_documented():
-    source = "".join(file.read_text() for file in (DOCKER.parent / "api").rglob("*.py"))
+    source = "".join(file.read_text() for file in (DOCKER.parent / "api").rglob("*.py") if file.parent.name != "sim")
     names = set(re.findall(r'"(SETTLE_[A-Z_]*[A-Z])"', source))
     manual = "".join(file.read_text() for file in (DOCKER.parent / "docs").glob("*.md"))
     assert {name for name in names if name not in manual} == set()

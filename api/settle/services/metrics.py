@@ -10,13 +10,13 @@ from prometheus_client.registry import Collector
 from settle.core.audit import Verification
 from settle.services.executor import BOOKS_LANE
 from settle.services.people import organisations
-from settle.store import operations
+from settle.store import model_spend, operations
 from settle.store.database import EVERY_ORG, Database
 from settle.store.session import Session
 
 _BY_ORGANISATION: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str, list[str]]] = {
     "decisions": (CounterMetricFamily, "Decisions made, by policy tier.", ["tier"]),
-    "model_spend_dollars": (CounterMetricFamily, "What the models behind decisions cost.", []),
+    "model_spend_dollars": (GaugeMetricFamily, "What models have cost this calendar month.", []),
     "outbox": (GaugeMetricFamily, "Mail that has not gone.", ["status"]),
     "webhook_deliveries": (GaugeMetricFamily, "Webhook deliveries that have not arrived.", ["status"]),
     "paused": (GaugeMetricFamily, "1 while the agent is paused.", []),
@@ -26,16 +26,15 @@ _BY_ORGANISATION: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily],
 
 
 class _Totals:
-    """A decision's tier and cost never change, so each is counted once and a scrape does not grow with history."""
+    """A decision's tier never changes, so each is counted once and a scrape does not grow with history."""
 
     def __init__(self) -> None:
         self.by_tier: Counter[int] = Counter()
-        self.microdollars, self.last_id = 0, ""
+        self.last_id = ""
 
     def catch_up(self, session: Session) -> None:
-        for tier, count, microdollars, last_id in operations.decisions_after(session, self.last_id):
+        for tier, count, last_id in operations.decisions_after(session, self.last_id):
             self.by_tier[tier] += count
-            self.microdollars += microdollars
             self.last_id = max(self.last_id, last_id)
 
 
@@ -72,7 +71,7 @@ class Installation(Collector):
         totals.catch_up(session)
         for tier in range(4):
             yield "decisions", [str(tier)], totals.by_tier[tier]
-        yield "model_spend_dollars", [], totals.microdollars / 10**6
+        yield "model_spend_dollars", [], model_spend.this_month(session) / 10**6
         yield "paused", [], session.org.paused
         stuck = {"outbox": ("queued", "sending", "unknown", "failed"), "webhook_deliveries": ("pending", "failed")}
         for table, statuses in stuck.items():

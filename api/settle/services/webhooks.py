@@ -19,7 +19,7 @@ from settle.services import change_feed, executor
 from settle.store import chain, webhooks
 from settle.store.database import EVERY_ORG, Database
 from settle.store.session import Session
-from settle.store.webhooks import Delivery, Position
+from settle.store.webhooks import Position, WebhookDelivery
 
 BATCH = 200
 TURN_SECONDS = 10  # with the time that one try may take, well inside the lease
@@ -55,7 +55,7 @@ def deliver_next(database: Database) -> bool:
     return True
 
 
-def _waiting(session: Session, webhook: Webhook, held: Position) -> tuple[list[Delivery], bool]:
+def _waiting(session: Session, webhook: Webhook, held: Position) -> tuple[list[WebhookDelivery], bool]:
     """What is due, and whether the webhook has just moved along the chain."""
     if len(due := webhooks.due(session, webhook.id, BATCH)) == BATCH:
         return due, False
@@ -66,7 +66,7 @@ def _waiting(session: Session, webhook: Webhook, held: Position) -> tuple[list[D
     return webhooks.due(session, webhook.id, BATCH), True
 
 
-def _send(database: Database, held: Position, waiting: list[Delivery]) -> int:
+def _send(database: Database, held: Position, waiting: list[WebhookDelivery]) -> int:
     """Stops at the first failure. Gives the failures in a row."""
     deadline = time.monotonic() + TURN_SECONDS
     with sender.client() as line:
@@ -78,7 +78,7 @@ def _send(database: Database, held: Position, waiting: list[Delivery]) -> int:
     return 0
 
 
-def _try(database: Database, line: httpx.Client, held: Position, delivery: Delivery) -> bool:
+def _try(database: Database, line: httpx.Client, held: Position, delivery: WebhookDelivery) -> bool:
     with database.session(held.org_id) as session:
         webhook = session.get(Webhook, held.webhook_id)  # again, so that nothing goes once it is turned off
         event = change_feed.shown(*chain.events_at(session, [delivery.seq])[delivery.seq])

@@ -21,12 +21,11 @@ def queue(session: Session) -> list[tuple[str, int, float]]:
     return session.execute(sql).fetchall()
 
 
-def decisions_after(session: Session, last_id: str) -> list[tuple[int, int, int, str]]:
-    """For each tier: the decisions made since, what their models cost in microdollars, and the last of their ids."""
-    sql = """SELECT tier, count(*), coalesce(sum(cost), 0)::bigint, max(id) FROM decisions,
-        LATERAL (SELECT sum((used->>'cost_microdollars')::bigint) AS cost FROM jsonb_array_elements(models) used) spent
-        WHERE id > %s GROUP BY tier"""
-    return session.execute(sql, [last_id]).fetchall()
+def decisions_after(session: Session, last_id: str) -> list[tuple[int, int, str]]:
+    """For each tier: how many decisions were made since, and the last of their ids."""
+    return session.execute(
+        "SELECT tier, count(*), max(id) FROM decisions WHERE id > %s GROUP BY tier", [last_id]
+    ).fetchall()
 
 
 def by_status(session: Session, table: str, statuses: tuple[str, ...]) -> dict[str, int]:

@@ -30,7 +30,7 @@ class DeliveryAttempt(Struct, frozen=True, kw_only=True):
     milliseconds: int
 
 
-class Delivery(Struct, frozen=True, kw_only=True):
+class WebhookDelivery(Struct, frozen=True, kw_only=True):
     webhook_id: str
     seq: int
     type: str
@@ -41,7 +41,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
     created_at: datetime
 
 
-_POSITION, _DELIVERY = (", ".join(kind.__struct_fields__) for kind in (Position, Delivery))
+_POSITION, _DELIVERY = (", ".join(kind.__struct_fields__) for kind in (Position, WebhookDelivery))
 
 
 def events_after(session: Session, after: int, limit: int, most_bytes: int) -> list[tuple[int, bytes, bytes]]:
@@ -95,11 +95,11 @@ def queue(session: Session, webhook_id: str, events: Sequence[tuple[int, str]], 
     session.execute("DELETE FROM webhook_deliveries WHERE created_at < now() - %s AND status <> 'pending'", [KEEP_LOG])
 
 
-def queue_again(session: Session, webhook_id: str, seq: int, kind: str) -> Delivery:
+def queue_again(session: Session, webhook_id: str, seq: int, kind: str) -> WebhookDelivery:
     sql = f"""INSERT INTO webhook_deliveries (org_id, webhook_id, seq, type) VALUES (%s, %s, %s, %s)
         ON CONFLICT (org_id, webhook_id, seq) DO UPDATE SET status = 'pending', failures = 0, due_at = now()
         RETURNING {_DELIVERY}"""
-    return session.query(Delivery, sql, [session.org_id, webhook_id, seq, kind])[0]
+    return session.query(WebhookDelivery, sql, [session.org_id, webhook_id, seq, kind])[0]
 
 
 def retry_all_now(session: Session, webhook_id: str) -> None:
@@ -107,14 +107,18 @@ def retry_all_now(session: Session, webhook_id: str) -> None:
     session.execute(sql, [webhook_id])
 
 
-def due(session: Session, webhook_id: str, limit: int) -> list[Delivery]:
+def due(session: Session, webhook_id: str, limit: int) -> list[WebhookDelivery]:
     sql = f"""SELECT {_DELIVERY} FROM webhook_deliveries WHERE webhook_id = %s AND status = 'pending'
         AND due_at <= now() ORDER BY seq LIMIT %s"""
-    return session.query(Delivery, sql, [webhook_id, limit])
+    return session.query(WebhookDelivery, sql, [webhook_id, limit])
 
 
 def record(
-    session: Session, delivery: Delivery, attempt: DeliveryAttempt, status: DeliveryStatus, wait: timedelta | None
+    session: Session,
+    delivery: WebhookDelivery,
+    attempt: DeliveryAttempt,
+    status: DeliveryStatus,
+    wait: timedelta | None,
 ) -> None:
     attempts = msgspec.json.encode([*delivery.attempts, attempt][-_ATTEMPTS_KEPT:]).decode()
     session.execute(
@@ -129,8 +133,8 @@ def record(
 
 def log(
     session: Session, webhook_id: str, status: DeliveryStatus | None, before: int | None, limit: int
-) -> list[Delivery]:
+) -> list[WebhookDelivery]:
     """Newest first."""
     sql = f"""SELECT {_DELIVERY} FROM webhook_deliveries WHERE webhook_id = %s AND status = coalesce(%s, status)
         AND seq < %s ORDER BY seq DESC LIMIT %s"""
-    return session.query(Delivery, sql, [webhook_id, status, 2**62 if before is None else before, limit])
+    return session.query(WebhookDelivery, sql, [webhook_id, status, 2**62 if before is None else before, limit])

@@ -79,4 +79,4 @@ def test_metrics_need_the_operators_token_and_count_each_decision_once(org, clie
     org.wait("verifications", org.post("/verifications")["id"])
     seen = scrape()
     assert (seen["settle_decisions_total", "2"], seen["settle_last_verification_ok",]) == (2, 1)
-    assert seen["settle_outbox", "unknown"] == seen["settle_model_spend_dollars_total",] == 0
+    assert seen["settle_outbox", "unknown"] == seen["settle_model_spend_dollars",] == 0

@@ -1,7 +1,44 @@
+import itertools
+import json
+from pathlib import Path
+
 import schemathesis
+
+# Each list's records, by its path. Made-up ids alone would stop most requests at a 404.
+LISTS = json.loads(Path("lists.json").read_text())
+_turns = itertools.count()
 
 
 @schemathesis.serializer("message/rfc822")
 def as_mail(context, value):
     content = getattr(value, "data", value)
     return content if isinstance(content, bytes) else str(content).encode(errors="replace")
+
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    if case.meta and case.meta.generation.mode.is_positive and next(_turns) % 5:
+        if "id" in (case.path_parameters or {}):
+            case.path_parameters["id"] = _real(case.path.partition("/{")[0], "id", case.path_parameters["id"])
+        if isinstance(case.body, dict) and case.media_type == "application/json":
+            case.body = _with_real_ids("", case.body)
+
+
+def _real(path, field, otherwise):
+    rows = LISTS.get(path)
+    return rows[next(_turns) % len(rows)].get(field, otherwise) if rows else otherwise
+
+
+def _with_real_ids(name, value):
+    if isinstance(value, dict):
+        return {key: _with_real_ids(key, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_real_ids(name.removesuffix("s"), each) for each in value]
+    field = "external_id" if name.endswith("_external_id") else "id"
+    if not (isinstance(value, str) and name.endswith(f"_{field}")):
+        return value
+    noun = name.removesuffix(f"_{field}").replace("_", "-")
+    return _real(f"/v1/{ALIASES.get(noun, noun)}s", field, value)
+
+
+ALIASES = {"into": "customer", "parent": "customer", "collector": "member", "account": "bank-account"}

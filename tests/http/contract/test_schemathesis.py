@@ -1,17 +1,24 @@
 """Every check of schemathesis on every route, with stateful links. SEED and EXAMPLES make a longer hunt of it."""
 
+import json
 import os
 import subprocess
 import sys
 import threading
 import uuid
+from datetime import date
 from pathlib import Path
 
+import pytest
 import uvicorn
+from settle.sim.world import World
 
 from settle.core.people import Token
 from settle.http.app import create_app
+from settle.http.document import document
 from settle.services.server import listener
+from settle.sim.desk import Desk
+from settle.sim.story import Story
 
 ENV = {"NO_COLOR": "1", "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))}
 
@@ -21,8 +28,29 @@ def fresh(header, value):
     return uuid.uuid4().hex.encode() if header == b"idempotency-key" and 0 < len(value) <= 255 else value
 
 
-def test_every_route_keeps_to_the_document(busy, database, tmp_path, caplog):
-    app, spare = create_app(database), busy.user("collector")
+@pytest.fixture
+def busy(found, client, no_network):
+    """A simulated company some weeks in, with nobody to clear its work."""
+    org = found(today="2026-01-05")
+    story = Story(World(1, 15, date(2026, 1, 5)), Desk(client, org.token), lambda day: org.run(str(day)))
+    story.play(date(2026, 2, 9), lambda day: None)
+    for invoice in org.all("invoices", status="open")[:6]:
+        org.user("collector").propose("write_off", invoice["external_id"], 1_00)
+    org.post("/webhooks", url="https://erp.example/hooks")
+    org.post("/audit/checkpoints")
+    org.wait("verifications", org.post("/verifications")["id"])
+    return org
+
+
+def every_list(org, app):
+    paths = [path for path, item in document(app)["paths"].items() if "get" in item and "{" not in path]
+    replies = {path: org.request("GET", path[3:]) for path in paths if path.startswith("/v1/")}
+    return {path: reply.json().get("items") for path, reply in replies.items() if reply.text.startswith("{")}
+
+
+def test_every_route_keeps_to_the_document(busy, client, tmp_path, caplog):
+    app, spare = create_app(busy.database), busy.user("collector")
+    (tmp_path / "lists.json").write_text(json.dumps(every_list(busy, client.app)))
     with busy.session() as session:
         own, other = (session.first(Token, member_id=each.member.id).id for each in (busy, spare))
 

@@ -18,7 +18,7 @@ from settle.services import change_feed
 from settle.services.webhooks import secrets_of, stopped_key
 from settle.store import chain, webhooks
 from settle.store.pages import Page, page
-from settle.store.webhooks import Delivery, DeliveryStatus
+from settle.store.webhooks import DeliveryStatus, WebhookDelivery
 
 Url = Annotated[str, Meta(min_length=1, max_length=2000, pattern=NO_NUL)]
 TopicList = Annotated[
@@ -140,7 +140,7 @@ def rotate_webhook_secret(call: Call, id: Id) -> WebhookWithSecret:
 @route("GET", "/v1/webhooks/{id:str}/deliveries", needs="administer")
 def list_deliveries(
     call: Call, id: Id, status: DeliveryStatus | None = None, limit: Limit = 100, cursor: Cursor = None
-) -> Page[Delivery]:
+) -> Page[WebhookDelivery]:
     """Lists the last 30 days' deliveries, newest first, with each try."""
     _get(call.session, id)
     if cursor and not (cursor.isdecimal() and len(cursor) < 18):
@@ -150,7 +150,7 @@ def list_deliveries(
 
 
 @route("POST", "/v1/webhooks/{id:str}/deliveries/{seq:int}/redeliver", needs="administer")
-def redeliver(call: Call, id: Id, seq: Seq) -> Delivery:
+def redeliver(call: Call, id: Id, seq: Seq) -> WebhookDelivery:
     """Sends an event again, under the same `webhook-id`. Any event will do, one from before the webhook too."""
     _get(call.session, id)
     if (found := chain.events_at(call.session, [seq]).get(seq)) is None:

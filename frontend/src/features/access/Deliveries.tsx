@@ -3,7 +3,7 @@ import { client, queryClient, reply, useAct, useList, type Schemas } from "@/api
 import { humanize } from "@/lib/words";
 import { Button, Dash, Day, Disclosure, ListTable, Status, type Column } from "@/ui";
 
-type Delivery = Schemas["Delivery"];
+type Delivery = Schemas["WebhookDelivery"];
 const ROUTE = "/v1/webhooks/{id}/deliveries";
 
 function outcome({ attempts }: Delivery) {
