@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 import uvicorn
-from settle.sim.world import World
 
 from settle.core.people import Token
 from settle.http.app import create_app
 from settle.http.document import document
 from settle.services.server import listener
+from settle.sim.company.world import World
 from settle.sim.desk import Desk
 from settle.sim.story import Story
 
