@@ -1,5 +1,6 @@
 """Stripe and Razorpay: payouts, and the rows that each is made of."""
 
+from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -122,19 +123,24 @@ class Razorpay(Processor):
     def read(self, cursor: dict[str, Any], now: datetime, zone: ZoneInfo) -> ProcessorReading:
         since = _since(cursor, now)
         settlements = [each for each in self._list("settlements", {"from": since}, "id") if each["amount"] > 0]
-        first, last = _day(since, INDIA), now.astimezone(INDIA).date()
+        # The report comes by the month, so it is read only while some settlement's rows are not all in.
+        done = {each["id"] for each in settlements} & set(cursor.get("done", ()))
+        unread = [each for each in settlements if each["id"] not in done and each["status"] == "processed"]
+        days = {_day(each["created_at"], INDIA) + timedelta(lag) for each in unread for lag in (0, 1)}
         rows = [
             row
-            for month in range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
-            for row in self._list(
-                "settlements/recon/combined", {"year": month // 12, "month": month % 12 + 1}, "entity_id"
-            )
+            for year, month in sorted({(day.year, day.month) for day in days if day <= now.astimezone(INDIA).date()})
+            for row in self._list("settlements/recon/combined", {"year": year, "month": month}, "entity_id")
         ]
+        net: Counter[str] = Counter()
+        for row in rows:
+            net[row.get("settlement_id") or ""] += row["credit"] - row["debit"]
+        done |= {each["id"] for each in unread if net[each["id"]] == each["amount"]}
         waiting = [each["created_at"] for each in settlements if each["status"] == "created"]
         return ProcessorReading(
             payouts=[_razorpay_payout(each) for each in settlements],
             lines=list({row["entity_id"]: _razorpay_line(row) for row in rows}.values()),
-            cursor={"since": min([int((now - REREAD).timestamp()), *waiting])},
+            cursor={"since": min([int((now - REREAD).timestamp()), *waiting]), "done": sorted(done)},
         )
 
     def _list(self, path: str, filters: Json, key: str) -> list[Json]:

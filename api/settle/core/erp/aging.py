@@ -104,8 +104,10 @@ class Planner:
         self.added: list[AddDocument] = []
         self._revised: list[Step] = []
         self._balances: dict[type[Ours], list[Step]] = {Invoice: [], CreditNote: []}
-        entries: list[Any] = [*books.find(Posting, status="to_post"), *postings.unlisted(books)]
-        self.unshown = {key for each in entries for key in (each.invoice_id, each.credit_note_id) if key}
+        entries: list[tuple[Any, int]] = [(each, each.unconfirmed) for each in books.find(Posting, status="to_post")]
+        self.unshown: Counter[str] = Counter()  # by document, what our entries on it come to that the ERP has not shown
+        for entry, amount in (*entries, *((each, each.amount) for each in postings.unlisted(books))):
+            self.unshown.update({key: amount for key in (entry.invoice_id, entry.credit_note_id) if key})
 
     def candidates(self, rows: Sequence[Document]) -> list[Ours]:
         """All that is open here or in the ERP, and the closed documents that a row may reopen."""
@@ -281,7 +283,7 @@ def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours
         planner.balance(document, 0)
     dropped = [each for each in absent if isinstance(each, Invoice) and each.open_amount]
     book = [each for each in known if isinstance(each, Invoice)]
-    if 2 * _weight(dropped) <= _weight(book):
+    if 2 * _weight(dropped, Counter()) <= _weight(book, planner.unshown):
         return None
     sums = Counter[str]()
     for invoice in dropped:
@@ -293,10 +295,10 @@ def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours
     )
 
 
-def _weight(invoices: list[Invoice]) -> int:
+def _weight(invoices: list[Invoice], unshown: Counter[str]) -> int:
     """In rough cents, only to compare two piles of mixed currencies."""
     units = {code: like_dollars(1, code) for code in {each.currency for each in invoices}}
-    return sum(each.open_amount * 100_000 // units[each.currency] for each in invoices)
+    return sum((each.open_amount + unshown[each.id]) * 100_000 // units[each.currency] for each in invoices)
 
 
 def _revived(planner: Planner, last: ErpReport | None) -> str | None:

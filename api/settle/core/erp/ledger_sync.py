@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from datetime import timedelta
 
 from settle.core.books import Reader
 from settle.core.erp.aging import Ours, Planner, settle_absent, totals_of
@@ -17,6 +18,8 @@ from settle.core.fields import check_dates
 from settle.core.imports.rows import CustomerRow, Document
 from settle.core.receivables import CreditNote, Customer, Invoice, RemittanceLine
 from settle.core.work import Need
+
+KEYED_PAYMENTS_REACH = timedelta(90)
 
 
 def keys_to_check(books: Reader, connection: Connection, *, whole: bool) -> set[str]:
@@ -173,7 +176,7 @@ class _ReadingPlanner:
 
     def _keyed_payments(self) -> Iterable[Step]:
         """A payment that someone keyed says what its bank line is for."""
-        since = (self.books.org.opening_on or self.books.today) - FLOAT
+        since = max((self.books.org.opening_on or self.books.today) - FLOAT, self.books.today - KEYED_PAYMENTS_REACH)
         for each in self.documents:
             if each.kind == "payment" and not each.ours and each.issued_on >= since:
                 lines = tuple(

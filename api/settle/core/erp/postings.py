@@ -95,7 +95,8 @@ def waiting_on(books: Reader, field: str, ids: Iterable[str], *, confirmed: bool
     found: dict[str, list[Posting]] = {}
     if wanted := list(ids):
         where: dict[str, Any] = {"status__ne": "cancelled"} if confirmed else {"status": "to_post"}
-        for posting in books.find(Posting, **where | {f"{field}__in": wanted}):
+        where[f"{field}__in"] = wanted
+        for posting in books.find(Posting, **where):
             found.setdefault(getattr(posting, field), []).append(posting)
     return found
 
