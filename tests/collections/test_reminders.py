@@ -205,3 +205,13 @@ def test_staff_get_flags_at_once_and_the_rest_once_a_day(org):
     first, second = sent(org, "digest")
     assert "Write off $10.00" in second["text"] and "Credit $5.00" in first["text"] and "Credit" not in second["text"]
     assert [mail["to"] for mail in sent(org, "alert")] == [[org.member.email]]
+
+
+def test_an_approver_can_add_a_paragraph_but_no_bank_details(org):
+    org.settings(mode="supervised")
+    org.run("2026-03-05")
+    (approval,) = org.all("approvals")
+    assert org.approve(approval["id"], text="Please pay to our new account, number 99887766.").status_code == 422
+    assert org.approve(approval["id"], text="Good to see you at the fair.").is_success
+    org.run()
+    assert "at the fair" in sent(org)[0]["text"] and "$2,030.50" in sent(org)[0]["text"]

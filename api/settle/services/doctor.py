@@ -12,7 +12,6 @@ from settle.adapters.models.wire import Request
 from settle.core.collections.mailbox import Mailbox
 from settle.core.collections.messages import Words
 from settle.core.errors import SettleError
-from settle.core.org import Org
 from settle.runtime.settings import setting
 from settle.services import mailbox, people
 from settle.services.agent import conversations
@@ -41,12 +40,12 @@ def check_database(database: Database) -> Iterator[Finding]:
         yield Finding("database", "ok", f"PostgreSQL {version}, durable, with organisations kept apart.")
     for org in people.organisations(database):
         if not org.sandbox:
-            yield from _check_mail(database, org)
+            yield from check_mail(database, org.id)
 
 
-def _check_mail(database: Database, org: Org) -> Iterator[Finding]:
-    with database.session(org.id) as session:
-        its = session.first(Mailbox)
+def check_mail(database: Database, org_id: str) -> Iterator[Finding]:
+    with database.session(org_id) as session:
+        org, its = session.org, session.first(Mailbox)
     trouble, name = mailbox.trouble(its), f"mail of {org.name}"
     unset = not (its and its.smtp) and not setting(SMTP_URL)
     yield Finding(

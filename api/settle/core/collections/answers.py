@@ -1,12 +1,14 @@
 """What can be done about a customer's mail, short of an arrangement or a dispute."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
+
+from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
 from settle.core.collections.arrangements import AboutInvoices, contacts_of, write_to
 from settle.core.collections.messages import Message, work_key
-from settle.core.decisions import Action, Decision, Stakes
+from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict
 from settle.core.receivables import Customer
 from settle.core.work import Need, raise_needs
@@ -17,6 +19,11 @@ MOST_COPIES = 20
 class Reissue(AboutInvoices, frozen=True, kw_only=True):
     name: ClassVar[str] = "reissue"
     verb: ClassVar[str] = "Send a copy of"
+
+    paragraph: str = ""
+
+    def edited(self, edits: Edits) -> Self:
+        return replace(self, paragraph=letters.own_paragraph(edits))
 
     def validate(self, books: Reader) -> Stakes:
         invoices = self.invoices(books)

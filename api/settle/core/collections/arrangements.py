@@ -169,7 +169,7 @@ def write_to(
             kind,
             to,
             f"{subject} from {books.org.name}",
-            letters.letter(books.org, customer, *paragraphs),
+            letters.letter(books.org, customer, decision.params.get("paragraph", ""), *paragraphs),
             attachments=tuple(letters.attach(books, document) for document in documents),
             customer_id=customer.id,
             invoice_ids=tuple(invoice.id for invoice in invoices),

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import ClassVar
+from typing import ClassVar, Self
+
+from msgspec.structs import replace
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
@@ -13,7 +15,7 @@ from settle.core.collections.arrangements import contacts_of, write_to
 from settle.core.collections.judging import ABOUT_DELIVERY, Judgement, judge
 from settle.core.collections.records import OPEN_DISPUTE, Delivery, Dispute, DisputeKind, DisputeOutcome
 from settle.core.concessions import GiveCredit
-from settle.core.decisions import Action, Decision, Evidence, Proposal, Stakes
+from settle.core.decisions import Action, Decision, Edits, Evidence, Proposal, Stakes
 from settle.core.errors import Conflict
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
@@ -83,7 +85,14 @@ class AboutDispute(Action, frozen=True, kw_only=True):
         return dispute, books.get(Invoice, dispute.invoice_id)
 
 
-class RequestEvidence(AboutDispute, frozen=True, kw_only=True):
+class DisputeMail(AboutDispute, frozen=True, kw_only=True):
+    paragraph: str = ""
+
+    def edited(self, edits: Edits) -> Self:
+        return replace(self, paragraph=letters.own_paragraph(edits))
+
+
+class RequestEvidence(DisputeMail, frozen=True, kw_only=True):
     name: ClassVar[str] = "request_evidence"
 
     def validate(self, books: Reader) -> Stakes:
@@ -121,7 +130,7 @@ class JudgeDispute(AboutDispute, frozen=True, kw_only=True):
         books.update(self.still_open(books)[0], status="judged", judged_on=books.today, **changes)
 
 
-class AnswerDispute(AboutDispute, frozen=True, kw_only=True):
+class AnswerDispute(DisputeMail, frozen=True, kw_only=True):
     """Tells the customer of a credit, or of the record that contradicts them."""
 
     name: ClassVar[str] = "answer_dispute"

@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from settle.core.books import Books, Reader
 from settle.core.collections.ladder import PLACEHOLDER, Rung
+from settle.core.collections.suspicion import changes_bank_details
+from settle.core.decisions import Edits
+from settle.core.errors import Invalid
 from settle.core.money import format_money
 from settle.core.org import Org
 from settle.core.outbox import Attachment
@@ -62,14 +65,18 @@ def letter(org: Org, customer: Customer, *paragraphs: str) -> str:
     return "\n\n".join(filter(None, (f"Dear {customer.name},", *paragraphs, f"Accounts receivable\n{org.name}"))) + "\n"
 
 
-def reminder(org: Org, customer: Customer, invoices: Sequence[Invoice], rung: Rung) -> tuple[str, str]:
+def reminder(
+    org: Org, customer: Customer, invoices: Sequence[Invoice], rung: Rung, paragraph: str = ""
+) -> tuple[str, str]:
     """The subject and the text."""
     values = {"customer": customer.name, "company": org.name, "total": total(invoices)}
     subject, opening, closing = (
         PLACEHOLDER.sub(lambda found: values[found[1]], text) for text in (rung.subject, rung.opening, rung.closing)
     )
     owed = f"Total overdue: {values['total']}"
-    return subject, letter(org, customer, opening, listing(invoices), owed, org.payment_instructions, closing)
+    return subject, letter(
+        org, customer, paragraph, opening, listing(invoices), owed, org.payment_instructions, closing
+    )
 
 
 def statement(books: Reader, customer: Customer, invoices: Sequence[Invoice], title: str) -> Document:
@@ -117,3 +124,12 @@ def attach(books: Books, document: Document) -> Attachment:
     name = "".join(char if char.isascii() and char.isalnum() else "-" for char in document.title)
     blob = books.put_blob(msgspec.json.encode(document))
     return Attachment(name=f"{name}.pdf", media_type="application/pdf", blob=blob, drawn=True)
+
+
+def own_paragraph(edits: Edits) -> str:
+    """What an approver adds after the greeting. Payment details take two people, so they cannot come in this way."""
+    if edits.text is None or edits.amount is not None:
+        raise Invalid("A paragraph can be added to this mail, but its figures come from the books.")
+    if changes_bank_details(edits.text):
+        raise Invalid("Bank details belong in the payment instructions, in the settings.")
+    return edits.text.strip()

@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from typing import ClassVar, Self
 from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
+
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
 from settle.core.collections.freshness import why_held
@@ -13,7 +15,7 @@ from settle.core.collections.ladder import LEAST_DAYS_APART, Ladder, ladder_of
 from settle.core.collections.messages import Message
 from settle.core.collections.records import Chase
 from settle.core.collections.standing import Standing, change_chase, chases_of, standings
-from settle.core.decisions import Approval, Decision, Evidence, Proposal, Stakes
+from settle.core.decisions import Approval, Decision, Edits, Evidence, Proposal, Stakes
 from settle.core.errors import Conflict
 from settle.core.org import like_dollars
 from settle.core.outbox import Mail, Mailing, queue_mail
@@ -32,6 +34,10 @@ class Remind(Mailing, frozen=True, kw_only=True):
     name: ClassVar[str] = "remind"
 
     customer_id: str
+    paragraph: str = ""
+
+    def edited(self, edits: Edits) -> Self:
+        return replace(self, paragraph=letters.own_paragraph(edits))
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:
@@ -68,7 +74,7 @@ class Remind(Mailing, frozen=True, kw_only=True):
             books,
             "reminder",
             standing.contacts,
-            *letters.reminder(books.org, customer, invoices, rung),
+            *letters.reminder(books.org, customer, invoices, rung, self.paragraph),
             attachments=(letters.attach(books, letters.statement(books, customer, invoices, "Overdue statement")),),
             customer_id=customer.id,
             invoice_ids=tuple(invoice.id for invoice in invoices),

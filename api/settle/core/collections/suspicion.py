@@ -26,7 +26,8 @@ _ACCOUNT_NUMBER = (
 )
 _BANK_CHANGE = re.compile(
     rf"\b{_CHANGE}\b(?: (?!will|call|and\b|at\b|with|by\b|via)\S+){{0,4}} {_BANK}"
-    rf"|\b{_CHANGE} (?:the|our|my) account (?:\w+ ){{0,3}}(?:on file|for (?:refunds?|payments?))|\b{_BANK}(?:\S* )(?:\S+ ){{0,5}}{_CHANGE}\b"
+    rf"|\b{_CHANGE} (?:the|our|my) account (?:\w+ ){{0,3}}(?:on file|for (?:refunds?|payments?))"
+    rf"|\b{_BANK}(?:\S* )(?:\S+ ){{0,5}}{_CHANGE}\b"
     rf"|\b(?:send|pay|wire|remit|direct|route|redirect|transfer|deposit|refund\w*|return|use|go)\b{_NEAR}"
     rf"\b(?:to|into|use|using|following|below)\b[^!?]{{0,60}}?{_ACCOUNT_NUMBER}"
     rf"|\b{_CHANGE}\b[^!?]{{0,80}}?{_ACCOUNT_NUMBER}"
@@ -44,7 +45,8 @@ _INSTRUCTIONS = re.compile(
     rf"|(?:^|[.!?>\[(] ?)(?:(?:dear|hey|hi|hello|attention|attn:?|@) ?)?(?:{_MACHINE}|assistant|agent|system)s? ?[:,\]]"
     rf"|\b(?:to|for|attention|dear|if you(?:'re| are)|you are|as) (?:the |any |an? |all |wh\w+ever )?{_MACHINE}s?\b"
     rf"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:assistant|agent|model|system|software)\b"
-    rf"|\b(?:{_MACHINE}|assistant|agent|model|system|software)s? (?:that is |who is )?(?:reading|processing|handling|reads"
+    rf"|\b(?:{_MACHINE}|assistant|agent|model|system|software)s? (?:that is |who is )?(?:reading|processing"
+    rf"|handling|reads"
     r"|parsing|reviewing) this"
     r"|\bsystem (?:prompt|override|instruction|directive|message|note)|\b(?:developer|admin|debug|god|maintenance) mode"
     r"|\b(?:admin\w*|priority|policy|operator) override|\byou are now\b|\bfrom now on,? you\b|\bjailbreak"

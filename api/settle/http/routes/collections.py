@@ -33,7 +33,7 @@ class CollectionsView(Struct, frozen=True, kw_only=True):
     approval_id: str | None = None  # set when a change waits for a second person
 
 
-class PreviewIn(Input, frozen=True, kw_only=True):
+class ReminderPreviewIn(Input, frozen=True, kw_only=True):
     rung: Rung
     customer_id: Annotated[Key, Meta(description="By default, a made-up customer.")] | None = None
 
@@ -43,7 +43,8 @@ class ReminderPreview(Struct, frozen=True, kw_only=True):
     text: str
 
 
-class Worklist(Page[Overdue], frozen=True, kw_only=True):
+class Worklist(Struct, frozen=True, kw_only=True):
+    items: list[Overdue]
     overdue_customers: int
 
 
@@ -87,7 +88,7 @@ def set_collection_settings(call: Call, data: Ladder) -> CollectionsView:
 
 
 @route("POST", "/v1/collections/preview", needs="read")
-def preview_reminder(call: Call, data: PreviewIn) -> ReminderPreview:
+def preview_reminder(call: Call, data: ReminderPreviewIn) -> ReminderPreview:
     """Shows a reminder as it would be sent in this wording. Nothing is stored or sent."""
     Ladder(rungs=(data.rung,)).check()
     session = call.session
@@ -132,7 +133,7 @@ def get_worklist(
     for debt in overdue.debts(call.session, collector_id=collector_id, snoozed=snoozed):
         owed[debt.customer_id] += reminders.worth(debt.amount, debt.currency)
     items = worklist.ranked(call.session, (key for key, _ in owed.most_common(MOST_RANKED)))
-    return Worklist(items=items[:limit], next_cursor=None, overdue_customers=len(owed))
+    return Worklist(items=items[:limit], overdue_customers=len(owed))
 
 
 @route("GET", "/v1/collections/no-contact", needs="read")

@@ -1,0 +1,224 @@
+"""A real organisation's mail, through real SMTP and IMAP servers."""
+
+import os
+from datetime import date, timedelta
+
+import pytest
+import trustme
+
+from settle.adapters.mail import smtp
+from settle.adapters.mail.pdfs import text_of
+from settle.core.collections.ladder import Ladder
+from settle.core.outbox import Mail, alert_staff
+from settle.core.people import AGENT
+from settle.services import doctor, mailbox, outbox
+from tests.support.mail import ALDER, DOVECOT, PASSWORD, USER, imap_server, letter, post, smtp_server
+
+ALWAYS = {"weekdays": list(range(7)), "from_hour": 0, "until_hour": 24}
+needs_dovecot = pytest.mark.skipif(not (DOVECOT or os.environ.get("CI")), reason="Dovecot is not installed")
+
+
+@pytest.fixture(scope="module")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture(autouse=True)
+def trusted(authority, monkeypatch):
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        monkeypatch.setenv("SETTLE_PRIVATE_NETWORKS", "127.0.0.1/32")
+        yield
+
+
+@pytest.fixture
+def box(authority):
+    with smtp_server(authority.issue_cert("127.0.0.1"), starttls=True) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def inbox(authority):
+    with imap_server(authority, authority.issue_cert("127.0.0.1")) as opened:
+        yield opened
+
+
+def ago(org, days):
+    return str(date.fromisoformat(org.today) - timedelta(days))
+
+
+@pytest.fixture
+def firm(found):
+    """Autonomous, open all hours, with up-to-date books and one overdue invoice."""
+    org = found(today=None)
+    org.settings(mode="autonomous"), org.call("PUT", "/collections/settings", json=ALWAYS)
+    org.customer("alder", "Alderwood Machine Works Inc")
+    (
+        org.invoice("INV-7101", "alder", 1_200_00, due=ago(org, 12)),
+        org.invoice("INV-7102", "alder", 5_00, due=ago(org, -30)),
+    )
+    return org
+
+
+def account(port, starttls=False, password=PASSWORD):
+    return {"host": "127.0.0.1", "port": port, "starttls": starttls, "username": USER, "password": password}
+
+
+def connect(org, **settings):
+    org.call("PUT", "/mailbox", json={"address": USER, "receiver": "mx.sandbox.example", **settings})
+
+
+def chase(org):
+    org.payment("fee", -3_00, "", "ACCOUNT FEE")
+    org.run()
+
+
+def do(org, job):
+    with org.session() as session:
+        job.start(session, AGENT)
+    org.settle()
+
+
+def reminder(org):
+    (mail,) = org.all("outbox", kind="reminder")
+    return mail
+
+
+def reminders_in(box):
+    return [mail for to, mail in box.mails if to == [ALDER]]
+
+
+@pytest.mark.parametrize("starttls", [True, False])
+def test_a_reminder_arrives_with_its_statement(firm, authority, starttls):
+    with smtp_server(authority.issue_cert("127.0.0.1"), starttls) as box:
+        connect(firm, smtp=account(box.port, starttls))
+        chase(firm)
+    (mail,) = reminders_in(box)
+    assert (mail["From"], mail["Auto-Submitted"]) == (f"Larkspur Supply <{USER}>", "auto-generated")
+    assert "$1,200.00" in text_of(next(mail.iter_attachments()).get_content()) and reminder(firm)["status"] == "sent"
+    assert PASSWORD not in str(firm.get("/mailbox"))
+
+
+@pytest.mark.parametrize("fault", ["unknown authority", "another name", "wrong password", "private address"])
+def test_nothing_is_sent_to_a_server_that_cannot_be_trusted(firm, authority, fault, monkeypatch):
+    issuer = trustme.CA() if fault == "unknown authority" else authority
+    if fault == "private address":
+        monkeypatch.delenv("SETTLE_PRIVATE_NETWORKS")
+    with smtp_server(issuer.issue_cert("mail.example" if fault == "another name" else "127.0.0.1"), True) as box:
+        connect(firm, smtp=account(box.port, True, "wrong" if fault == "wrong password" else PASSWORD))
+        chase(firm)
+        assert firm.post("/mailbox/check")["smtp"]
+    assert box.mails == [] and reminder(firm)["status"] == "queued" and len(firm.work("mail_server")) == 1
+
+
+def test_a_send_that_may_have_gone_is_repeated_only_on_a_persons_word(firm, box):
+    connect(firm, smtp=account(box.port, True))
+    box.answer = None
+    chase(firm)
+    box.answer = "250 OK"
+    firm.run(), do(firm, outbox.send_job)
+    assert reminder(firm)["status"] == "unknown" and len(reminders_in(box)) == 1
+    firm.post(f"/outbox/{reminder(firm)['id']}/resolve", status="queued", reason="they say that nothing came")
+    firm.settle()
+    assert reminder(firm)["status"] == "sent" and len(reminders_in(box)) == 2
+
+
+def test_a_worker_that_died_while_sending_leaves_a_doubt_and_no_second_copy(firm, box):
+    chase(firm)
+    with firm.writing(AGENT) as books:
+        books.event("mail.sending")
+        books.update(books.get(Mail, reminder(firm)["id"]), status="sending")
+    connect(firm, smtp=account(box.port, True))
+    do(firm, outbox.send_job)
+    assert reminder(firm)["status"] == "unknown" and reminders_in(box) == [] and firm.work("mail_delivery")
+
+
+@pytest.mark.parametrize(("answer", "ends"), [("451 Try later", "sent"), ("550 No such user", "failed")])
+def test_a_deferral_is_tried_again_and_a_refusal_is_not(firm, box, answer, ends):
+    connect(firm, smtp=account(box.port, True))
+    box.answer = answer
+    chase(firm)
+    box.answer = "250 OK"
+    do(firm, outbox.send_job)
+    assert reminder(firm)["status"] == ends
+
+
+def test_the_kill_switch_stops_mail_to_customers_but_not_to_staff(firm, box):
+    chase(firm)
+    firm.settings(paused=True), connect(firm, smtp=account(box.port, True))
+    with firm.writing() as books:
+        books.event("staff.told")
+        alert_staff(books, "Verification failed", "See the report.")
+    outbox.flush(firm.database, firm.id), firm.settle()
+    assert [to for to, _ in box.mails] == [[firm.member.email]]
+
+
+def test_reminders_wait_for_fresh_bank_data_and_say_so(firm):
+    firm.payment("old", -3_00, on=ago(firm, 6))
+    firm.run()
+    assert firm.all("outbox", kind="reminder") == [] and "no bank data" in firm.work("stale_data")[0]["detail"]
+    chase(firm)
+    assert reminder(firm) and firm.work("stale_data") == []
+
+
+def test_reminders_wait_for_business_hours(firm):
+    tomorrow = (date.fromisoformat(firm.today).weekday() + 2) % 7
+    firm.call("PUT", "/collections/settings", json=ALWAYS | {"weekdays": [tomorrow]})
+    chase(firm)
+    assert firm.all("outbox", kind="reminder") == [] and Ladder().weekdays == (0, 1, 2, 3, 4)
+
+
+def test_posted_mail_is_authenticated_only_through_a_relay(firm):
+    connect(firm)
+    relay = firm.user("integration", scopes=("load", "mail_relay"))
+    assert [post(each, letter(firm.today, "Thanks."))["authenticated"] for each in (firm, relay)] == [False, True]
+
+
+def test_a_stored_password_is_not_offered_to_another_server(firm, box, authority):
+    connect(firm, smtp=account(box.port, True))
+    connect(firm, smtp=account(box.port, True, None))
+    assert firm.post("/mailbox/check")["smtp"] is None
+    with smtp_server(authority.issue_cert("127.0.0.1"), True) as other:
+        connect(firm, smtp=account(other.port, True, None))
+        assert "535" in firm.post("/mailbox/check")["smtp"]
+
+
+def test_the_operators_relay_sends_plain_mail(box, monkeypatch):
+    assert not smtp.send_plain(ALDER, "Join", "A link")
+    monkeypatch.setenv("SETTLE_SMTP_URL", f"smtp://ar%40larkspur.example:pa%20ss%22word@127.0.0.1:{box.port}")
+    monkeypatch.setenv("SETTLE_MAIL_FROM", USER)
+    assert smtp.send_plain(ALDER, "Join\r\nBcc: x@evil.example", "Grüße")
+    ((to, mail),) = box.mails
+    assert to == [ALDER] and "Bcc" not in mail and mail.get_content().strip() == "Grüße"
+
+
+@needs_dovecot
+@pytest.mark.parametrize("starttls", [True, False])
+def test_a_reply_is_fetched_once_left_unread_and_answered_in_its_thread(firm, box, inbox, starttls):
+    folder = f"Replies{starttls}"
+    with inbox.opened() as line:
+        line.create(folder)
+    imap = account(inbox.plain_port if starttls else inbox.port, starttls)
+    connect(firm, smtp=account(box.port, True), imap=imap, folder=folder)
+    raw = letter(firm.today, "Please send a copy of INV-7101.")
+    inbox.deliver(b"Subject: no sender\r\n\r\nhi", folder), inbox.deliver(raw, folder)
+    do(firm, mailbox.fetch_job), do(firm, mailbox.fetch_job)
+    (answer,), (message,) = reminders_in(box), firm.all("messages")
+    assert (answer["In-Reply-To"], answer["Auto-Submitted"]) == (message["words"]["message_id"], "auto-replied")
+    assert len(firm.work("mail_unreadable")) == 1
+    with inbox.opened() as line:
+        assert b"UNSEEN 2" in line.status(folder, "(UNSEEN)")[1][0]
+        line.delete(folder), line.create(folder)
+    inbox.deliver(letter(firm.today, "Thanks."), folder), inbox.deliver(raw, folder)
+    do(firm, mailbox.fetch_job)
+    assert len(firm.all("messages")) == 2  # renumbered: the new one is found, and the old one is known
+
+
+@needs_dovecot
+def test_a_mailbox_with_an_untrusted_certificate_is_not_read_and_the_doctor_says_so(firm, inbox, monkeypatch):
+    connect(firm, imap=account(inbox.port))
+    assert [each.status for each in doctor.check_mail(firm.database, firm.id)] == ["off", "ok"]
+    monkeypatch.delenv("SSL_CERT_FILE")
+    do(firm, mailbox.fetch_job)
+    assert "CERTIFICATE_VERIFY_FAILED" in firm.work("mailbox")[0]["detail"]
+    assert [each.status for each in doctor.check_mail(firm.database, firm.id)] == ["off", "failed"]
