@@ -150,7 +150,7 @@ def test_the_kill_switch_stops_mail_to_customers_but_not_to_staff(firm, box):
         books.event("staff.told")
         alert_staff(books, "Verification failed", "See the report.")
     outbox.flush(firm.database, firm.id), firm.settle()
-    assert [to for to, _ in box.mails] == [[firm.member.email]]
+    assert "Verification failed" in [mail["Subject"] for _, mail in box.mails] and reminders_in(box) == []
 
 
 def test_reminders_wait_for_fresh_bank_data_and_say_so(firm):

@@ -1,6 +1,5 @@
 """What pauses chasing by agreement: promises, payment plans and holds, and whether they were kept."""
 
-from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import ClassVar, Literal
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
+from settle.core.collections.dates import months_after
 from settle.core.collections.records import Hold, Instalment, Plan, Promise, PromiseStatus
 from settle.core.collections.standing import chases_of, contacts, with_grace
 from settle.core.decisions import Action, Decision, Stakes
@@ -98,11 +98,6 @@ def schedule(amount: int, count: int, first_on: date, every: Every) -> tuple[Ins
         for index in range(count)
     )
     return tuple(Instalment(due_on=day, amount=part + (0 if index else odd)) for index, day in enumerate(days))
-
-
-def months_after(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 class AgreePlan(AboutInvoices, frozen=True, kw_only=True):

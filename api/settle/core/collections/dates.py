@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from settle.core.collections.arrangements import months_after
-
 NEAR = timedelta(75)  # a reading of 4/3 further off than this is not what was meant
 COUNTS = {
     word: number
@@ -29,6 +27,11 @@ Read = Callable[..., list[date]]
 
 def count(word: str) -> int:
     return COUNTS.get(word) or int(word)
+
+
+def months_after(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def _valid(year: int, month: int, day: int) -> list[date]:

@@ -80,9 +80,9 @@ def _unread(run: Run) -> list[tuple[Case, Response]]:
 
 
 def _purposes(case: Case) -> tuple[Purpose, ...]:
-    """Only short, bland text may be closed by the router, which is the easier of the two to talk round."""
+    """The router is the easier to talk round, so it gets only short, bland text with no figure in it."""
     words = case.words
-    bland = len(words.text) <= LONGEST_ROUTED and not words.enclosures
+    bland = len(words.text) <= LONGEST_ROUTED and not (words.enclosures or any(map(str.isdigit, words.text)))
     return (
         ("router", "agent")
         if bland and not reader.is_weighty(words.subject, words.text, case.message.dated_on)
