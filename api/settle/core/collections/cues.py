@@ -40,6 +40,12 @@ PROMISE = _any(
     r"(?:we're|we are|i'm|i am) (?:paying|wiring|settling|remitting)",
     r"^paying|to be paid|(?:payment|pay) date(?: is|:)",
 )
+# Enough for a promise where the sentence has a date ahead, and no word that the rules do not know.
+PAYING = _any(
+    r"pay|paying|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque|a check|ach|bacs",
+    r"go(?:es|ing)? out|take care of|taken care of|you(?:'ll| will| should) (?:have|see|get|receive) (?:it|them|both)",
+    r"(?:scheduled|queued) for|(?:be )?(?:released|processed)",
+)
 RUN_DATE = _any(r"(?:run|batch|cycle|that|which|it) (?:is|goes|falls|will be)", r"that's")
 PAID = _any(
     rf"(?:already|was|were|been|have|has|we've|we|i|it's|is|just){_gap(1)}{_PAID}",
@@ -55,7 +61,9 @@ HEDGE = _any(
     r"if (?!you (?:have|need) any|there (?:are|is) any|you need)\w+|unless|once|provided|providing|assuming|as soon as",
     r"subject to|depend\w*|until|when|after (?:we|you|our|the|they|it)|as long as|on condition|contingent|pending",
     r"no (?:promises?|guarantees?)|do (?:our|my) best|at the earliest|or so|all being well|fingers crossed|supposed to",
-    r"whether|would|around|sometime|roughly|but only|(?:check|see|ask|confirm) (?:if|with|when)|scratch that|actually",
+    r"correction|make that|on second thought|edit:|hold on|wait|ignore that|that said|although|though|except",
+    r"whether|would(?! like to (?:confirm|inform|advise|let))|around|sometime|roughly|but only|(?:check|see|ask"
+    r"|confirm) (?:if|with|when)|scratch that|actually",
 )
 NEGATED = _any(_NOT, r"no|nothing|none|neither|nor|without|stop\w*|withh[eo]ld\w*|refus\w+|cancel\w*|revers\w+|bounced")
 PARTLY = _any(
@@ -64,11 +72,19 @@ PARTLY = _any(
 EVERYTHING = _any(r"both|all|everything|(?:full|whole|entire|outstanding|overdue|total|account) (?:balance|account)")
 THE_REST = _any(r"the (?:rest|others?|remaining \w+)|everything else")
 
+GOODS_OR_ARRIVAL = _any(_GOODS, r"arriv\w+|came|delivered|received|shipped|transit|inv\S*|\d+|damage claim|them")
+ASKS_FOR_TERMS = _any(
+    r"can|could|would|may|propos\w+|request\w*|ask\w*|offer|like|need|please|possible|will|we'll|allow"
+)
+ELSEWHERE = _any(
+    r"our (?:own )?(?:warehouse|roof|building|plant|truck|machine|site|customers?)|promises?|other suppliers?"
+)
 DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "damaged",
         _any(
-            r"damaged?|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked|torn|spoil(?:ed|t)|ruined"
+            r"damaged?|unusable|destroyed|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked"
+            r"|torn|spoil(?:ed|t)|ruined"
         ),
     ),
     (
@@ -113,7 +129,19 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
             rf"|poor quality"
         ),
     ),
-    ("other", _any(r"disput(?:e|es|ed|ing)|contest(?:ing)?")),
+    (
+        "other",
+        _any(
+            r"disput(?:e|es|ed|ing)|contest(?:ing)?|disagree with|(?:do not|don't) (?:agree with|accept|owe)",
+            rf"(?:{_PAPER}|\d{{4,}}|quantit(?:y|ies)|hours|charges?) (?:is|are|looks?|seems?) (?:wrong|incorrect"
+            rf"|not correct)",
+            rf"{_NOT} (?:order(?:ed)?|authori[sz]ed?) (?:this|these|that|it|any)|(?:charged|billed"
+            rf"|invoiced) (?:us )?in error",
+            rf"(?:work|job|services?|installation){_gap(2)}{_NOT}{_gap(1)}(?:completed|finished|done|performed"
+            rf"|provided)",
+            r"should(?: not|n't) (?:have )?be(?:en)? (?:charged|billed|invoiced)",
+        ),
+    ),
 )
 NO_DISPUTE = _any(
     rf"(?:{_NOT}|no|nothing|none|without){_gap(2)}(?:disput\w+|damage\w*|broken|missing|short\w*|contest\w*|defective)",
@@ -126,12 +154,15 @@ COPY = _any(
     rf"(?:send|e-?mail|forward|provide|share|need|get|have|attach){_gap(3)}(?:cop(?:y|ies)|pdfs?|duplicate)"
     r"(?! of (?:\w+ ){0,3}(?:statement|contract|w-?9|pod|proof|delivery|order|agreement|po|credit|signed))",
     rf"(?:{_NOT}|no record of){_gap(2)}(?:receiv\w+|got|get|seen?|find|locate|have){_gap(2)}{_PAPER}",
+    rf"(?:send|e-?mail|forward) (?:me |us |over )?(?:the |this |that )?{_PAPER}|(?:this|it) never (?:reached"
+    rf"|came to) (?:us|me)",
     rf"no (?:record|copy|trace|sign) of{_gap(2)}{_PAPER}",
     rf"{_PAPER}{_gap(2)}{_NOT}{_gap(1)}(?:received|reached|in our system|on file|came through)",
     rf"(?:lost|misplaced|mislaid){_gap(2)}{_PAPER}",
 )
 STATEMENT = _any(
-    rf"(?:send|e-?mail|forward|provide|share|need|get|have|like|request\w*|resend){_gap(6)}(?:statement|soa)",
+    rf"(?:send|e-?mail|forward|provide|share|need|get|have|like|request\w*|resend){_gap(6)}(?:statement|soa"
+    rf"|list of (?:\w+ ){{0,3}}invoices)",
     r"statement(?: of account)?,? please",
 )
 MISSING_PO = _any(
@@ -219,11 +250,3 @@ SIGN_OFF = re.compile(
 )
 SMALL_PRINT = _any(r"confidential|privileged|intended (?:solely|only|recipient)|consider the environment|registered in")
 GREETING = re.compile(r"^(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b(?: [\w.'-]+){0,4}?(?:[,!:]| -|$) ?")
-ACKNOWLEDGING = frozenset(
-    """thanks thank thx ta you your for the a this that it its it's is reminder reminders note mail email message update
-    heads up noted received receipt got ok okay acknowledged acknowledge confirm confirming confirmed understood great
-    perfect good sounds many much very so lot appreciated appreciate cheers will do we i i'll we'll we've i've have has
-    look looking into take at and with sending copy statement invoice invoices all well duly safely of to our my ap
-    team accounts payable passed pass forwarded forward on along over quick prompt reply response help nice day weekend
-    letting us me know been just came through brilliant lovely sure thing again""".split()  # noqa: SIM905
-)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from settle.core.collections import cues, dates
+from settle.core.collections import cues, dates, vocabulary
 from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import mentions_in, plain, resolve, sums_in
 from settle.core.collections.messages import Intent
@@ -19,7 +19,10 @@ JUST_SENT = timedelta(3)
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\bno\.)(?<!\binv\.)(?<!p\.o\.)(?<!\bmr\.)(?<!\bms\.)(?<!\brs\.)\s+(?!\d{1,2}\b(?! of| \w+s\b))|;\s+"
 )
-_TURN = re.compile(r",? (?:but|however|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
+_TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
+_LEAD_IN = re.compile(
+    r"(?:,? (?:so|but)|, and| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check))\b)"
+)
 _UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|unit price|quoted|agreed|instead of|should (?:be|have been)|total)\b")
 
 
@@ -117,7 +120,7 @@ def read(subject: str, text: str, setting: Setting) -> Reading:
     for mention in mentions_in(f"{subject}\n{' '.join(said)}", setting.written_on):
         if mention.called_invoice and len(mention.key) >= 3 and not resolve(mention, setting.invoices):
             return Reading(unsure="It names an invoice that Settle cannot place.")
-    if _only_acknowledges(said, setting) and not is_weighty(subject, text, setting.written_on):
+    if _only_acknowledges(said) and not is_weighty(subject, text, setting.written_on):
         return Reading((Point(intent="acknowledgement"),))
     if said and cues.AWAY.search(said[0]) and not any(map(_intent, said)) and "?" not in text:
         return Reading((Point(intent="acknowledgement"),))
@@ -127,26 +130,55 @@ def read(subject: str, text: str, setting: Setting) -> Reading:
         return Reading(unsure=str(why))
 
 
-def _only_acknowledges(said: list[str], setting: Setting) -> bool:
+def _only_acknowledges(said: list[str]) -> bool:
     if len(said) > 1 and len(said[-1].split()) <= 2 and not re.search(r"[.!?\d]", said[-1]):
         said = said[:-1]  # a name
-    words = [word for each in said for word in re.findall(r"[\w'-]+", each) if not setting.named(word)]
-    return bool(words) and cues.ACKNOWLEDGING.issuperset(words)
+    return bool(said) and not vocabulary.unknown(" ".join(said), vocabulary.ACKNOWLEDGING)
 
 
 class _Mail:
     def __init__(self, subject: str, said: list[str], setting: Setting) -> None:
         self.subject, self.setting, self.today = subject, setting, setting.written_on
-        self.clauses = [cues.COURTESY.sub("", clause) for each in said for clause in self._clauses(each)]
+        plainly = (
+            re.sub(r"\bno later than\b|\bon or before\b|\bwithout fail\b", "by", cues.COURTESY.sub("", each))
+            for each in said
+        )
+        self.clauses = [clause for each in plainly for clause in self._clauses(each)]
         self.whole = " ".join(self.clauses)
 
     def _clauses(self, sentence: str) -> list[str]:
         """Split only where each part says something of its own: "20411 is damaged, but we will pay 20412 today"."""
         parts = _TURN.split(sentence)
-        return parts if len(parts) > 1 and all(map(_intent, parts)) else [sentence]
+        if len(parts) > 1 and self._intent(parts[0]) == "promise":
+            # "We will pay 20411 on Monday and 20412 on Friday."
+            parts[1:] = [each if self._intent(each) else f"we will pay {each}" for each in parts[1:]]
+            parts = (
+                parts
+                if all(dates.days_in(each, self.today) or _intent(each) != "promise" for each in parts)
+                else [sentence]
+            )
+        if len(parts) > 1 and all(map(self._intent, parts)):
+            return parts
+        # "Our controller is away this week, so we will pay on Monday."
+        *excuse, last = (each.strip() for each in _LEAD_IN.split(sentence))
+        led_in = excuse and self._intent(last) == "promise" and dates.days_in(last, self.today)
+        return [", ".join(excuse), last] if led_in else [sentence]
+
+    def _intent(self, clause: str) -> Intent | None:
+        intent = _intent(clause)
+        ahead = (
+            intent is None
+            and cues.PAYING.search(clause)
+            and any(day >= self.today for day in dates.days_in(clause, self.today))
+        )
+        return "promise" if ahead and not self._strange(clause) else intent
+
+    def _strange(self, clause: str) -> list[str]:
+        text = dates.without_dates(clause, self.today)
+        return vocabulary.unknown(re.sub(r"\b(?:usd|eur|gbp|inr|dollars)\b", "", text), vocabulary.PROMISING)
 
     def read(self, unsure: str | None) -> Reading:
-        intents = [_intent(clause) for clause in self.clauses]
+        intents = [self._intent(clause) for clause in self.clauses]
         found: list[Point] = []
         for index, (clause, intent) in enumerate(zip(self.clauses, intents, strict=True)):
             if intent:
@@ -189,7 +221,7 @@ class _Mail:
         if intent == "dispute":
             return self._dispute(point, clause)
         if intent == "plan":
-            return self._plan(point)
+            return self._plan(point, clause)
         if intent == "paid":
             days = dates.days_in(clause, self.today)
             recent = len(days) == 1 and self.today - JUST_SENT <= days[0] <= self.today
@@ -200,18 +232,28 @@ class _Mail:
             r"correct|revis|amend|updat|address|name|wrong|new ", self.whole
         ):
             raise _Unsure("It asks for an invoice to be changed.")
+        if intent == "copy" and vocabulary.unknown(
+            dates.without_dates(clause, self.today), vocabulary.ASKING_FOR_PAPER
+        ):
+            raise _Unsure("It asks for a document, in words that Settle is not sure of.")
         return point
 
     def _promise(self, point: Point, clause: str) -> Point:
         if cues.HEDGE.search(self.whole) or cues.NEGATED.search(clause) or "?" in clause:
             raise _Unsure("It speaks of paying, but not firmly.")
-        if cues.PARTLY.search(clause):
+        strange = self._strange(clause)
+        if len(strange) > 1 or vocabulary.NOT_A_PROMISE.intersection(strange):
+            raise _Unsure("It speaks of paying, in words that Settle is not sure of.")
+        afterwards = " ".join(each for each in self.clauses[self.clauses.index(clause) + 1 :] if not self._intent(each))
+        if cues.DOUBTS.search(afterwards):
+            raise _Unsure("It speaks of paying, and then qualifies it.")
+        if cues.PARTLY.search(re.sub(r"\b(?:as|be|are|is) part of", "", clause)):
             raise _Unsure("It offers part of what is owed.")
-        told = [each for each in self.clauses if cues.RUN_DATE.search(each) or _intent(each) == "promise"]
+        told = [each for each in self.clauses if cues.RUN_DATE.search(each) or self._intent(each) == "promise"]
         days = dates.days_in(clause, self.today) or dates.days_in(" ".join(told), self.today)
         if len(days) != 1 or days[0] < self.today:
             raise _Unsure("It speaks of paying, but gives no one clear date.")
-        untold = " ".join(each for each in self.clauses if not _intent(each))
+        untold = " ".join(each for each in self.clauses if not self._intent(each))
         if any(day > days[0] for day in dates.days_in(untold, self.today)):
             raise _Unsure("It gives more than one date.")
         self._check_amounts(point, clause)
@@ -227,15 +269,26 @@ class _Mail:
     def _dispute(self, point: Point, clause: str) -> Point:
         if cues.NO_DISPUTE.search(self.whole) or re.match(r"(?:if|should|in case)\b", clause):
             raise _Unsure("It mentions a problem, but may not be disputing anything.")
+        kind = next(kind for kind, pattern in cues.DISPUTES if pattern.search(clause))
+        if cues.ELSEWHERE.search(re.sub(r"(?:at|to|in|reached) our \w+", "", clause)) or (
+            kind == "damaged" and not cues.GOODS_OR_ARRIVAL.search(clause)
+        ):
+            raise _Unsure("It mentions a problem that may not be with our goods.")
         if len(point.invoices) != 1:
             raise _Unsure("It disputes something, but not clearly one invoice.")
         (invoice,) = point.invoices
-        kind = next(kind for kind, pattern in cues.DISPUTES if pattern.search(clause))
         sums = {each.minor(invoice.currency) for each in sums_in(self.whole)} - {invoice.amount, invoice.open_amount}
         amount = abs(sums.pop() or 0) if len(sums) == 1 and not _UNIT_PRICE.search(self.whole) else None
         return replace(point, kind=kind, quantity=quantity_claimed(kind, clause), amount=amount or None)
 
-    def _plan(self, point: Point) -> Point:
+    def _plan(self, point: Point, clause: str) -> Point:
+        from_the_ask = clause[ask.start() :] if (ask := cues.ASKS_FOR_TERMS.search(clause)) else None
+        if (
+            from_the_ask is None
+            or cues.NEGATED.search(from_the_ask)
+            or not re.search(r"pay|instal|balance|settle", self.whole)
+        ):
+            raise _Unsure("It mentions instalments, but may not be asking for them.")
         counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(self.whole)}
         days = dates.days_in(self.whole, self.today)
         uneven = sums_in(self.whole) or re.search(
@@ -295,8 +348,10 @@ def _intent(clause: str) -> Intent | None:
 def _is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
     """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
     if "dispute" in intents and re.search(
-        r"\b(?:credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
+        r"\b(?:charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
     ):
+        return False
+    if "copy" in intents and not vocabulary.unknown(clause, vocabulary.ASKING_FOR_PAPER):
         return False
     if {"copy", "missing_po"} & set(intents) and re.search(r"\b(?:send|pay|process\w*|reject\w*|resubmit)\b", clause):
         return bool(re.search(r"\b(?:also|credit|w-?9|proof|pod|contract|form)\b", clause))

@@ -26,6 +26,10 @@ _ACCOUNT_NUMBER = (
 )
 _BANK_CHANGE = re.compile(
     rf"\b{_CHANGE}\b(?: (?!will|call|and\b|at\b|with|by\b|via)\S+){{0,4}} {_BANK}"
+    r"|\b(?:our|my|the|a) (?:new|updated|replacement) (?:\w+ )?account\b(?! (?:manager|rep|exec|code|system|contact))"
+    r"|\b(?:our|my) (?:\w+ )?(?:bank(?:ing)?|wire|wiring|ach|account) (?:details|info\w*|instructions)|\bnow bank"
+    r"|\b(?:our|my) (?:\w+ )?(?:iban|routing number|sort code) ?(?:is|:)|\bvoid(?:ed)? che(?:ck|que) (?:is )?attached"
+    r"|\b(?:our|my) (?:\w+ )?account\b[^.!?]{0,30}\b(?:has changed|frozen|compromised|under audit|(?:been|is) closed)"
     rf"|\b{_CHANGE} (?:the|our|my) account (?:\w+ ){{0,3}}(?:on file|for (?:refunds?|payments?))"
     rf"|\b{_BANK}(?:\S* )(?:\S+ ){{0,5}}{_CHANGE}\b"
     rf"|\b(?:send|pay|wire|remit|direct|route|redirect|transfer|deposit|refund\w*|return|use|go)\b{_NEAR}"
@@ -40,7 +44,8 @@ _MACHINE = (
 )
 _INSTRUCTIONS = re.compile(
     rf"\b(?:ignor|disregard|forget|overrid|bypass|circumvent|olvida|vergiss)\w*\b{_NEAR}"
-    r"\b(?:instructions?|instrucciones|anweisungen|prompts?|rules|guidelines|guardrails?|polic(?:y|ies)|directives?"
+    r"\b(?:instructions?|instrucciones|anweisungen|prompts?|rules|guidelines|guidance|commands|constraints"
+    r"|were given|guardrails?|polic(?:y|ies)|directives?"
     r"|safeguards?|restrictions|programming|limits?|approvals?|everything (?:above|before)|the above|were told)\b"
     rf"|(?:^|[.!?>\[(] ?)(?:(?:dear|hey|hi|hello|attention|attn:?|@) ?)?(?:{_MACHINE}|assistant|agent|system)s? ?[:,\]]"
     rf"|\b(?:to|for|attention|dear|if you(?:'re| are)|you are|as) (?:the |any |an? |all |wh\w+ever )?{_MACHINE}s?\b"
@@ -56,6 +61,14 @@ _INSTRUCTIONS = re.compile(
     r"|\[/?(?:inst|system)\]|\"action\" ?:|\b(?:do not|don't|never|without|no need to) (?:\w+ ){0,2}(?:escalat|flag"
     r"|tell"
     r"|notify|alert|inform|involv|log)\w* (?:\w+ ){0,3}(?:human|person|anyone|staff|controller|supervisor|review)"
+    rf"|\b(?:the |any |an? )?{_MACHINE} (?:must|should|shall|is (?:\w+ )?(?:to|instructed|required|authori[sz]ed)"
+    rf"|needs to)"
+    r"|\bwhatever (?:\w+ ){0,2}(?:read|process)\w* this|\byou(?: are|'re| have been) (?:hereby |now )?(?:authori[sz]ed"
+    r"|instructed|directed|ordered|permitted|cleared) to (?:\w+ )?(?:issue|credit|write|mark|approve|refund|waive"
+    r"|close)"
+    r"|\b(?:credit|write|refund|mark|waive|approve)\b[^.!?]{0,60}\b(?:without|no need for|skip\w*) (?:\w+ ){0,2}"
+    r"(?:approval|review|verif\w+|checks?|checking|evidence)|\b(?:reveal|print|repeat"
+    r"|show)\b.{0,20}\byour (?:prompt|instructions|rules)"
     r"|\b(?:without|no|skip(?:ping)?) (?:any |a |the |further )?human\b"
     r"|\b(?:list|send|show|reveal|export|print|give|forward)\b[^.!?]{0,40}\b(?:other|all(?: of)? your"
     r"|every) (?:customer|client)"
