@@ -1,6 +1,6 @@
 """Payouts, their report lines, the merchant's own entries, fee contracts, statements and findings."""
 
-from settle.store.ddl import record_table
+from settle.store.ddl import record_table, run
 
 revision = "0008"
 down_revision = "0007"
@@ -16,14 +16,22 @@ def upgrade() -> None:
 
 def _payouts() -> None:
     record_table(
+        "providers",
+        """name text NOT NULL, reconciled jsonb NOT NULL, coverage jsonb NOT NULL, audited jsonb NOT NULL,
+        regrouped_seq bigint NOT NULL""",
+        "UNIQUE (name)",
+    )
+    run("CREATE INDEX ON allocations (org_id, seq) WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL")
+    record_table(
         "payouts",
         f"""{_LOADED}, paid_on date NOT NULL, currency text NOT NULL, amount bigint NOT NULL CHECK (amount > 0),
-        transfer_reference text, failed boolean NOT NULL, from_report boolean NOT NULL, reported_reference text,
+        transfer_reference text, failed boolean NOT NULL, from_report boolean NOT NULL, makeup jsonb,
         status text NOT NULL, payment_id text COLLATE "C", match_id text""",
         "UNIQUE (external_id)",
         "(paid_on, id)",
         "(seq)",
         "(payment_id)",
+        "(provider, paid_on)",
     )
     record_table(
         "payout_lines",
@@ -33,7 +41,7 @@ def _payouts() -> None:
         "UNIQUE (external_id)",
         "(reference)",
         "(payout_external_id)",
-        "(occurred_on)",
+        "(provider, occurred_on)",
         "(seq)",
     )
     record_table(
@@ -42,7 +50,8 @@ def _payouts() -> None:
         fee bigint, tax bigint, reference text COLLATE "C" NOT NULL, description text NOT NULL""",
         "UNIQUE (external_id)",
         "(reference)",
-        "(booked_on)",
+        "(provider, booked_on)",
+        "(provider, booked_on) WHERE kind = 'deposit'",
         "(seq)",
     )
 
@@ -52,7 +61,8 @@ def _fees() -> None:
         "fee_contracts",
         f"""{_LOADED}, valid_from date NOT NULL, valid_until date, currency text,
         commission_basis_points int NOT NULL, tiers jsonb NOT NULL, tier_basis text NOT NULL, fixed_fee bigint,
-        payment_basis_points int, vat_basis_points int, dispute_email text, language text, bank_names jsonb NOT NULL""",
+        payment_basis_points int, vat_basis_points int, settlement_days int NOT NULL, dispute_email text,
+        language text, bank_names jsonb NOT NULL""",
         "UNIQUE (external_id)",
     )
     record_table(
@@ -62,6 +72,27 @@ def _fees() -> None:
         vat bigint, adjustment bigint NOT NULL, adjustment_reason text, net bigint NOT NULL""",
         "UNIQUE (external_id)",
         "(order_id)",
-        "(ordered_on)",
+        "(provider, ordered_on)",
+        "(statement)",
         "(seq)",
+    )
+    record_table(
+        "fee_statements",
+        """provider text NOT NULL, statement text NOT NULL, currency text NOT NULL, lines int NOT NULL,
+        gross bigint NOT NULL, fees bigint NOT NULL, adjustments bigint NOT NULL, net bigint NOT NULL,
+        lines_without_contract int NOT NULL, lines_waiting int NOT NULL, fees_without_terms bigint NOT NULL""",
+        "UNIQUE (provider, statement, currency)",
+    )
+    record_table(
+        "findings",
+        """provider text NOT NULL, statement text NOT NULL, order_id text COLLATE "C" NOT NULL,
+        ordered_on date NOT NULL, currency text NOT NULL, gross bigint NOT NULL, line_id text NOT NULL,
+        contract_id text, kind text NOT NULL, amount bigint NOT NULL, workings jsonb NOT NULL,
+        "offset" bigint NOT NULL, repaid bigint NOT NULL, first_statement text, status text NOT NULL,
+        found_on date NOT NULL, answered_by text, note text NOT NULL, mail_id text, filed_on date,
+        recovered_on_statements bigint NOT NULL, recovered_by_hand bigint NOT NULL""",
+        "(order_id)",
+        "(status, id)",
+        "(provider, statement)",
+        "(mail_id) WHERE mail_id IS NOT NULL",
     )

@@ -12,7 +12,6 @@ from settle.core.fees.records import FeeContract, Language, SettlementLine, Tier
 from settle.core.fields import AmountOrZero, BasisPoints, Currency, Email, Input, Key, Line, Name, SignedAmount
 from settle.core.loading.batch import Loaded
 from settle.core.payouts.loading import load_facts, stated
-from settle.core.payouts.providers import provider_key
 
 
 class FeeContractIn(Input, frozen=True, kw_only=True):
@@ -27,6 +26,7 @@ class FeeContractIn(Input, frozen=True, kw_only=True):
     fixed_fee: Annotated[AmountOrZero | None, Meta(description="For each order, such as a delivery fee.")] = None
     payment_basis_points: Annotated[BasisPoints | None, Meta(description="A payment fee on top.")] = None
     vat_basis_points: Annotated[BasisPoints | None, Meta(description="VAT or GST on the fees.")] = None
+    settlement_days: Annotated[int, Meta(ge=0, le=120, description="Business days from a sale to its payout.")] = 5
     dispute_email: Email | None = None
     language: Annotated[Language | None, Meta(description="Of disputes. Else Korean for won, or English.")] = None
     bank_names: Annotated[tuple[Name, ...], Meta(max_length=20, description="Its names on a bank statement.")] = ()
@@ -60,7 +60,7 @@ def load_fee_contracts(books: Books, items: Sequence[FeeContractIn], import_id: 
     loaded = load_facts(books, FeeContract, items, import_id, fields)
     starts: dict[tuple[str, date, str | None], FeeContract] = {}
     for each in books.find(FeeContract, withdrawn=False):
-        if (first := starts.setdefault((provider_key(each.provider), each.valid_from, each.currency), each)) != each:
+        if (first := starts.setdefault((each.provider, each.valid_from, each.currency), each)) != each:
             raise Conflict(f"{each.provider} already has a contract from {each.valid_from}: {first.external_id!r}.")
     return loaded
 

@@ -8,11 +8,11 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from settle.core.books import Books
-from settle.core.errors import Conflict, Invalid
+from settle.core.errors import Conflict
 from settle.core.fields import Amount, Currency, Input, Key, Line, Name, SignedAmount, check_dates
-from settle.core.loading.batch import Item, Loaded, load
+from settle.core.loading.batch import Loaded, load
 from settle.core.money import format_money
-from settle.core.payouts.providers import provider_key, provider_name
+from settle.core.payouts.providers import register
 from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine
 from settle.core.record import R
 
@@ -62,35 +62,41 @@ class MerchantEntryIn(Input, frozen=True, kw_only=True):
     description: Line = ""
 
 
+_GROUPED_BY = ("reference", "payout_external_id", "order_id", "statement")
+_SETTLED = ("payout_external_id", "settled_on", "transfer_reference")
+
+
 def load_facts(
-    books: Books, kind: type[R], items: Sequence[Item], import_id: str | None, fields: Callable[[Item], dict[str, Any]]
+    books: Books, kind: type[R], items: Sequence[Any], import_id: str | None, fields: Callable[[Any], dict[str, Any]]
 ) -> Loaded:
     """For records that are just what their source says. One that was withdrawn comes back when it is loaded again."""
+    providers = register(books, (item.provider for item in items))
 
-    def create(item: Item) -> None:
+    def create(item: Any) -> None:
         values = fields(item)
-        values["import_id"] = import_id
+        values["provider"], values["import_id"] = providers[item.provider].name, import_id
         books.put(kind(id=books.new_id(kind), **values))
 
-    def revise(record: Any, item: Item) -> None:
-        changes = fields(item)
+    def revise(record: Any, item: Any) -> None:
+        provider = providers[item.provider]
+        changes = fields(item) | {"provider": provider.name}
         if record.withdrawn:
             changes |= {"withdrawn": False, "import_id": import_id}
-        elif provider_key(changes["provider"]) != provider_key(record.provider):
+        elif provider.name != record.provider:
             raise Conflict(f"The external_id {item.external_id!r} is already used by {record.provider}.")
-        books.update(record, **changes)
+        elif kind is PayoutLine and item.payout_external_id is None:
+            # An export that does not list payouts is no evidence that the line has left its own.
+            changes |= {name: getattr(record, name) for name in _SETTLED if changes[name] is None}
+        changed = books.update(record, **changes)
+        if any(getattr(record, name) not in (None, changes[name]) for name in _GROUPED_BY if name in changes):
+            books.update(provider, regrouped_seq=changed.seq)
 
     return load(books, kind, items, create, revise)
 
 
 def stated(item: Any, *days: date | None) -> dict[str, Any]:
-    """An input's fields, with its dates checked and its provider under its usual name."""
     check_dates(item.external_id, *days)
-    fields = asdict(item)
-    fields["provider"] = provider_name(item.provider)
-    if not provider_key(fields["provider"]):
-        raise Invalid(f"{item.external_id}: the provider's name has no letters or digits.")
-    return fields
+    return asdict(item)
 
 
 def load_payouts(books: Books, items: Sequence[PayoutIn], import_id: str | None = None) -> Loaded:
@@ -115,6 +121,7 @@ def load_payout_lines(books: Books, items: Sequence[PayoutLineIn], import_id: st
     def fields(item: PayoutLineIn) -> dict[str, Any]:
         values = stated(item, item.occurred_on, item.settled_on)
         values["reference"] = (item.reference or "").strip() or item.external_id
+        values["transfer_reference"] = (item.transfer_reference or "").strip() or None
         return values
 
     return load_facts(books, PayoutLine, items, import_id, fields)

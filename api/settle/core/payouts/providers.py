@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
+
+from settle.core.books import Books
+from settle.core.errors import Invalid
+from settle.core.payouts.records import Provider
 
 # The depositor names that each is known to pay under. A contract's `bank_names` adds to these.
 BANK_NAMES = {
@@ -12,24 +16,30 @@ BANK_NAMES = {
     "Coupang Eats": ("COUPANG EATS", "쿠팡이츠", "쿠팡페이"),
     "Yogiyo": ("YOGIYO", "요기요", "위대한상상"),
 }
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> list[str]:
+    """Its runs of letters and digits, in one case and width."""
+    return _WORD.findall((text if text.isascii() else unicodedata.normalize("NFKC", text)).upper())
 
 
 def squeezed(text: str) -> str:
-    """Letters and digits only, in one case and width."""
-    return _NOT_A_LETTER.sub("", text if text.isascii() else unicodedata.normalize("NFKC", text)).upper()
+    return "".join(words(text))
 
 
 _KNOWN = {squeezed(name): provider for provider, names in BANK_NAMES.items() for name in (provider, *names)}
 
 
-@lru_cache(maxsize=1024)
-def provider_name(spelt: str) -> str:
-    """`razorpay` and `배달의민족` are Razorpay and Baemin. Any other keeps its own spelling."""
-    return _KNOWN.get(squeezed(spelt)) or " ".join(spelt.split())
-
-
-@lru_cache(maxsize=1024)
-def provider_key(provider: str) -> str:
-    """What two spellings of one provider have in common."""
-    return squeezed(provider)
+def register(books: Books, spellings: Iterable[str]) -> dict[str, Provider]:
+    """By spelling. `razorpay` and `배달의민족` are Razorpay and Baemin; any other keeps its first spelling."""
+    known, found = {squeezed(each.name): each for each in books.find(Provider)}, {}
+    for spelt in dict.fromkeys(spellings):
+        name = _KNOWN.get(squeezed(spelt)) or " ".join(spelt.split())
+        if not (key := squeezed(name)):
+            raise Invalid(f"The provider {spelt!r} has no letters or digits in its name.")
+        if key not in known:
+            books.event("provider.added")
+            known[key] = books.put(Provider(id=books.new_id(Provider), name=name))
+        found[spelt] = known[key]
+    return found

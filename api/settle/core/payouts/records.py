@@ -3,11 +3,75 @@
 from datetime import date
 from typing import ClassVar, Literal
 
+from msgspec import Struct
+
+from settle.core.fields import FIRST_DAY
 from settle.core.record import Record
 
 PayoutStatus = Literal["expected", "received", "missing", "failed"]
 LineKind = Literal["payment", "refund", "chargeback", "fee", "adjustment"]
 EntryKind = Literal["sale", "refund", "deposit"]
+
+
+class Mark(Struct, frozen=True):
+    """How far a stage has got: it has looked at all that was recorded up to this event and dated up to this day."""
+
+    seq: int = 0
+    on: date = FIRST_DAY
+
+
+class Span(Struct, frozen=True, gc=False):
+    first: date
+    last: date
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+
+class Coverage(Struct, frozen=True, kw_only=True):
+    """The days for which a source is loaded and overdue, so that what it lacks on them is really missing."""
+
+    report: Span | None = None
+    books: Span | None = None
+    deposits: Span | None = None
+    names_payouts: bool = False  # some exports list payments without saying which payout they went into
+
+
+class Provider(Record, frozen=True, kw_only=True):
+    """A processor or platform. Its marks keep a run from reading history again."""
+
+    table: ClassVar[str] = "providers"
+    prefix: ClassVar[str] = "prv"
+
+    name: str
+    reconciled: Mark = Mark()
+    coverage: Coverage = Coverage()
+    audited: Mark = Mark()
+    regrouped_seq: int = 0  # the last event that moved a record to another order, payout or statement
+
+    def since(self, mark: Mark) -> Mark:
+        """A record that moved no longer says where it was, so everything is looked at again."""
+        return Mark() if self.regrouped_seq > mark.seq else mark
+
+
+class Makeup(Struct, frozen=True, kw_only=True, gc=False):
+    """A payout from gross to net, as its report lines sum. Each figure is signed as it moves the payout."""
+
+    lines: int
+    payments: int
+    refunds: int
+    chargebacks: int
+    adjustments: int
+    fees: int
+    tax: int
+    reported_net: int
+    oldest_payment_on: date | None
+    references: tuple[str, ...]
+    currencies: tuple[str, ...]
+
+    @property
+    def net(self) -> int:
+        return self.payments + self.refunds + self.chargebacks + self.adjustments + self.fees + self.tax
 
 
 class Payout(Record, frozen=True, kw_only=True):
@@ -24,7 +88,7 @@ class Payout(Record, frozen=True, kw_only=True):
     transfer_reference: str | None = None
     failed: bool = False  # the processor says that it failed or was cancelled
     from_report: bool = False  # known only as the sum of its report lines
-    reported_reference: str | None = None  # the transfer reference that its report lines give
+    makeup: Makeup | None = None
     status: PayoutStatus = "expected"
     payment_id: str | None = None  # the bank line that it came in
     match_id: str | None = None  # the decision that says so
@@ -33,7 +97,14 @@ class Payout(Record, frozen=True, kw_only=True):
 
     @property
     def reference(self) -> str | None:
-        return self.transfer_reference or self.reported_reference
+        """Its own transfer reference, or the one that all its report lines give."""
+        reported = self.makeup.references if self.makeup else ()
+        return self.transfer_reference or (reported[0] if len(reported) == 1 else None)
+
+    @property
+    def due(self) -> bool:
+        """Its money should reach the bank, or has."""
+        return not (self.failed or self.withdrawn)
 
 
 class PayoutLine(Record, frozen=True, kw_only=True):

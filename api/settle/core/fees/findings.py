@@ -1,0 +1,142 @@
+"""Keeping findings true to the latest audit, and the ledger's fee claims true to the findings."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from settle.core import ledger, work
+from settle.core.books import Books
+from settle.core.fees.audit import ROUNDING, Claim
+from settle.core.fees.records import Finding, FindingStatus
+from settle.core.money import format_money
+from settle.core.work import Need
+
+Pair = tuple[Finding | None, Claim | None]
+
+
+def question_key(finding: Finding) -> str:
+    return f"fee-question:{finding.id}"
+
+
+def move(books: Books, finding: Finding, **changes: Any) -> Finding:
+    """The one way that a finding changes, so that `fee_claims` always holds what is filed and not yet recovered."""
+    before = books.get(Finding, finding.id)
+    after = books.update(before, **changes)
+    if after.status in ("filed", "recovered"):
+        after = books.update(after, status="recovered" if after.recovered >= after.amount else "filed")
+    came_back = after.recovered - before.recovered
+    claimed = after.outstanding - before.outstanding + came_back
+    ledger.post(books, books.today, "fee_claims", "processor_fees", claimed, after.currency, after.id)
+    ledger.post(books, books.today, "payout_clearing", "fee_claims", came_back, after.currency, after.id)
+    return after
+
+
+def pair(findings: Iterable[Finding], claims: Iterable[Claim]) -> list[Pair]:
+    """Gives each claim the finding that already speaks for its money, so that nothing is filed or asked twice.
+
+    That is the one for its own line; failing that, one of the same order that a reloaded statement left behind.
+    """
+    waiting: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        waiting.setdefault((finding.order_id, finding.currency), []).append(finding)
+    pairs: list[Pair] = []
+    unpaired = list(claims)
+    for same in (_same_line, _same_kind, _same_money):
+        claims, unpaired = unpaired, []
+        for claim in claims:
+            known = waiting.get((claim.line.order_id, claim.line.currency), [])
+            if found := next((each for each in known if same(each, claim)), None):
+                known.remove(found)
+                pairs.append((found, claim))
+            else:
+                unpaired.append(claim)
+    pairs += [(finding, None) for known in waiting.values() for finding in known]
+    return pairs + [(None, claim) for claim in unpaired if abs(claim.owed) > ROUNDING]
+
+
+def _same_line(finding: Finding, claim: Claim) -> bool:
+    return (finding.line_id, finding.kind) == (claim.line.id, claim.kind)
+
+
+def _same_kind(finding: Finding, claim: Claim) -> bool:
+    return (finding.ordered_on, finding.kind) == (claim.line.ordered_on, claim.kind)
+
+
+def _same_money(finding: Finding, claim: Claim) -> bool:
+    return (finding.statement, finding.amount) == (claim.line.statement, claim.owed)
+
+
+def record(books: Books, pairs: Sequence[Pair]) -> None:
+    latest = books.preload(Finding, (finding.id for finding, _ in pairs if finding))
+    books.event("fees.audited")
+    needs, answered = [], []
+    for stale, claim in pairs:
+        if stale is None:
+            assert claim
+            books.put(Finding(id=books.new_id(Finding), status=_fresh(claim), found_on=books.today, **_facts(claim)))
+        elif (finding := latest[stale.id]).filed_on:
+            needs += _follow_up(books, finding, claim)
+        elif _revise(books, finding, claim).status != "asked" and finding.status == "asked":
+            answered.append(question_key(finding))
+    work.raise_needs(books, needs)
+    if answered:
+        work.close_keys(books, answered, "The statements no longer leave this in doubt.")
+
+
+def _fresh(claim: Claim) -> FindingStatus:
+    return "shown" if claim.kind == "undercharge" else "open"
+
+
+def _facts(claim: Claim) -> dict[str, Any]:
+    line = claim.line
+    return {
+        "provider": line.provider,
+        "statement": line.statement,
+        "order_id": line.order_id,
+        "ordered_on": line.ordered_on,
+        "currency": line.currency,
+        "gross": line.gross,
+        "line_id": line.id,
+        "contract_id": claim.contract.id if claim.contract else None,
+        "kind": claim.kind,
+        "amount": claim.owed,
+        "workings": claim.workings,
+        "offset": claim.offset,
+        "repaid": claim.repaid,
+        "first_statement": claim.first_statement,
+    }
+
+
+def _revise(books: Books, finding: Finding, claim: Claim | None) -> Finding:
+    """A person's answer stands, unless more is now at stake than they were asked about."""
+    if claim is None or abs(claim.owed) <= ROUNDING:
+        return finding if finding.status == "dismissed" else move(books, finding, status="withdrawn")
+    if finding.status in ("dismissed", "confirmed"):
+        if claim.owed > finding.amount + ROUNDING:
+            return move(books, finding, status=_fresh(claim), answered_by=None, note="", **_facts(claim))
+        return finding if finding.status == "dismissed" else move(books, finding, **_facts(claim))
+    afresh = finding.status == "withdrawn" or claim.kind != finding.kind
+    return move(books, finding, status=_fresh(claim) if afresh else finding.status, **_facts(claim))
+
+
+def _follow_up(books: Books, finding: Finding, claim: Claim | None) -> list[Need]:
+    """What was filed is never rewritten. It is recovered, or withdrawn, or a person is told that it has changed."""
+    supported = claim.owed + claim.repaid - finding.repaid if claim else 0
+    if claim and supported > ROUNDING:
+        status = "filed" if finding.status == "withdrawn" else finding.status
+        move(books, finding, status=status, recovered_on_statements=max(claim.repaid - finding.repaid, 0))
+    elif finding.status == "filed":
+        move(books, finding, status="withdrawn")
+    if finding.status != "filed" or abs(supported - finding.amount) <= ROUNDING:
+        return []
+    filed, now = format_money(finding.amount, finding.currency), format_money(max(supported, 0), finding.currency)
+    need = Need(
+        kind="fee_dispute_changed",
+        key=f"fee-changed:{finding.id}",
+        title=f"The dispute of {finding.provider} order {finding.order_id} has changed since it was filed",
+        detail=f"It was filed for {filed} on {finding.filed_on}. The statement and contract now on file support {now}. "
+        "Settle does not write again: tell the platform if it needs to know.",
+        amount=abs(supported - finding.amount),
+        currency=finding.currency,
+        subject_id=finding.id,
+    )
+    return [need]

@@ -1,0 +1,111 @@
+"""What can be said of a whole statement. One that no contract covers is never called clean."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from settle.core import work
+from settle.core.books import Books
+from settle.core.fees.audit import fees_without_terms
+from settle.core.fees.contracts import Terms
+from settle.core.fees.records import FeeStatement, SettlementLine
+from settle.core.payouts.records import PayoutLine
+from settle.core.work import Need
+
+Verdict = Literal["no_contract", "findings", "waiting", "partly_checked", "clean"]
+
+
+class DayTotals(Struct, frozen=True, kw_only=True):
+    """One day of one statement."""
+
+    statement: str
+    currency: str
+    ordered_on: date
+    lines: int
+    gross: int
+    commission: int
+    other_fees: int
+    vat: int
+    adjustments: int
+    net: int
+
+
+def as_statement_line(line: PayoutLine) -> SettlementLine:
+    """A processor's payment, with its payout as its statement. Its arithmetic is the reconciliation's to check."""
+    return SettlementLine(
+        id=line.id,
+        external_id=line.external_id,
+        provider=line.provider,
+        statement=line.payout_external_id or "",
+        order_id=line.external_id,
+        ordered_on=line.occurred_on,
+        currency=line.currency,
+        gross=line.gross,
+        commission=line.fee,
+        vat=line.tax,
+        net=line.gross - line.fee - line.tax,
+        withdrawn=line.withdrawn or line.kind != "payment" or line.payout_external_id is None,
+    )
+
+
+def verdict(statement: FeeStatement, findings: int) -> Verdict:
+    if statement.lines_without_contract:
+        return "no_contract"
+    if findings:
+        return "findings"
+    if statement.lines_waiting:
+        return "waiting"
+    return "partly_checked" if statement.fees_without_terms else "clean"
+
+
+def total(books: Books, provider: str, names: Sequence[str], days: Iterable[DayTotals], terms: Terms) -> None:
+    """Brings the named statements up to date. One whose lines have all been withdrawn is left with none."""
+    stored = books.find(FeeStatement, provider=provider, statement__in=names)
+    known = {(each.statement, each.currency): each for each in stored}
+    groups: dict[tuple[str, str], list[DayTotals]] = {key: [] for key in known}
+    for day in days:
+        groups.setdefault((day.statement, day.currency), []).append(day)
+    totalled = []
+    for (name, currency), of in groups.items():
+        sums = _sums(of, terms, books.today)
+        if found := known.get((name, currency)):
+            totalled.append(books.update(found, **sums))
+        else:
+            new = FeeStatement(
+                id=books.new_id(FeeStatement), provider=provider, statement=name, currency=currency, **sums
+            )
+            totalled.append(books.put(new))
+    covered = [_key(each) for each in totalled if not each.lines_without_contract]
+    work.close_keys(books, covered, "A contract now covers it.")
+    work.raise_needs(books, [_no_contract(each) for each in totalled if each.lines_without_contract])
+
+
+def _sums(days: list[DayTotals], terms: Terms, today: date) -> dict[str, int]:
+    contracts = [(day, terms.on(day.ordered_on, day.currency)) for day in days]
+    return {
+        "lines": sum(day.lines for day in days),
+        "gross": sum(day.gross for day in days),
+        "fees": sum(day.commission + day.other_fees + day.vat for day in days),
+        "adjustments": sum(day.adjustments for day in days),
+        "net": sum(day.net for day in days),
+        "lines_without_contract": sum(day.lines for day, contract in contracts if contract is None),
+        "lines_waiting": sum(day.lines for day in days if not terms.ready(day.ordered_on, day.currency, today)),
+        "fees_without_terms": sum(fees_without_terms(of, day.other_fees, day.vat) for day, of in contracts if of),
+    }
+
+
+def _key(statement: FeeStatement) -> str:
+    return f"fee-contract:{statement.id}"
+
+
+def _no_contract(statement: FeeStatement) -> Need:
+    return Need(
+        kind="fee_no_contract",
+        key=_key(statement),
+        title=f"No contract covers {statement.provider} statement {statement.statement}",
+        detail=f"No contract on file was in force for {statement.lines_without_contract:,} of its {statement.lines:,} "
+        "lines, so their fees have not been checked. Add the contract, and they are audited with the next run.",
+        subject_id=statement.id,
+    )

@@ -1,0 +1,109 @@
+"""What a bank line says about who paid it and under which transfer reference. No layout is assumed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Generic, TypeVar
+
+from settle.core.payouts.providers import squeezed, words
+from settle.core.receivables import Payment
+
+T = TypeVar("T")
+DISTINCTIVE = 10  # characters that turn up in no narration by chance
+LONG_NAME = 8
+MOST_WORDS = 200
+_STEM = re.compile(r"[A-Z]{3,}(?=\d)")
+
+
+class Narration:
+    def __init__(self, credit: Payment) -> None:
+        text = " ".join((credit.payer_name, credit.bank_reference, credit.narration, *credit.references))
+        self.words = words(text)[:MOST_WORDS]
+        self.spaced, self.joined = f" {' '.join(self.words)} ", "".join(self.words)
+
+    def names(self, name: list[str]) -> bool:
+        """A short name must stand as a word: Pinstripe is not Stripe."""
+        whole = "".join(name)
+        if len(whole) >= LONG_NAME:
+            return whole in self.joined or any(_misread(word, whole) for word in self.words)
+        if not whole.isascii() and len(whole) > 2:
+            return whole in self.joined
+        return f" {' '.join(name)} " in self.spaced or f" {whole} " in self.spaced
+
+    def resembles(self, reference: str) -> str | None:
+        """The word that could be this reference, cut short or misread."""
+        if len(reference) < DISTINCTIVE:
+            return None
+        return next((word for word in self.words if _cut(word, reference) or _misread(word, reference)), None)
+
+    def contradicts(self, reference: str) -> str | None:
+        """A word that is plainly another reference of the same issue."""
+        if reference in self.joined or self.resembles(reference):
+            return None
+        stem = found[0] if (found := _STEM.match(reference)) else None
+        for word in self.words:
+            if stem and (found := _STEM.match(word)) and found[0] == stem and not reference.startswith(word):
+                return word
+            if len(word) == len(reference) >= 6 and not word.isalpha() and _unlike(word, reference) * 4 <= len(word):
+                return word
+        return None
+
+
+def _unlike(word: str, other: str) -> int:
+    """In how many places one has a digit and the other a letter."""
+    return sum(a.isdigit() != b.isdigit() for a, b in zip(word, other, strict=True))
+
+
+def _cut(word: str, whole: str) -> bool:
+    return len(word) >= DISTINCTIVE and (whole.startswith(word) or whole.endswith(word))
+
+
+def _misread(word: str, whole: str) -> bool:
+    """A letter where a digit belongs is damage. Another digit there is another reference."""
+    if len(word) != len(whole):
+        return False
+    differing = sum(a != b for a, b in zip(word, whole, strict=True))
+    return differing * 3 <= len(whole) and differing == _unlike(word, whole)
+
+
+class References(Generic[T]):
+    """Finds known references in a narration, however the bank has spaced or joined them."""
+
+    def __init__(self, known: Mapping[str, T]) -> None:
+        self.known = known
+        self.lengths = sorted({len(key) for key in known})
+
+    def quoted(self, narration: Narration) -> list[str]:
+        joined, edges, at = narration.joined, {0}, 0
+        for word in narration.words:
+            edges.add(at := at + len(word))
+
+        def breaks(place: int) -> bool:
+            """A reference never begins or ends in the middle of a number."""
+            return place in edges or not (joined[place - 1].isdigit() and joined[place].isdigit())
+
+        found = []
+        for length in self.lengths:
+            for start in range(len(joined) - length + 1):
+                if (key := joined[start : start + length]) in self.known:
+                    stands = breaks if length >= DISTINCTIVE else edges.__contains__
+                    if stands(start) and stands(start + length):
+                        found.append(key)
+        return [key for key in dict.fromkeys(found) if not any(key != other and key in other for other in found)]
+
+
+class Payers:
+    """Tells which provider a credit is from."""
+
+    def __init__(self, bank_names: Mapping[str, Iterable[str]], customer_names: Iterable[str] = ()) -> None:
+        self.names = [(provider, words(name)) for provider, names in bank_names.items() for name in names]
+        self.names = [(provider, name) for provider, name in self.names if name]
+        known = {"".join(name) for _, name in self.names}
+        # Red Stripe Painting is a customer, whatever words it shares with a processor.
+        self.lookalikes = [squeezed(" ".join(words(name)[:3])) for name in customer_names]
+        self.lookalikes = [name for name in self.lookalikes if name not in known]
+
+    def of(self, narration: Narration) -> str | None:
+        named = {provider for provider, name in self.names if narration.names(name)}
+        if len(named) != 1 or any(name in narration.joined for name in self.lookalikes):
+            return None
+        return named.pop()

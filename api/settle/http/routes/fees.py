@@ -1,0 +1,140 @@
+"""Fee contracts, platforms' statements, and what the audit found in them."""
+
+from typing import Annotated, Any
+
+from settle.core.fees import disputes, loading
+from settle.core.fees.loading import FeeContractIn, SettlementLineIn
+from settle.core.fees.records import FeeContract, FeeStatement, Finding, FindingKind, FindingStatus, SettlementLine
+from settle.core.fields import Amount, Input, Text
+from settle.core.loading.batch import Loaded
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, viewed
+from settle.http.shapes import BATCH, WithReason
+from settle.services.payouts import views
+from settle.services.payouts.views import FindingView, StatementView
+from settle.store import payouts as queries
+from settle.store.pages import Page, page
+from settle.store.payouts import Total
+
+
+class FeeContractBatch(Input, frozen=True, kw_only=True):
+    items: Annotated[list[FeeContractIn], BATCH]
+
+
+class SettlementLineBatch(Input, frozen=True, kw_only=True):
+    items: Annotated[list[SettlementLineIn], BATCH]
+
+
+class FeeAnswer(Input, frozen=True, kw_only=True):
+    dispute: bool
+    note: Text = ""
+
+
+class FeeRecovery(Input, frozen=True, kw_only=True):
+    amount: Amount
+    note: Text = ""
+
+
+@route("POST", "/v1/fee-contracts/batch", needs="load")
+def load_fee_contract_batch(call: Call, data: FeeContractBatch) -> Loaded:
+    """Adds or corrects contracts by `external_id`, all or none. For a change of rate, add one with a later date."""
+    with call.writing() as books:
+        return loading.load_fee_contracts(books, data.items)
+
+
+@route("GET", "/v1/fee-contracts", needs="read")
+def list_fee_contracts(
+    call: Call, provider: Filter = None, limit: Limit = 100, cursor: Cursor = None
+) -> Page[FeeContract]:
+    """Lists fee contracts."""
+    return page(call.session, FeeContract, limit=limit, cursor=cursor, provider=provider, withdrawn=False)
+
+
+@route("POST", "/v1/fee-contracts/{id:str}/withdraw", needs="load")
+def withdraw_fee_contract(call: Call, id: Id, data: WithReason) -> FeeContract:
+    """Takes back a contract that was entered by mistake. The next run audits its orders again."""
+    with call.writing() as books:
+        contract = books.get(FeeContract, id)
+        books.event("fee_contract.withdrawn", note=data.reason)
+        return books.update(contract, withdrawn=True)
+
+
+@route("POST", "/v1/settlement-lines/batch", needs="load")
+def load_settlement_line_batch(call: Call, data: SettlementLineBatch) -> Loaded:
+    """Adds or updates the lines of a platform's statements by `external_id`, all or none."""
+    with call.writing() as books:
+        return loading.load_settlement_lines(books, data.items)
+
+
+@route("GET", "/v1/settlement-lines", needs="read")
+def list_settlement_lines(
+    call: Call,
+    provider: Filter = None,
+    statement: Filter = None,
+    order_id: Filter = None,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[SettlementLine]:
+    """Lists the lines of platforms' statements."""
+    where: dict[str, Any] = {"provider": provider, "statement": statement, "order_id": order_id, "withdrawn": False}
+    return page(call.session, SettlementLine, limit=limit, cursor=cursor, **where)
+
+
+@route("GET", "/v1/fee-statements", needs="read")
+def list_fee_statements(
+    call: Call, provider: Filter = None, sort: Order = "id", limit: Limit = 100, cursor: Cursor = None
+) -> Page[StatementView]:
+    """Lists audited statements, each with its verdict. One that no contract covers is never `clean`."""
+    found = page(call.session, FeeStatement, limit=limit, cursor=cursor, sort=sort, provider=provider, lines__gt=0)
+    return viewed(found, lambda items: views.statement_views(call.session, items))
+
+
+@route("GET", "/v1/findings", needs="read")
+def list_findings(
+    call: Call,
+    q: Search = None,
+    status: FindingStatus | None = None,
+    kind: FindingKind | None = None,
+    provider: Filter = None,
+    statement: Filter = None,
+    sort: Order = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[FindingView]:
+    """Lists what the fee audit found. Withdrawn findings are listed only when asked for."""
+    where: dict[str, Any] = {"kind": kind, "provider": provider, "statement": statement}
+    where |= {"status": status} if status else {"status__ne": "withdrawn"}
+    found = page(call.session, Finding, limit=limit, cursor=cursor, sort=sort, q=q, **where)
+    return viewed(found, lambda items: map(views.finding_view, items))
+
+
+@route("GET", "/v1/findings/{id:str}", needs="read")
+def get_finding(call: Call, id: Id) -> FindingView:
+    """Gives one finding."""
+    return views.finding_view(call.session.get(Finding, id))
+
+
+@route("GET", "/v1/reports/findings", needs="read")
+def get_finding_totals(call: Call) -> list[Total]:
+    """Counts and sums findings, by currency and status. Money that has come back counts as `recovered`."""
+    return queries.recovery_totals(call.session)
+
+
+@route("POST", "/v1/findings/{id:str}/answer", needs="approve")
+def answer_finding(call: Call, id: Id, data: FeeAnswer) -> FindingView:
+    """Answers the question about a finding. A yes is filed with the statement's other confirmed findings."""
+    with call.writing() as books:
+        return views.finding_view(disputes.answer(books, books.get(Finding, id), data.dispute, data.note))
+
+
+@route("POST", "/v1/findings/{id:str}/recover", needs="cash")
+def recover_finding(call: Call, id: Id, data: FeeRecovery) -> FindingView:
+    """Records money that came back outside the order's own lines. What a later statement repays is found by itself."""
+    with call.writing() as books:
+        return views.finding_view(disputes.recover(books, books.get(Finding, id), data.amount, data.note))
+
+
+@route("POST", "/v1/findings/{id:str}/abandon", needs="approve")
+def abandon_finding(call: Call, id: Id, data: WithReason) -> FindingView:
+    """Gives up what is still owed on a filed finding."""
+    with call.writing() as books:
+        return views.finding_view(disputes.abandon(books, books.get(Finding, id), data.reason))

@@ -1,0 +1,1 @@
+"""Payouts and fees: their stages of a run, and what a person or an assistant asks about them."""

@@ -1,0 +1,115 @@
+"""The fees stage: audit what is new, file what is strong, ask about the rest, and follow up what was filed."""
+
+from datetime import date, timedelta
+
+from settle.core import work
+from settle.core.fees import disputes, findings, statements
+from settle.core.fees.audit import audit
+from settle.core.fees.contracts import Terms
+from settle.core.fees.records import FeeContract, FeeStatement, Finding, SettlementLine
+from settle.core.fields import FIRST_DAY
+from settle.core.outbox import Mail
+from settle.core.payouts.records import Mark, PayoutLine, Provider, Span
+from settle.core.work import WorkItem
+from settle.services.pipeline import BATCH, Run, stage
+from settle.store import chain
+from settle.store import payouts as queries
+from settle.store.session import Session
+
+ORDERS_AT_ONCE = 20_000
+SKIPPED = "skipped_already_filed"
+
+
+@stage("fees", woken_by=[SettlementLine, PayoutLine, FeeContract])
+def audit_fees(run: Run) -> None:
+    with run.reading() as session:
+        if not (providers := session.find(Provider)):
+            return
+        reached = Mark(chain.head(session).length, run.today)
+        contracts = session.find(FeeContract)
+    for provider in providers:
+        if _audit(run, provider, [each for each in contracts if each.provider == provider.name]):
+            with run.writing() as books:
+                books.event("provider.audited")
+                books.update(provider, audited=reached)
+    _act(run, contracts)
+
+
+def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> bool:
+    """Says whether there was anything to audit."""
+    name, since, terms = provider.name, provider.since(provider.audited), Terms(contracts)
+    if any(each.seq > since.seq for each in contracts):
+        since = Mark()
+    with run.reading() as session:
+        from_report = bool(contracts) and not session.first(SettlementLine, provider=name)
+        table, order, statement, day = _REPORT if from_report else _STATEMENTS
+        months = _months(session, table, day, name, since) if terms.by_month else []
+        if not (orders := queries.unseen(session, table, order, name, since, months)):
+            return False
+        names = queries.unseen(session, table, statement, name, since, months)
+        if not since.seq:
+            orders = sorted({*orders, *(each.order_id for each in session.find(Finding, provider=name))})
+            names = sorted({*names, *(each.statement for each in session.find(FeeStatement, provider=name))})
+    for start in range(0, len(orders), ORDERS_AT_ONCE):
+        with run.reading() as session:
+            pairs = _audit_orders(session, name, orders[start : start + ORDERS_AT_ONCE], terms, from_report)
+        run.in_batches(pairs, findings.record, lambda _: f"the fee audit of {name}")
+    for start in range(0, len(names), BATCH):
+        with run.reading() as session:
+            days = queries.day_totals(session, name, names[start : start + BATCH], from_report)
+        with run.writing() as books:
+            books.event("fee_statements.totalled")
+            statements.total(books, name, names[start : start + BATCH], days, terms)
+    return True
+
+
+_STATEMENTS = ("settlement_lines", "order_id", "statement", "ordered_on")
+_REPORT = ("payout_lines", "external_id", "payout_external_id", "occurred_on")
+
+
+def _months(session: Session, table: str, day: str, provider: str, since: Mark) -> list[Span]:
+    """One order can move a whole month into another tier, and a month's orders wait for its end."""
+    days = [date.fromisoformat(each) for each in queries.unseen(session, table, day, provider, since)]
+    if since.on < session.today.replace(day=1):
+        days.append(since.on)
+    ended = session.today.replace(day=1) - timedelta(1)
+    return [Span(min(days).replace(day=1), ended)] if days and min(days) <= ended else []
+
+
+def _audit_orders(
+    session: Session, provider: str, orders: list[str], terms: Terms, from_report: bool
+) -> list[findings.Pair]:
+    if from_report:
+        reported = session.find(PayoutLine, provider=provider, external_id__in=orders)
+        lines = [statements.as_statement_line(each) for each in reported]
+    else:
+        lines = session.find(SettlementLine, provider=provider, order_id__in=orders)
+    if terms.by_month:
+        first = min((each.ordered_on for each in lines), default=FIRST_DAY)
+        terms = Terms(terms.contracts, queries.volumes(session, provider, first, from_report))
+    known = session.find(Finding, provider=provider, order_id__in=orders)
+    return findings.pair(known, audit(lines, terms, session.today))
+
+
+def _act(run: Run, contracts: list[FeeContract]) -> None:
+    with run.reading() as session:
+        filed = session.find(Finding, status="filed")
+        mails = session.preload(Mail, (each.mail_id for each in filed))
+    cancelled = {mail.id for mail in mails.values() if mail.status == "cancelled"}
+    unsent = [each for each in filed if each.mail_id in cancelled and not each.recovered]
+    run.in_batches(unsent, disputes.unsent, lambda each: f"the dispute of order {each.order_id}")
+    filed = [each for each in filed if each not in unsent]
+    with run.reading() as session:
+        waiting = session.find(Finding, status__in=["open", "confirmed"])
+        shown = session.find(WorkItem, kind__in=disputes.STANDING_KINDS, status="open")
+    gate = run.org.limits.min_fee_evidence
+    run.submit(list(disputes.proposals(waiting, gate)))
+    if filed:
+        run.counts[SKIPPED] += len(filed)
+    reachable = {each.provider for each in contracts if each.dispute_email and not each.withdrawn}
+    stuck = [each for each in waiting if each.provider not in reachable and disputes.strength(each) >= gate]
+    needs = [*disputes.follow_ups(filed, run.today), *disputes.no_address(stuck)]
+    if {(each.key, each.title) for each in needs} != {(each.key, each.title) for each in shown}:
+        with run.writing() as books:
+            books.event("fee_disputes.followed_up")
+            work.keep_only(books, disputes.STANDING_KINDS, needs, "It no longer waits on anyone.")
