@@ -6,8 +6,9 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,7 @@ def postgres(data: Path) -> Iterator[tuple[Child, str, str]]:
         options |= {"stdout": stack.enter_context(log.open("a")), "stderr": subprocess.STDOUT}
         if not version.exists():
             _initdb(programs, path, passwords["settle"], sockets, options, log)
+        _wait_for_predecessor(home)
         flags = [flag for each in _POSTGRES_SETTINGS for flag in ("-c", each)]
         command: list[str | Path] = [programs / "postgres", "-D", path, "-k", sockets, "-p", "5432", *flags]
         server = Child("PostgreSQL", command, stop_with=signal.SIGINT, **options)
@@ -103,6 +105,15 @@ def _initdb(programs: Path, path: str, password: str, private: Path, options: di
     secret.unlink()
     if done.returncode:
         raise Unavailable(f"PostgreSQL could not be set up. The end of {log}:\n{log.read_text()[-1500:]}")
+
+
+def _wait_for_predecessor(home: Path) -> None:
+    """When Settle is killed, its PostgreSQL takes a moment to shut down, and holds the folder until then."""
+    deadline = time.monotonic() + 20
+    with suppress(OSError, ValueError):  # its file, or it, is gone
+        while time.monotonic() < deadline:
+            os.kill(int((home / "postmaster.pid").read_text().partition("\n")[0]), 0)
+            time.sleep(0.05)
 
 
 def _answers(url: str) -> bool:
