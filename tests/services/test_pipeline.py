@@ -5,6 +5,7 @@ import pytest
 
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Proposal
+from settle.core.receivables import Invoice
 from settle.core.work import Need, raise_needs
 from settle.services import jobs, pipeline
 from settle.services.pipeline import Paused, Run
@@ -101,3 +102,14 @@ def test_raising_the_same_need_again_writes_nothing(org):
             raise_needs(books, [Need(kind="test", key="k", title="Look", data={"choices": ("a", "b")})])
         lengths.append(org.verify().events)
     assert lengths[0] == lengths[1]
+
+
+def test_a_run_sees_what_a_person_did_between_its_transactions(org, invoice_id):
+    run = Run(org.database, org.id)
+    run.submit(credits(invoice_id, 1))
+    org.propose("credit_note", "A-1", 10)
+    with run.reading() as earlier:
+        run.submit(credits(invoice_id, 1))
+        earlier.find(Invoice)
+    run.submit(credits(invoice_id, 1))
+    assert org.open_amount("A-1") == 1_000_00 - 13

@@ -55,6 +55,8 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
     decision = books.put(decision)
     if status == "executed":
         action.execute(books, decision)
+        if decision.effect == "credit":
+            _credit_given(books).append(decision)
     elif decision.approval_id:
         books.put(_approval(decision, decision.approval_id))
     elif status == "blocked":
@@ -85,8 +87,13 @@ def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
 
 
 def _credit_given(books: Books) -> list[Decision]:
-    since = books.today - policy.LIMIT_WINDOW
-    return books.find(Decision, effect="credit", status="executed", tier=policy.NOTICE, decided_on__gt=since)
+    if "credit_given" not in books.memo:
+        since = books.today - policy.LIMIT_WINDOW
+        books.memo["credit_given"] = books.find(
+            Decision, effect="credit", status="executed", tier=policy.NOTICE, decided_on__gt=since
+        )
+    given: list[Decision] = books.memo["credit_given"]
+    return given
 
 
 def _approval(decision: Decision, approval_id: str) -> Approval:

@@ -64,7 +64,11 @@ class Reader(ABC):
         return records
 
     def forget(self) -> None:
-        self._known.clear()
+        self._known = {}
+
+    def share(self, known: Rows) -> None:
+        """Starts from, and adds to, records that are known to be their latest versions."""
+        self._known = known
 
     @abstractmethod
     def _fetch(self, kind: type[R], ids: list[str]) -> list[R]: ...
@@ -79,7 +83,8 @@ class Books(Reader):
         self.next_id = next_id
         self.events: list[tuple[Event, Rows]] = []
         self.blobs: dict[str, tuple[bytes, bytes]] = {}  # salt and content, by name
-        self._length = length
+        self.length = length  # of the chain before these events
+        self.memo: dict[str, Any] = {}  # what a rule has worked out under this lock, and keeps up to date itself
         self._replaced: Rows = {}
         self._unsaved: dict[type[Record], Rows] = {}
 
@@ -89,7 +94,7 @@ class Books(Reader):
     def event(self, kind: str, *, decision_id: str | None = None, note: str = "") -> None:
         """`kind` reads as noun.verb, such as `invoice.voided`. An event in which nothing is put is dropped."""
         self.drop_empty_event()
-        seq = self._length + len(self.events) + 1
+        seq = self.length + len(self.events) + 1
         event = Event(
             org=self.org_id,
             seq=seq,

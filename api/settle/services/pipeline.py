@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from functools import cache
 from typing import Literal, TypeVar, get_args
@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 import settle.services
+from settle.core.books import Reader, Rows
 from settle.core.catalog import modules_of
 from settle.core.decisions import Decision, Proposal
 from settle.core.errors import Conflict, SettleError, Unavailable
@@ -23,6 +24,7 @@ from settle.core.work import Need, raise_needs
 from settle.services import executor
 from settle.services.executor import OpenBooks
 from settle.services.jobs import job
+from settle.store import chain
 from settle.store.database import Database
 from settle.store.jobs import Job
 from settle.store.session import Session
@@ -30,6 +32,7 @@ from settle.store.session import Session
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 BATCH = 500  # proposals in one transaction: the longest that a person waits for the lock, or the kill switch for us
+MOST_KNOWN = 50_000  # records that a run keeps between transactions
 
 Step = Literal[
     "messages",  # first, because a remittance advice is evidence for cash and a dispute stops a reminder
@@ -73,19 +76,38 @@ class Run:
         self.changed = set(changed or ())
         self.tally: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
+        self._known: Rows = {}
+        self._known_at, self._snapshots = -1, 0
         with self.reading() as session:
             self.org, self.today = session.org, session.today
 
-    def reading(self) -> AbstractContextManager[Session]:
-        return self.database.session(self.org_id, snapshot=True)
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self.database.session(self.org_id, snapshot=True) as session:
+            self._share_known(session, chain.head(session).length)
+            self._snapshots += 1
+            try:
+                yield session
+            finally:
+                self._snapshots -= 1
+
+    def _share_known(self, reader: Reader, length: int) -> None:
+        """What this run has read need not be read again, unless someone else has added to the chain. It is never
+        shared with a snapshot that is still open, which could put an old version back."""
+        if length != self._known_at or self._snapshots or len(self._known) > MOST_KNOWN:
+            self._known, self._known_at = {}, length
+        reader.share(self._known)
 
     @contextmanager
     def writing(self) -> Iterator[OpenBooks]:
         """The kill switch is read under the lock, so nothing is written after it is thrown."""
         with self.database.session(self.org_id) as session, executor.writing(session, AGENT, wake=False) as books:
+            self._share_known(books, books.length)
+            known, self._known_at = self._known, -1  # it holds uncommitted versions from here on
             if books.org.paused:
                 raise Paused
             yield books
+        self._known, self._known_at = known, books.length + len(books.events)
         for event, rows in books.events:
             self.changed.update(event.records)
             if event.type.startswith("decision.") and isinstance(made := rows[event.decision_id or ""], Decision):

@@ -87,7 +87,7 @@ class OpenBooks(Session, Books):
             hashes.append(head)
         self.connection.execute(
             f"WITH appended AS ({INSERT_EVENTS}) UPDATE chains SET length = %s, head = %s, next_id = %s",
-            [self.org_id, self._length, bodies, hashes, self._length + len(bodies), head, self.next_id],
+            [self.org_id, self.length, bodies, hashes, self.length + len(bodies), head, self.next_id],
         )
 
 
