@@ -1,7 +1,5 @@
 """Writing tables as CSV and Excel, row by row, so that no cell's text can run as a formula."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -9,25 +7,12 @@ from typing import IO
 
 import xlsxwriter
 
-Cell = str | int | Decimal | date | None
-CSV_TYPE = "text/csv"
+from settle.core.sheets import CSV_TYPE as CSV_TYPE
+from settle.core.sheets import Cell as Cell
+from settle.core.sheets import write_csv as write_csv
+
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ROWS_PER_SHEET = 1_000_000  # Excel's own limit is 1,048,576
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
-
-
-def _inert(cell: Cell) -> Cell:
-    starts_formula = isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell[:1] in ("\t", "\r"))
-    return f"'{cell}" if starts_formula else cell
-
-
-def write_csv(target: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
-    text = io.TextIOWrapper(target, encoding="utf-8-sig", newline="")
-    writer = csv.writer(text)
-    writer.writerow(header)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
-    text.detach()
 
 
 def write_xlsx(target: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
