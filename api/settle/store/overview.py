@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
+from settle.core.receivables import PaymentStatus
 from settle.store import aging
 from settle.store.session import Session
 
@@ -26,6 +27,13 @@ class CashDay(Struct, frozen=True, kw_only=True):
     touchless: int = 0  # how many were applied in full with no decision by a person
 
 
+class LinesByStatus(Struct, frozen=True, kw_only=True):
+    status: PaymentStatus
+    currency: str
+    count: int
+    amount: int
+
+
 def waiting(session: Session) -> list[Waiting]:
     sql = """SELECT kind, count(*), coalesce(sum(amount) FILTER (WHERE currency = %s), 0) AS amount FROM (
             SELECT kind, amount, currency FROM work_items WHERE status = 'open'
@@ -46,3 +54,19 @@ def cash_days(session: Session, currency: str) -> list[CashDay]:
     params = aging.scope(session, session.today, currency) | {"since": since}
     found = {day.on: day for day in session.query(CashDay, sql, params)}
     return [found.get(on) or CashDay(on=on) for on in (since + timedelta(n) for n in range(WINDOW_DAYS))]
+
+
+def currencies(session: Session) -> list[str]:
+    """Each step finds the next in the index, so the cost follows the number of currencies, not of invoices."""
+    sql = """WITH RECURSIVE used AS (
+            SELECT min(currency) AS currency FROM invoices WHERE open_amount > 0
+            UNION ALL SELECT (SELECT min(currency) FROM invoices WHERE open_amount > 0 AND currency > used.currency)
+            FROM used WHERE currency IS NOT NULL
+        ) SELECT currency FROM used WHERE currency IS NOT NULL"""
+    return list(dict.fromkeys([session.org.currency, *(currency for (currency,) in session.execute(sql))]))
+
+
+def outcomes(session: Session, import_id: str) -> list[LinesByStatus]:
+    sql = """SELECT status, currency, count(*), sum(amount) AS amount FROM payments WHERE import_id = %s
+        GROUP BY status, currency ORDER BY count(*) DESC, status, currency"""
+    return session.query(LinesByStatus, sql, [import_id])

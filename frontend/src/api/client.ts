@@ -9,9 +9,9 @@ export type Schemas = components["schemas"];
 export class ApiError extends Error {
   constructor(
     readonly status: number,
-    message: string,
+    readonly detail: string,
   ) {
-    super(message);
+    super(detail);
   }
 }
 

@@ -19,7 +19,7 @@ export interface List<Item> {
   loading: boolean;
   /** The items are still those of the previous filters. */
   outdated: boolean;
-  error: Error | null;
+  error: { message?: string; detail?: string } | null;
   more?: () => void;
 }
 
@@ -88,6 +88,9 @@ export const meQuery = {
     return me;
   },
 };
+
+/** What needs a person, by kind of work item; pending approvals are the kind "approval". */
+export const useWaiting = () => api.useQuery("get", "/v1/overview/waiting").data?.items;
 
 export const useMe = () => useSuspenseQuery(meQuery).data;
 

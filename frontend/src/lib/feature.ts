@@ -15,7 +15,7 @@ export interface NavItem {
   needs?: Permission;
   /** Pressed after "g". */
   key?: string;
-  /** The kinds of open work item that its badge counts. */
+  /** The kinds of open work item that its badge counts; "*" is all. */
   counts?: string[];
 }
 

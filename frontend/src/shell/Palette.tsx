@@ -1,10 +1,12 @@
 import { Command } from "cmdk";
-import { Palette as PaletteIcon, Search, Settings, type LucideIcon } from "lucide-react";
+import { Banknote, Building2, FileText, Palette as PaletteIcon, Search, Settings, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { useMay } from "@/api";
-import { nav, settingsTabs } from "@/lib/registry";
-import { Kbd } from "@/ui";
+import { api, useMay } from "@/api";
+import { formatDay } from "@/lib/dates";
+import { formatMoney } from "@/lib/money";
+import { linkTo, nav, settingsTabs } from "@/lib/registry";
+import { Kbd, useDebounced } from "@/ui";
 import { applyTheme, THEMES } from "./theme";
 
 interface Entry {
@@ -44,6 +46,37 @@ function useCommands(): Record<string, Entry[]> {
   };
 }
 
+/** Each kind is asked for by itself, so that a slow search holds up no other. */
+function useRecords(q: string): Record<string, Entry[]> {
+  const navigate = useNavigate();
+  const init = { params: { query: { q, limit: 5, sort: "-id" as const } } };
+  const options = { enabled: q.length > 1 };
+  const customers = api.useQuery("get", "/v1/customers", init, options).data?.items ?? [];
+  const invoices = api.useQuery("get", "/v1/invoices", init, options).data?.items ?? [];
+  const payments = api.useQuery("get", "/v1/payments", init, options).data?.items ?? [];
+  const entry = (id: string, icon: LucideIcon, label: string, hint?: string) => ({
+    id,
+    icon,
+    label,
+    hint,
+    run: () => navigate(linkTo(id) ?? "/"),
+  });
+  return {
+    Customers: customers.map((each) => entry(each.id, Building2, each.name)),
+    Invoices: invoices.map((each) =>
+      entry(each.id, FileText, `${each.number} · ${each.customer_name}`, formatMoney(each.amount, each.currency)),
+    ),
+    Payments: payments.map((each) =>
+      entry(
+        each.id,
+        Banknote,
+        `${formatDay(each.booked_on)} · ${each.payer_name || each.narration}`,
+        formatMoney(each.amount, each.currency),
+      ),
+    ),
+  };
+}
+
 function Entries({ close }: { close: () => void }) {
   const [text, setText] = useState("");
   const words = text.toLowerCase().split(" ");
@@ -51,6 +84,7 @@ function Entries({ close }: { close: () => void }) {
     group,
     entries.filter(({ label }) => words.every((word) => `${group} ${label}`.toLowerCase().includes(word))),
   ]);
+  groups.push(...Object.entries(useRecords(useDebounced(text.trim()))));
   return (
     <>
       <div className="flex items-center gap-2.5 border-b px-4">

@@ -1,7 +1,8 @@
 import { BookOpen, ChevronsUpDown, Monitor, Moon, Search, Settings, Sun } from "lucide-react";
 import { NavLink } from "react-router";
-import { useMay, useMe, useOrg } from "@/api";
+import { useMay, useMe, useOrg, useWaiting } from "@/api";
 import { NAV_GROUPS } from "@/lib/feature";
+import { sum } from "@/lib/money";
 import { nav } from "@/lib/registry";
 import { humanize } from "@/lib/words";
 import { Kbd, Menu, MenuItem, MenuLabel, MenuSeparator, Slot } from "@/ui";
@@ -14,6 +15,13 @@ const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 
 export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const may = useMay();
+  const waiting = useWaiting() ?? [];
+  const count = (kinds: string[] = []) =>
+    sum(
+      waiting
+        .filter(({ kind }) => kinds.includes(kind) || (kinds.includes("*") && kind !== "approval"))
+        .map((each) => each.count),
+    );
   return (
     <div className="flex h-full flex-col gap-2 p-2.5">
       <AccountMenu />
@@ -27,9 +35,12 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
             items.length > 0 && (
               <div key={group}>
                 {group !== "Today" && <p className="px-2 pb-0.5 text-[11px] font-medium text-muted">{group}</p>}
-                {items.map(({ label, to, icon: Icon }) => (
+                {items.map(({ label, to, icon: Icon, counts }) => (
                   <NavLink key={to} to={to} end={to === "/"} className={NAV_LINK}>
                     <Icon /> {label}
+                    {count(counts) > 0 && (
+                      <span className="ml-auto text-xs tabular-nums">{count(counts).toLocaleString()}</span>
+                    )}
                   </NavLink>
                 ))}
               </div>

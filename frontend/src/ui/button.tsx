@@ -69,11 +69,18 @@ function Hotkey({ keys }: { keys: string }) {
 }
 
 /** A link that looks like a button. With `download` it fetches a file from the API. */
-export function LinkButton({ to, download, icon: Icon, ...look }: Look & { to: string; download?: boolean }) {
+export function LinkButton({
+  to,
+  download,
+  hotkey,
+  icon: Icon,
+  ...look
+}: Look & { to: string; download?: boolean; hotkey?: string }) {
   return (
     <Link to={to} download={download} reloadDocument={download} className={classes(look)}>
       {Icon && <Icon />}
       {look.children}
+      {hotkey && <Hotkey keys={hotkey} />}
     </Link>
   );
 }

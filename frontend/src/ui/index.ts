@@ -1,5 +1,6 @@
 /** All but `charts`, which is heavy and so is imported by name. */
 export * from "./button";
+export * from "./checked";
 export * from "./dialog";
 export * from "./filters";
 export * from "./form";

@@ -80,9 +80,9 @@ export function Section({ children, className, ...heading }: Block) {
   );
 }
 
-export function Disclosure({ title, children }: { title: string; children: ReactNode }) {
+export function Disclosure({ title, open, children }: { title: string; open?: boolean; children: ReactNode }) {
   return (
-    <details className="rounded-lg border">
+    <details open={open} className="rounded-lg border">
       <summary className="rounded-lg px-3 py-2 font-medium marker:text-muted">{title}</summary>
       <div className="space-y-3 border-t p-3">{children}</div>
     </details>

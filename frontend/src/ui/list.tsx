@@ -88,31 +88,34 @@ export function ListPage<Row extends { id: string }>(props: ListPageProps<Row>) 
     </Empty>
   );
   return (
-    <div className="flex h-full">
-      <div className={clsx("flex min-w-0 flex-1 flex-col", pane && "max-lg:hidden")}>
-        <div className="space-y-4 px-4 pt-5 pb-3 md:px-6">
-          <PageHeader {...{ title, description, actions }} />
-          {summary}
-          {filters && <div className="flex flex-wrap items-center gap-2">{filters}</div>}
+    <PositionContext value={position}>
+      <div className="flex h-full">
+        <div className={clsx("flex min-w-0 flex-1 flex-col", pane && "max-lg:hidden")}>
+          <div className="space-y-4 px-4 pt-5 pb-3 md:px-6">
+            <PageHeader {...{ title, description, actions }} />
+            {summary}
+            {filters && <div className="flex flex-wrap items-center gap-2">{filters}</div>}
+          </div>
+          <div className="relative min-h-40 flex-1 overflow-auto [--gutter:1rem] md:[--gutter:1.5rem]">
+            <ListTable
+              {...{ list, columns }}
+              label={title}
+              empty={q ? noMatch : empty}
+              onRow={onRow ?? (detail && open)}
+              current={rows[index]}
+            />
+          </div>
         </div>
-        <div className="relative min-h-40 flex-1 overflow-auto [--gutter:1rem] md:[--gutter:1.5rem]">
-          <ListTable
-            {...{ list, columns }}
-            label={title}
-            empty={q ? noMatch : empty}
-            onRow={onRow ?? (detail && open)}
-            current={rows[index]}
-          />
-        </div>
-      </div>
-      {pane && (
-        <aside aria-label="Details" className={clsx("w-full min-w-0 lg:border-l", queue ? "lg:w-[58%]" : "lg:w-[45%]")}>
-          <PositionContext value={position}>
+        {pane && (
+          <aside
+            aria-label="Details"
+            className={clsx("w-full min-w-0 lg:border-l", queue ? "lg:w-[58%]" : "lg:w-[45%]")}
+          >
             <Boundary key={id}>{pane}</Boundary>
-          </PositionContext>
-        </aside>
-      )}
-    </div>
+          </aside>
+        )}
+      </div>
+    </PositionContext>
   );
 }
 

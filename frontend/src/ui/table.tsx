@@ -5,7 +5,7 @@ import { useEffect, useMemo, useRef, type ReactNode } from "react";
 import { useFilters } from "@/lib/url";
 
 export interface Column<Row> {
-  header: string;
+  header: ReactNode;
   cell: (row: Row) => ReactNode;
   /** Right-aligned, for figures. */
   numeric?: boolean;
@@ -13,6 +13,8 @@ export interface Column<Row> {
   grow?: boolean;
   /** Left out when the table is narrow: on a phone, or beside a pane. */
   minor?: boolean;
+  /** No wider than its content. */
+  tight?: boolean;
   /** The API's name for this order. The heading then sets `sort` in the URL. */
   sort?: string;
   footer?: ReactNode;
@@ -28,11 +30,12 @@ interface TableProps<Row> {
 
 const features = tableFeatures({});
 
-const cellClasses = <Row,>({ numeric, grow, minor }: Column<Row>) =>
+const cellClasses = <Row,>({ numeric, grow, minor, tight }: Column<Row>) =>
   clsx(
     "px-3 first:pl-[var(--gutter,0px)] last:pr-[var(--gutter,0px)]",
     numeric ? "text-right tabular-nums" : "text-left",
-    grow ? "w-1/2 max-w-0 min-w-28 truncate" : "whitespace-nowrap",
+    grow ? "w-full max-w-0 min-w-28 truncate @3xl:w-1/2" : "whitespace-nowrap",
+    tight && "w-0 pr-0",
     minor && "hidden @3xl:table-cell",
   );
 

@@ -30,6 +30,14 @@ class Needs(Struct, frozen=True, kw_only=True):
     items: list[overview.Waiting]
 
 
+class Currencies(Struct, frozen=True, kw_only=True):
+    items: list[str]
+
+
+class ImportOutcome(Struct, frozen=True, kw_only=True):
+    items: list[overview.LinesByStatus]
+
+
 class CashIn(Struct, frozen=True, kw_only=True):
     currency: str
     days: list[overview.CashDay]
@@ -49,6 +57,12 @@ class FeedLine(Struct, frozen=True, kw_only=True):
 def count_waiting(call: Call) -> Needs:
     """Counts what needs a person: open work items by kind, and pending approvals."""
     return Needs(items=overview.waiting(call.session))
+
+
+@route("GET", "/v1/overview/currencies", needs="read")
+def list_currencies(call: Call) -> Currencies:
+    """The organisation's currency, then the others in which invoices are open."""
+    return Currencies(items=overview.currencies(call.session))
 
 
 @route("GET", "/v1/overview/cash", needs="read")

@@ -1,63 +1,36 @@
 import { FileText } from "lucide-react";
-import { useList, type QueryOf, type Schemas } from "@/api";
+import { useList, type QueryOf } from "@/api";
+import { formatDay } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
-import { plural } from "@/lib/words";
-import { Badge, ChipFilter, Day, Empty, ListPage, Money, SearchFilter, Status, TabFilter, type Column } from "@/ui";
+import { ImportButton } from "@/parts/ImportButton";
+import { ChipFilter, Empty, ListPage, SearchFilter, TabFilter } from "@/ui";
+import { INVOICE_COLUMNS } from "./columns";
 import { InvoicePane } from "./InvoicePane";
 
-type Invoice = Schemas["InvoiceView"];
-
-const COLUMNS: Column<Invoice>[] = [
-  { header: "Invoice", cell: (each) => <span className="font-medium">{each.number}</span> },
-  { header: "Customer", grow: true, cell: (each) => each.customer_name },
-  {
-    header: "Status",
-    cell: (each) =>
-      each.days_overdue ? (
-        <Badge tone="warn">{plural(each.days_overdue, "day")} late</Badge>
-      ) : (
-        <Status value={each.status} />
-      ),
-  },
-  { header: "Due", minor: true, sort: "due_on", cell: (each) => <Day on={each.due_on} /> },
-  {
-    header: "Amount",
-    numeric: true,
-    minor: true,
-    cell: (each) => <Money amount={each.amount} currency={each.currency} />,
-  },
-  {
-    header: "Open",
-    numeric: true,
-    sort: "open_amount",
-    cell: (each) => <Money amount={each.open_amount} currency={each.currency} />,
-  },
-];
+const STATUSES = { open: "Open", overdue: "Overdue", closed: "Closed", void: "Void", "": "All" };
 
 export default function Invoices() {
-  const [{ q, status, sort, customer_id, due_from, due_to }] = useFilters<QueryOf<"/v1/invoices">>({
-    status: "open",
-    sort: "-id",
-  });
+  const [filters] = useFilters<QueryOf<"/v1/invoices">>({ status: "open", sort: "-id" });
+  const { q, status, sort, customer_id, currency, due_from, due_to } = filters;
   return (
     <ListPage
       title="Invoices"
-      list={useList("/v1/invoices", { q, status, sort, customer_id, due_from, due_to })}
-      columns={COLUMNS}
+      list={useList("/v1/invoices", { q, status, sort, customer_id, currency, due_from, due_to })}
+      columns={INVOICE_COLUMNS}
       filters={
         <>
-          <TabFilter
-            name="status"
-            label="Status"
-            options={{ open: "Open", overdue: "Overdue", closed: "Closed", "": "All" }}
-          />
+          <TabFilter name="status" label="Status" options={STATUSES} />
           <SearchFilter placeholder="Number, PO or customer" />
           <ChipFilter names={["customer_id"]}>One customer</ChipFilter>
+          <ChipFilter names={["currency"]}>{currency}</ChipFilter>
+          <ChipFilter names={["due_from", "due_to"]}>
+            Due {due_from && `from ${formatDay(due_from)}`} {due_to && `to ${formatDay(due_to)}`}
+          </ChipFilter>
         </>
       }
       empty={
-        <Empty icon={FileText} title="No invoices here">
-          Invoices come from an import or from your ERP.
+        <Empty icon={FileText} title="No invoices here" action={<ImportButton />}>
+          Invoices come from an aging report, or from your ERP.
         </Empty>
       }
       detail={(id) => <InvoicePane id={id} />}

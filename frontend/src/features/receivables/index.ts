@@ -1,8 +1,17 @@
-import { FileText } from "lucide-react";
+import { Building2, FileText, Hourglass } from "lucide-react";
 import type { Feature } from "@/lib/feature";
 
 export default {
-  routes: { "/invoices": () => import("./Invoices") },
-  nav: [{ label: "Invoices", to: "/invoices", icon: FileText, group: "Receivables", order: 20, key: "v" }],
-  links: { inv: (id) => `/invoices?id=${id}` },
+  routes: {
+    "/customers": () => import("./Customers"),
+    "/customers/:id": () => import("./Customer"),
+    "/invoices": () => import("./Invoices"),
+    "/aging": () => import("./Aging"),
+  },
+  nav: [
+    { label: "Customers", to: "/customers", icon: Building2, group: "Receivables", order: 10, key: "u" },
+    { label: "Invoices", to: "/invoices", icon: FileText, group: "Receivables", order: 20, key: "v" },
+    { label: "Aging", to: "/aging", icon: Hourglass, group: "Books", order: 10 },
+  ],
+  links: { cus: (id) => `/customers/${id}`, inv: (id) => `/invoices?status=&id=${id}` },
 } satisfies Feature;

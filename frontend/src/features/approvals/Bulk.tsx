@@ -1,0 +1,99 @@
+import { useQueries } from "@tanstack/react-query";
+import type { Schemas } from "@/api";
+import { plural } from "@/lib/words";
+import {
+  Button,
+  Dialog,
+  Disclosure,
+  Form,
+  FormDialog,
+  Loading,
+  Notice,
+  ReasonDialog,
+  toast,
+  useListPosition,
+} from "@/ui";
+import { useState } from "react";
+import { Changes } from "./Changes";
+import { approve, closeAsStale, previewQuery, reject } from "./verdicts";
+
+type Approval = Schemas["ApprovalView"];
+
+/** One at a time, so that a refusal of one stops no other. Those refused stay in the list. */
+async function judge(approvals: Approval[], verb: string, verdict: (approval: Approval) => Promise<unknown>) {
+  const refusals: string[] = [];
+  for (const each of approvals)
+    await verdict(each).catch((error) => refusals.push(`${each.summary}: ${error.message}`));
+  const done = `${approvals.length - refusals.length} ${verb}`;
+  if (refusals.length) toast(`${done}, ${refusals.length} refused. ${refusals[0]}`, { tone: "bad" });
+  else toast(done);
+}
+
+export function Bulk({ approvals }: { approvals: Approval[] }) {
+  const count = plural(approvals.length, "proposal");
+  const [open, setOpen] = useState(false);
+  const { close } = useListPosition();
+  return (
+    <>
+      <span className="mr-auto font-medium">{approvals.length} selected</span>
+      <Dialog
+        wide
+        open={open}
+        onOpenChange={setOpen}
+        trigger={<Button>Approve selected</Button>}
+        title={`Approve ${count}`}
+      >
+        <Previews approvals={approvals} onDone={() => (setOpen(false), close())} />
+      </Dialog>
+      <ReasonDialog
+        trigger={<Button variant="danger">Reject selected</Button>}
+        title={`Reject ${count}`}
+        submit="Reject"
+        danger
+        onSubmit={(reason) => judge(approvals, "rejected", (each) => reject(each.id, reason))}
+        onDone={close}
+      />
+      <FormDialog
+        trigger={<Button variant="ghost">Stale</Button>}
+        title={`Close ${count} as stale`}
+        description="Stale says only that they no longer apply. Settle learns nothing from it."
+        submit="Close as stale"
+        onSubmit={() => judge(approvals, "closed as stale", (each) => closeAsStale(each.id))}
+        onDone={close}
+      />
+    </>
+  );
+}
+
+function Previews({ approvals, onDone }: { approvals: Approval[]; onDone: () => void }) {
+  // Keyed apart from the pane's, whose token may be old.
+  const previews = useQueries({
+    queries: approvals.map(({ id }) => ({ ...previewQuery(id), queryKey: ["previews", id] })),
+  });
+  if (previews.some((each) => each.isPending)) return <Loading />;
+  const tokens = new Map(approvals.map(({ id }, index) => [id, previews[index]?.data?.token]));
+  const ready = approvals.filter(({ id }) => tokens.get(id));
+  return (
+    <Form
+      submit={`Approve ${ready.length}`}
+      onSubmit={() => judge(ready, "approved", ({ id }) => approve(id, tokens.get(id)!))}
+      onDone={onDone}
+    >
+      <div className="space-y-2">
+        {approvals.map(({ id, summary, decision }, index) => {
+          const { data, error } = previews[index]!;
+          const title = [summary, decision.customer_name].filter(Boolean).join(" · ");
+          return data ? (
+            <Disclosure key={id} title={title}>
+              <Changes changes={data.changes} />
+            </Disclosure>
+          ) : (
+            <Notice key={id} tone="warn" title={`Left out: ${title}`}>
+              {error?.message}
+            </Notice>
+          );
+        })}
+      </div>
+    </Form>
+  );
+}

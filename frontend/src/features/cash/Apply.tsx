@@ -1,0 +1,231 @@
+import clsx from "clsx";
+import { useRef, useState } from "react";
+import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { useKey } from "@/lib/keys";
+import { formatMoney, sum } from "@/lib/money";
+import { EvidenceList } from "@/parts/EvidenceList";
+import { InvoicePicker } from "@/parts/Picker";
+import { Badge, Button, Checkbox, Field, Input, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
+import { BankLine, type Payment } from "./BankLine";
+import { added, leftOver, objection, type Line } from "./draft";
+import { Lines } from "./Lines";
+import { Otherwise } from "./Otherwise";
+
+type Candidate = Schemas["Candidate"];
+
+export interface Applied {
+  id: string;
+  allocation_ids?: string[];
+  text: string;
+}
+
+interface Draft {
+  /** The candidate that it began as. */
+  from?: Candidate;
+  lines: Line[];
+  credit_note_ids: string[];
+  customer_id?: string;
+}
+
+const draftOf = (from?: Candidate): Draft => ({
+  from,
+  lines: from?.allocations ?? [],
+  credit_note_ids: from?.credit_note_ids ?? [],
+  customer_id: from?.customer_id,
+});
+const numbers = (lines: { number: string }[]) => lines.map((line) => line.number).join(", ");
+
+export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (applied: Applied) => void }) {
+  const { id, currency } = payment;
+  const params = { path: { id } };
+  const may = useMay()("cash");
+  const { next } = useListPosition();
+  // Read once, so that the candidates never change places under a person's fingers.
+  const found = api.useSuspenseQuery(
+    "get",
+    "/v1/payments/{id}/candidates",
+    { params },
+    { staleTime: "static", gcTime: 0 },
+  ).data;
+  const [likeliest] = found.candidates;
+  // Only a candidate that accounts for the whole payment is one keystroke away.
+  const [draft, setDraft] = useState(
+    draftOf(likeliest && !leftOver(likeliest.allocations, payment) ? likeliest : undefined),
+  );
+  const [rates, setRates] = useState<{ rate?: string; booked_rate?: string }>({});
+  const { lines, credit_note_ids } = draft;
+  const notes = useCreditNotes(draft.customer_id ?? payment.customer_id);
+  const credit = sum(notes.filter((note) => credit_note_ids.includes(note.id)).map((note) => note.open_amount));
+  const [left, why] = [leftOver(lines, payment), objection(lines, payment, credit)];
+  const foreign = lines.find((line) => line.currency !== currency)?.currency;
+  const search = useRef<HTMLInputElement>(null);
+  useKey("f", () => search.current?.focus());
+
+  const apply = useAct(
+    async () => {
+      const allocations = lines.map(({ invoice_external_id, amount, payment_amount, short_reason }) => ({
+        invoice_external_id,
+        amount: amount!,
+        payment_amount: payment_amount || null,
+        short_reason: (short_reason || null) as Schemas["AllocationIn"]["short_reason"],
+      }));
+      const body = { allocations, credit_note_ids, ...(foreign ? rates : {}) };
+      const after = await reply(client.POST("/v1/payments/{id}/allocations", { params, body }));
+      const fresh = after.allocations
+        .map((each) => each.id)
+        .filter((each) => !payment.allocations.some((old) => old.id === each));
+      const text = `Applied ${formatMoney(payment.unapplied_amount - after.unapplied_amount, currency)} to ${numbers(lines)}`;
+      onApplied({ id, text, allocation_ids: payment.allocations.length ? fresh : undefined });
+      next();
+    },
+    { inline: true },
+  );
+  const send = () => may && !why && !apply.isPending && apply.mutate();
+  useKey("mod+enter", send, { typing: true });
+
+  function add(invoice: Schemas["InvoiceView"]) {
+    const line = { ...invoice, invoice_id: invoice.id, invoice_external_id: invoice.external_id };
+    setDraft({ ...draft, from: undefined, customer_id: invoice.customer_id, lines: added(lines, line, payment) });
+  }
+
+  const evidence = [...found.evidence, ...(draft.from?.evidence ?? [])].filter(
+    (each, n, all) => all.findIndex(({ text }) => text === each.text) === n,
+  );
+  return (
+    <Pane
+      title={`${formatMoney(payment.unapplied_amount, currency)} to apply`}
+      subtitle={found.detail}
+      actions={
+        may && (
+          <>
+            <Button variant="primary" hotkey="enter" disabled={Boolean(why)} busy={apply.isPending} onClick={send}>
+              {left > 0 && !why ? "Apply, and leave the rest" : "Apply"}
+            </Button>
+            <Otherwise payment={payment} />
+            <p role="status" className="ml-auto flex items-baseline gap-2 text-muted">
+              Difference
+              <Money
+                amount={left}
+                currency={currency}
+                className={clsx("text-base font-semibold", left ? (left < 0 ? "text-bad" : "text-ink") : "text-good")}
+              />
+            </p>
+          </>
+        )
+      }
+    >
+      <div className="space-y-3">
+        <BankLine payment={payment} quotes={evidence.map((each) => each.quote)} />
+        {evidence.length > 0 && <EvidenceList evidence={evidence} />}
+      </div>
+      {found.candidates.length > 0 && (
+        <Section title="Candidates">
+          <div className="space-y-1.5">
+            {found.candidates.map((candidate, index) => (
+              <Choice
+                key={index}
+                rank={index + 1}
+                {...{ candidate, payment }}
+                chosen={candidate === draft.from}
+                onChoose={() => setDraft(draftOf(candidate))}
+              />
+            ))}
+          </div>
+        </Section>
+      )}
+      {may && (
+        <Section
+          title="Apply to"
+          actions={
+            <span className="text-xs text-muted max-md:hidden">
+              <Kbd keys="f" /> finds any invoice
+            </span>
+          }
+        >
+          <Lines
+            {...{ lines, credit, currency }}
+            onEnter={send}
+            onChange={(changed) => setDraft({ ...draft, lines: changed })}
+          />
+          {lines.length > 0 &&
+            notes.map((note) => (
+              <Checkbox
+                key={note.id}
+                label={`Use credit ${note.number}, ${formatMoney(note.open_amount, note.currency)}`}
+                checked={credit_note_ids.includes(note.id)}
+                onChange={({ target }) =>
+                  setDraft({
+                    ...draft,
+                    credit_note_ids: target.checked
+                      ? [...credit_note_ids, note.id]
+                      : credit_note_ids.filter((each) => each !== note.id),
+                  })
+                }
+              />
+            ))}
+          <InvoicePicker ref={search} label="Add an invoice by number, PO or customer" onPick={add} />
+          {foreign && (
+            <div className="grid grid-cols-2 gap-4">
+              {(["rate", "booked_rate"] as const).map((name) => (
+                <Field
+                  key={name}
+                  label={name === "rate" ? `${currency} for one ${foreign}` : "The rate on the invoice's day"}
+                  hint={name === "booked_rate" && "Optional: it books the gain or loss."}
+                >
+                  <Input
+                    inputMode="decimal"
+                    onChange={({ target }) =>
+                      setRates({ ...rates, [name]: target.value.trim().replace(",", ".") || undefined })
+                    }
+                  />
+                </Field>
+              ))}
+            </div>
+          )}
+          {why && lines.length > 0 && <Notice tone="warn">{why}</Notice>}
+          {apply.error && <Notice tone="bad">{apply.error.message}</Notice>}
+        </Section>
+      )}
+    </Pane>
+  );
+}
+
+function useCreditNotes(customer_id?: string | null) {
+  const { items, outdated } = useList("/v1/credit-notes", { customer_id: customer_id ?? "nobody", status: "open" });
+  return outdated ? [] : items;
+}
+
+interface ChoiceProps {
+  rank: number;
+  candidate: Candidate;
+  payment: Payment;
+  chosen: boolean;
+  onChoose: () => void;
+}
+
+function Choice({ rank, candidate, payment, chosen, onChoose }: ChoiceProps) {
+  useKey(String(rank), onChoose, { enabled: rank < 10 });
+  const { allocations } = candidate;
+  const exact = !leftOver(allocations, payment) && allocations.every((line) => line.amount === line.open_amount);
+  return (
+    <button
+      aria-pressed={chosen}
+      onClick={onChoose}
+      onMouseDown={(event) => event.preventDefault()}
+      className={clsx(
+        "flex w-full items-start gap-3 rounded-lg border px-3 py-2 text-left",
+        chosen ? "border-accent bg-accent-wash" : "hover:bg-canvas",
+      )}
+    >
+      <Kbd keys={String(rank)} className="mt-0.5 text-muted" />
+      <span className="min-w-0 flex-1">
+        <span className="block truncate font-medium">{numbers(allocations)}</span>
+        <span className="text-muted">
+          {candidate.customer_name} · {candidate.reason}
+        </span>
+      </span>
+      {exact && <Badge tone="good">Exact</Badge>}
+      <Money amount={sum(allocations.map((line) => line.open_amount))} currency={allocations[0]?.currency} />
+    </button>
+  );
+}

@@ -1,0 +1,59 @@
+import { Banknote } from "lucide-react";
+import { useList, type QueryOf } from "@/api";
+import { useFilters } from "@/lib/url";
+import { ImportButton } from "@/parts/ImportButton";
+import { PAYMENT_STATUSES, PaymentStatus } from "@/parts/PaymentStatus";
+import { TwoLines } from "@/parts/TwoLines";
+import { ChipFilter, DateFilter, Day, Empty, ListPage, Money, SearchFilter, SelectFilter, type Column } from "@/ui";
+import type { Payment } from "./BankLine";
+import { PaymentPane } from "./PaymentPane";
+
+const COLUMNS: Column<Payment>[] = [
+  { header: "Booked", sort: "booked_on", cell: (each) => <Day on={each.booked_on} /> },
+  {
+    header: "Payer",
+    grow: true,
+    cell: (each) => <TwoLines under={each.narration}>{each.customer_name ?? each.payer_name}</TwoLines>,
+  },
+  {
+    header: "Invoices",
+    minor: true,
+    cell: (each) => (
+      <span className="block max-w-48 truncate text-muted">
+        {each.allocations.map((line) => line.invoice_number).join(", ")}
+      </span>
+    ),
+  },
+  { header: "Status", cell: (each) => <PaymentStatus value={each.status} /> },
+  { header: "Amount", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+];
+
+export default function Payments() {
+  const [filters] = useFilters<QueryOf<"/v1/payments">>({ sort: "-booked_on" });
+  const { q, status, sort, customer_id, import_id, booked_from, booked_to } = filters;
+  return (
+    <ListPage
+      title="Payments"
+      list={useList("/v1/payments", { q, status, sort, customer_id, import_id, booked_from, booked_to })}
+      columns={COLUMNS}
+      filters={
+        <>
+          <SearchFilter placeholder="Payer or narration" />
+          <SelectFilter name="status" label="Any status" options={PAYMENT_STATUSES} />
+          <span className="flex flex-wrap gap-2">
+            <DateFilter name="booked_from" label="From" />
+            <DateFilter name="booked_to" label="to" />
+          </span>
+          <ChipFilter names={["customer_id"]}>One customer</ChipFilter>
+          <ChipFilter names={["import_id"]}>One file</ChipFilter>
+        </>
+      }
+      empty={
+        <Empty icon={Banknote} title="No payments here" action={<ImportButton />}>
+          Every line of your bank statements appears here, with the invoices that it paid.
+        </Empty>
+      }
+      detail={(id) => <PaymentPane id={id} />}
+    />
+  );
+}

@@ -1,0 +1,28 @@
+import { client, reply, useMay, type Schemas } from "@/api";
+import { whatBecame } from "@/parts/decisions";
+import { Button, LinkButton, ReasonDialog, useListPosition } from "@/ui";
+
+export default function ShortPay({ item }: { item: Schemas["WorkItemView"] }) {
+  const { next } = useListPosition();
+  const params = { path: { id: item.subject_id! } };
+  return (
+    <div className="flex gap-2">
+      {useMay()("propose") && (
+        <ReasonDialog
+          trigger={
+            <Button variant="primary" hotkey="f">
+              Forgive it
+            </Button>
+          }
+          title="Forgive this short pay"
+          description="It counts toward the credit limits. To collect it instead, dismiss this item."
+          submit="Forgive"
+          done={whatBecame}
+          onDone={next}
+          onSubmit={(reason) => reply(client.POST("/v1/short-pays/{id}/forgive", { params, body: { reason } }))}
+        />
+      )}
+      <LinkButton to={`/payments?id=${item.data.payment_id}`}>See the payment</LinkButton>
+    </div>
+  );
+}

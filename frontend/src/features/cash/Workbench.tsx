@@ -1,0 +1,83 @@
+import { useSuspenseQuery } from "@tanstack/react-query";
+import { CircleCheck, Undo2 } from "lucide-react";
+import { useMemo, useState } from "react";
+import { client, useAct, useList, type Schemas } from "@/api";
+import { formatShortDay } from "@/lib/dates";
+import { useFilters } from "@/lib/url";
+import { TwoLines } from "@/parts/TwoLines";
+import { Button, Empty, LinkButton, ListPage, Money, SearchFilter, toast, type Column } from "@/ui";
+import { Apply, type Applied } from "./Apply";
+import { paymentQuery } from "./BankLine";
+import { PaymentPane } from "./PaymentPane";
+import { Returned } from "./Returned";
+
+type Item = Schemas["WorkItemView"];
+
+const payer = (item: Item) =>
+  item.customer_name ??
+  item.title.match(/ from (.*) is un/)?.[1] ??
+  (item.kind === "cash" ? "Unknown payer" : "Returned by the bank");
+
+const COLUMNS: Column<Item>[] = [
+  {
+    header: "Payer",
+    grow: true,
+    cell: (item) => <TwoLines under={`${formatShortDay(item.opened_on)} · ${item.detail}`}>{payer(item)}</TwoLines>,
+  },
+  { header: "Amount", numeric: true, cell: (item) => <Money amount={item.amount} currency={item.currency} /> },
+];
+
+export default function Workbench() {
+  const [{ q }, set] = useFilters();
+  const found = useList("/v1/work-items", { q, kind: "cash,return", status: "open" });
+  const items = useMemo(() => found.items.map((item) => ({ ...item, id: item.payment_id! })), [found.items]);
+  const [last, setLast] = useState<Applied>();
+  const undo = useAct(
+    async ({ id, allocation_ids }: Applied) => {
+      const body = { reason: "Undone in the workbench.", allocation_ids };
+      await client.POST("/v1/payments/{id}/unapply", { params: { path: { id } }, body });
+      setLast(undefined);
+      return id;
+    },
+    { done: "Undone" },
+  );
+  const takeBack = (applied: Applied) => undo.mutate(applied, { onSuccess: (id) => set({ id }) });
+  function onApplied(applied: Applied) {
+    setLast(applied);
+    toast(applied.text, { action: { label: "Undo", run: () => takeBack(applied) } });
+  }
+  return (
+    <ListPage
+      queue
+      title="Cash to apply"
+      actions={
+        last && (
+          <Button icon={Undo2} hotkey="z" busy={undo.isPending} onClick={() => takeBack(last)}>
+            Undo
+          </Button>
+        )
+      }
+      list={{ ...found, items }}
+      columns={COLUMNS}
+      filters={<SearchFilter placeholder="Payer or amount" />}
+      empty={
+        <Empty
+          icon={CircleCheck}
+          title="No cash is waiting"
+          action={<LinkButton to="/payments">See all payments</LinkButton>}
+        >
+          A payment comes here when Settle cannot prove what it is for.
+        </Empty>
+      }
+      detail={(id, item) => <Desk id={id} item={item} onApplied={onApplied} />}
+    />
+  );
+}
+
+function Desk({ id, item, onApplied }: { id: string; item?: Item; onApplied: (applied: Applied) => void }) {
+  const payment = useSuspenseQuery(paymentQuery(id)).data;
+  if (item?.kind === "return") return <Returned debit={payment} item={item} />;
+  if (!payment.unapplied_amount) return <PaymentPane id={id} />;
+  // A draft is for one balance: once that has moved, it starts afresh.
+  return <Apply key={payment.unapplied_amount} payment={payment} onApplied={onApplied} />;
+}

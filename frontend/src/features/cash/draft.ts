@@ -1,0 +1,58 @@
+/** A person's split of one payment, before it is sent. The server checks it all again. */
+
+import { sum } from "@/lib/money";
+
+export interface Line {
+  invoice_id: string;
+  invoice_external_id: string;
+  number: string;
+  due_on: string;
+  currency: string;
+  open_amount: number;
+  /** In the invoice's currency; null while what is typed is not an amount. */
+  amount: number | null;
+  /** The cash that it takes, where the payment is in another currency. */
+  payment_amount?: number | null;
+  short_reason?: string;
+}
+
+export interface Cash {
+  currency: string;
+  unapplied_amount: number;
+}
+
+const cashUsed = (line: Line, cash: Cash) => (line.currency === cash.currency ? line.amount : line.payment_amount) ?? 0;
+
+/** The difference, which counts down to zero. */
+export const leftOver = (lines: Line[], cash: Cash) =>
+  cash.unapplied_amount - sum(lines.map((line) => cashUsed(line, cash)));
+
+/** Adds an invoice, and gives it what cash is left, up to what is open on it. */
+export function added(lines: Line[], invoice: Omit<Line, "amount">, cash: Cash): Line[] {
+  if (lines.some((line) => line.invoice_id === invoice.invoice_id)) return lines;
+  const left = Math.max(leftOver(lines, cash), 0);
+  const share =
+    invoice.currency === cash.currency
+      ? { amount: Math.min(left, invoice.open_amount) }
+      : { amount: invoice.open_amount, payment_amount: left };
+  return [...lines, { ...invoice, ...share }];
+}
+
+/** What each invoice would still have open, with credit used on them in order. */
+export function gaps(lines: Line[], credit: number) {
+  return lines.map((line) => {
+    const gap = line.open_amount - (line.amount ?? 0);
+    const used = Math.min(Math.max(gap, 0), credit);
+    credit -= used;
+    return gap - used;
+  });
+}
+
+/** Why it cannot be applied yet, if it cannot. */
+export function objection(lines: Line[], cash: Cash, credit: number) {
+  if (!lines.length) return "Choose a candidate, or find an invoice.";
+  const left = gaps(lines, credit);
+  const blank = lines.find((line, n) => line.amount === null || (left[n] === line.open_amount && !line.amount));
+  if (blank) return `Give an amount for ${blank.number}.`;
+  if (leftOver(lines, cash) < 0) return "That is more than the payment.";
+}

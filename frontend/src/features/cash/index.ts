@@ -1,0 +1,24 @@
+import { Banknote, Split } from "lucide-react";
+import type { Feature } from "@/lib/feature";
+
+export default {
+  routes: { "/cash": () => import("./Workbench"), "/payments": () => import("./Payments") },
+  nav: [
+    {
+      label: "Cash to apply",
+      to: "/cash",
+      icon: Split,
+      group: "Today",
+      order: 40,
+      key: "c",
+      counts: ["cash", "return"],
+    },
+    { label: "Payments", to: "/payments", icon: Banknote, group: "Receivables", order: 30, key: "p" },
+  ],
+  links: { pay: (id) => `/payments?id=${id}` },
+  workKinds: {
+    cash: { label: "Cash to apply", to: (item) => `/cash?id=${item.payment_id}` },
+    return: { label: "Returned payments", to: (item) => `/cash?id=${item.payment_id}` },
+    short_pay: { label: "Short pays", panel: () => import("./ShortPay") },
+  },
+} satisfies Feature;

@@ -1,0 +1,189 @@
+import { useState } from "react";
+import { client, reply, useAct, useMay, useOrg, type Schemas } from "@/api";
+import { addDays } from "@/lib/dates";
+import { whatBecame } from "@/parts/decisions";
+import { Button, Field, FormDialog, Input, Menu, MenuItem, MoneyInput, Select, Textarea, useListPosition } from "@/ui";
+
+type Props = { standing: Schemas["Overdue"]; keys?: boolean };
+type Opened = { open: boolean; onOpenChange: (open: boolean) => void };
+
+/** What a collector can do about a customer. `keys` gives the common ones shortcuts. */
+export function Actions({ standing, keys }: Props) {
+  const [dialog, setDialog] = useState<"plan" | "hold" | "mail">();
+  const opened = (name: typeof dialog) => ({ open: dialog === name, onOpenChange: () => setDialog(undefined) });
+  if (!useMay()("work")) return null;
+  return (
+    <>
+      <LogCall standing={standing} keys={keys} />
+      <RecordPromise standing={standing} keys={keys} />
+      {keys && <Snooze standing={standing} />}
+      <Menu>
+        <MenuItem onSelect={() => setDialog("mail")}>Send a mail</MenuItem>
+        <MenuItem onSelect={() => setDialog("plan")}>Agree a payment plan</MenuItem>
+        <MenuItem onSelect={() => setDialog("hold")}>Hold reminders</MenuItem>
+      </Menu>
+      <Send standing={standing} {...opened("mail")} />
+      <Plan standing={standing} {...opened("plan")} />
+      <Hold standing={standing} {...opened("hold")} />
+    </>
+  );
+}
+
+function DayField({ label, name, ahead }: { label: string; name: string; ahead: number }) {
+  const today = useOrg().business_date;
+  return (
+    <Field label={label}>
+      <Input type="date" name={name} required min={today} defaultValue={addDays(today, ahead)} />
+    </Field>
+  );
+}
+
+function LogCall({ standing, keys }: Props) {
+  const params = { path: { id: standing.customer_id } };
+  return (
+    <FormDialog
+      trigger={
+        <Button variant={keys ? "primary" : "secondary"} hotkey={keys ? "c" : undefined}>
+          Log a call
+        </Button>
+      }
+      title={`Notes on ${standing.customer_name}`}
+      submit="Save"
+      done="Saved"
+      onSubmit={(field) =>
+        reply(
+          client.POST("/v1/customers/{id}/notes", {
+            params,
+            body: { kind: field("kind") as "call", text: field("text") },
+          }),
+        )
+      }
+    >
+      <Field label="What was said">
+        <Textarea name="text" required rows={4} maxLength={2000} />
+      </Field>
+      <Field label="It was">
+        <Select name="kind" options={{ call: "A call, which delays the next reminder", note: "Only a note" }} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+function RecordPromise({ standing: { customer_id, totals }, keys }: Props) {
+  const [amount, setAmount] = useState<number | null>(null);
+  const home = useOrg().currency;
+  return (
+    <FormDialog
+      trigger={<Button hotkey={keys ? "p" : undefined}>Record a promise</Button>}
+      title="Record a promise to pay"
+      description="Reminders pause until then, and Settle notes whether it was kept."
+      submit="Record"
+      done={whatBecame}
+      onSubmit={(field) =>
+        reply(client.POST("/v1/promises", { body: { customer_id, promised_on: field("day"), amount } }))
+      }
+    >
+      <DayField label="Will pay by" name="day" ahead={7} />
+      <Field label="Amount" hint="Leave it empty for all that is due.">
+        <MoneyInput value={amount} onChange={setAmount} currency={Object.keys(totals)[0] ?? home} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+function Snooze({ standing }: Props) {
+  const { next } = useListPosition();
+  const today = useOrg().business_date;
+  const snooze = (until: string | null) =>
+    client
+      .POST("/v1/customers/{id}/snooze", { params: { path: { id: standing.customer_id } }, body: { until } })
+      .then(next);
+  const wake = useAct(() => snooze(null), { done: "Back on the worklist" });
+  if (standing.snoozed_until && standing.snoozed_until > today)
+    return <Button onClick={() => wake.mutate()}>Bring back</Button>;
+  return (
+    <FormDialog
+      trigger={<Button hotkey="s">Snooze</Button>}
+      title="Take off the worklist"
+      description="Reminders go on meanwhile."
+      submit="Snooze"
+      done="Snoozed"
+      onSubmit={(field) => snooze(field("day"))}
+    >
+      <DayField label="Until" name="day" ahead={7} />
+    </FormDialog>
+  );
+}
+
+const MAILS = {
+  remind: "A reminder of all that is overdue",
+  send_statement: "A statement",
+  reissue: "Copies of the open invoices",
+  attach_po: "Copies with their purchase orders",
+};
+
+function Send({ standing: { customer_id, contacts }, ...opened }: Props & Opened) {
+  return (
+    <FormDialog
+      {...opened}
+      title="Send a mail"
+      description={contacts.length ? `It goes to ${contacts.join(", ")}.` : "This customer has no contact on file."}
+      submit="Send"
+      done={whatBecame}
+      onSubmit={(field) =>
+        reply(client.POST("/v1/collections/mail", { body: { customer_id, action: field("action") as "remind" } }))
+      }
+    >
+      <Field label="What to send">
+        <Select name="action" options={MAILS} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+function Plan({ standing: { customer_id }, ...opened }: Props & Opened) {
+  const propose = (field: (name: string) => string) =>
+    reply(
+      client.POST("/v1/plans", {
+        body: {
+          customer_id,
+          instalments: Number(field("count")),
+          first_on: field("day"),
+          every: field("every") as "month",
+        },
+      }),
+    );
+  return (
+    <FormDialog
+      {...opened}
+      title="Agree a payment plan"
+      description="Equal instalments for all that is due. The customer is sent the dates."
+      submit="Propose"
+      done={whatBecame}
+      onSubmit={propose}
+    >
+      <div className="grid grid-cols-2 gap-4">
+        <Field label="Instalments">
+          <Input type="number" name="count" required min={2} defaultValue={3} />
+        </Field>
+        <Field label="Every">
+          <Select name="every" options={["month", "fortnight", "week"]} />
+        </Field>
+      </div>
+      <DayField label="The first is due" name="day" ahead={7} />
+    </FormDialog>
+  );
+}
+
+function Hold({ standing: { customer_id }, ...opened }: Props & Opened) {
+  const place = (field: (name: string) => string) =>
+    reply(client.POST("/v1/holds", { body: { customer_id, until: field("day"), reason: field("reason") } }));
+  return (
+    <FormDialog {...opened} title="Hold reminders" submit="Hold" done={whatBecame} onSubmit={place}>
+      <DayField label="Until" name="day" ahead={14} />
+      <Field label="Reason">
+        <Input name="reason" required maxLength={300} />
+      </Field>
+    </FormDialog>
+  );
+}

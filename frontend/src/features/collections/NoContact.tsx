@@ -1,0 +1,69 @@
+import { AtSign } from "lucide-react";
+import { client, useAct, useList, useMay, type Schemas } from "@/api";
+import { Amounts } from "@/parts/Amounts";
+import { addresses } from "@/parts/people";
+import { TwoLines } from "@/parts/TwoLines";
+import { Button, Card, Empty, Input, LinkButton, ListTable, Page } from "@/ui";
+
+export default function NoContact() {
+  const may = useMay();
+  return (
+    <Page
+      title="Missing contacts"
+      description="These customers are overdue, and have no address that works. Reminders begin once they do."
+      actions={<LinkButton to="/worklist">Back to the worklist</LinkButton>}
+    >
+      <Card flush>
+        <ListTable
+          label="Customers with no contact"
+          list={useList("/v1/collections/no-contact")}
+          columns={[
+            {
+              header: "Customer",
+              grow: true,
+              cell: (each) => (
+                <TwoLines under={each.bounced.length > 0 && `Bounced: ${each.bounced.join(", ")}`}>
+                  {each.customer_name}
+                </TwoLines>
+              ),
+            },
+            { header: "Overdue", numeric: true, cell: (each) => <Amounts of={each.totals} /> },
+            {
+              header: "Address",
+              cell: (each) =>
+                may("load") ? <Address key={each.customer_id} customer={each} /> : "A controller can add one.",
+            },
+          ]}
+          empty={<Empty icon={AtSign} title="Every overdue customer can be reached" />}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+function Address({ customer }: { customer: Schemas["Uncontactable"] }) {
+  const params = { path: { id: customer.customer_id } };
+  const save = useAct(
+    async (emails: string[]) => {
+      await client.PATCH("/v1/customers/{id}", { params, body: { emails } });
+      if (emails.some((each) => customer.bounced.includes(each)))
+        await client.DELETE("/v1/customers/{id}/bounces", { params });
+    },
+    { done: `Saved for ${customer.customer_name}` },
+  );
+  return (
+    <form className="flex gap-2" action={(sent) => save.mutate(addresses(String(sent.get("emails"))))}>
+      <Input
+        type="email"
+        multiple
+        required
+        name="emails"
+        className="md:w-72"
+        aria-label={`Address for ${customer.customer_name}`}
+      />
+      <Button type="submit" busy={save.isPending}>
+        Save
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,111 @@
+import { PhoneCall } from "lucide-react";
+import { useMemo } from "react";
+import { api, useMay, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import { plural } from "@/lib/words";
+import { Amounts } from "@/parts/Amounts";
+import { Assign } from "@/parts/Assign";
+import { useCollectors } from "@/parts/people";
+import { Timeline } from "@/parts/Timeline";
+import { TwoLines } from "@/parts/TwoLines";
+import {
+  Day,
+  Empty,
+  Facts,
+  LinkButton,
+  ListPage,
+  Notice,
+  Pane,
+  RecordLink,
+  Section,
+  SelectFilter,
+  TabFilter,
+  useChecked,
+  type Column,
+} from "@/ui";
+import { Actions } from "./Actions";
+import { Arrangements, LateInvoices, useStanding } from "./CustomerCollections";
+
+const COLUMNS: Column<Schemas["Overdue"] & { id: string }>[] = [
+  { header: "Customer", grow: true, cell: (each) => <TwoLines under={each.reason}>{each.customer_name}</TwoLines> },
+  { header: "Last reminded", minor: true, cell: (each) => <Day on={each.reminded_on} /> },
+  { header: "Overdue", numeric: true, cell: (each) => <Amounts of={each.totals} /> },
+];
+
+export default function Worklist() {
+  const [{ collector_id, snoozed }] = useFilters();
+  const query = { collector_id, snoozed: Boolean(snoozed) };
+  const found = api.useQuery("get", "/v1/collections/worklist", { params: { query } });
+  const items = useMemo(() => found.data?.items.map((each) => ({ ...each, id: each.customer_id })) ?? [], [found.data]);
+  const { checked, column, clear } = useChecked(items, (each) => each.customer_name);
+  const held = api.useQuery("get", "/v1/collections/settings").data?.held_because;
+  const unreachable = api.useQuery("get", "/v1/collections/no-contact").data?.items.length;
+  const [may, collectors] = [useMay(), useCollectors()];
+  return (
+    <ListPage
+      queue
+      title="Worklist"
+      description="By cash at stake and the chance that a call helps."
+      actions={
+        Boolean(unreachable) && <LinkButton to="no-contact">{plural(unreachable!, "contact")} missing</LinkButton>
+      }
+      summary={
+        held &&
+        items.length > 0 && (
+          <Notice tone="warn" title="Reminders are on hold">
+            {held}
+          </Notice>
+        )
+      }
+      list={{ items, loading: found.isPending, outdated: false, error: found.error }}
+      columns={may("work") ? [column, ...COLUMNS] : COLUMNS}
+      filters={
+        <>
+          <TabFilter name="snoozed" label="Show" options={{ "": "To do", yes: "Snoozed" }} />
+          {may("work") && checked.length ? (
+            <Assign ids={checked.map((each) => each.id)} onDone={clear} />
+          ) : (
+            <SelectFilter name="collector_id" label="Any collector" options={collectors} />
+          )}
+        </>
+      }
+      empty={
+        <Empty icon={PhoneCall} title={snoozed ? "Nobody is snoozed" : "Nobody to call"}>
+          Customers with overdue invoices appear here, with why each is late.
+        </Empty>
+      }
+      detail={(id) => <CustomerPane id={id} />}
+    />
+  );
+}
+
+function CustomerPane({ id }: { id: string }) {
+  const standing = useStanding(id);
+  return (
+    <Pane
+      title={<RecordLink id={id}>{standing.customer_name}</RecordLink>}
+      subtitle={standing.reason}
+      actions={<Actions standing={standing} keys />}
+    >
+      <Facts
+        items={{
+          Overdue: (
+            <strong className="font-semibold">
+              <Amounts of={standing.totals} />
+            </strong>
+          ),
+          Contacts: standing.contacts.join(", ") || "None on file",
+          "Last reminded": standing.reminded_on && <Day on={standing.reminded_on} />,
+          "Snoozed until": standing.snoozed_until && <Day on={standing.snoozed_until} />,
+        }}
+      />
+      <Arrangements id={id} />
+      <Section title="Why it is late">
+        <LateInvoices standing={standing} />
+      </Section>
+      <Section title="Timeline">
+        <Timeline of="customers" id={id} />
+      </Section>
+    </Pane>
+  );
+}

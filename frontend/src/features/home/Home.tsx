@@ -1,0 +1,155 @@
+import { Upload } from "lucide-react";
+import { Link } from "react-router";
+import { api, useList, useMay, useOrg, type Schemas } from "@/api";
+import { formatDay } from "@/lib/dates";
+import { formatMoney, sum } from "@/lib/money";
+import { humanize, plural } from "@/lib/words";
+import { BUCKETS, invoicesAged } from "@/parts/aging";
+import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
+import { Badge, Card, Dash, Empty, Failure, LinkButton, Loading, Money, Page, Slot, Stat, Stats } from "@/ui";
+import { Columns } from "./Columns";
+import { Clock, KillSwitch } from "./Controls";
+import { LiveFeed } from "./LiveFeed";
+import { NeedsYou } from "./NeedsYou";
+import { StartTour } from "./Tour";
+
+export default function Home() {
+  const org = useOrg();
+  const [invoices, payments] = [useList("/v1/invoices", { limit: 1 }), useList("/v1/payments", { limit: 1 })];
+  const blank = [invoices, payments].every((list) => !list.loading && !list.error && !list.items.length);
+  return (
+    <Page
+      title="Command center"
+      description={
+        <span className="flex flex-wrap items-center gap-2">
+          {formatDay(org.business_date)}
+          {org.is_sandbox && <Badge tone="warn">Sandbox</Badge>}
+          <Link to="/settings/policy" className="flex py-0.5">
+            <Badge tone={org.mode === "autonomous" ? "good" : "info"}>{humanize(org.mode)} mode</Badge>
+          </Link>
+        </span>
+      }
+      actions={
+        <>
+          {org.is_sandbox && !blank && <StartTour />}
+          <CurrencyFilter />
+          {org.is_sandbox && <Clock />}
+          {!org.paused && <KillSwitch />}
+        </>
+      }
+    >
+      {blank ? <Welcome /> : <Figures />}
+    </Page>
+  );
+}
+
+function Welcome() {
+  const start = (
+    <LinkButton variant="primary" to="/import">
+      Import your first files
+    </LinkButton>
+  );
+  return (
+    <Card className="py-10">
+      <Empty icon={Upload} title="Start with two files" action={useMay()("load") && start}>
+        Load an aging report and a bank statement. Settle applies the cash that it can prove, and shows you the rest.
+      </Empty>
+    </Card>
+  );
+}
+
+const percent = (part: number, whole: number) =>
+  (part / whole).toLocaleString(undefined, { style: "percent", maximumFractionDigits: 1, roundingMode: "floor" });
+
+function Figures() {
+  const currency = useCurrency();
+  const cash = api.useQuery("get", "/v1/overview/cash", { params: { query: { currency } } });
+  const aged = api.useQuery("get", "/v1/reports/aging", { params: { query: { currency, limit: 1 } } });
+  const ahead = api.useQuery("get", "/v1/forecast/weeks", { params: { query: { currency } } });
+  const [days, aging, forecast] = [cash.data?.days, aged.data, ahead.data];
+  const total = (field: "amount" | "count" | "touchless") => sum(days?.map((day) => day[field]) ?? []);
+  const waiting = (error: unknown) => (error ? <Failure error={error} /> : <Loading rows={3} />);
+  return (
+    <>
+      <Stats>
+        <Stat label="Cash in, last 30 days" hint={days && plural(total("count"), "payment")}>
+          <Money amount={days && total("amount")} currency={currency} />
+        </Stat>
+        <Stat label="Applied with no touch" hint={days && `${total("touchless").toLocaleString()} of those payments`}>
+          {total("count") ? percent(total("touchless"), total("count")) : <Dash />}
+        </Stat>
+        <Stat label="Open on invoices" hint={aging && `${formatMoney(aging.total - aging.current, currency)} overdue`}>
+          <Money amount={aging?.total} currency={currency} />
+        </Stat>
+        <Stat
+          label="Days sales outstanding"
+          hint={
+            forecast &&
+            (forecast.dso === null ? "Needs four weeks of sales" : `${forecast.best_dso} with nothing overdue`)
+          }
+        >
+          {forecast?.dso ?? <Dash />}
+        </Stat>
+      </Stats>
+      <div className="grid gap-5 xl:grid-cols-[minmax(0,1fr)_23rem]">
+        <div className="grid content-start gap-5 md:grid-cols-2">
+          <NeedsYou />
+          <Card title="Aging" actions={<More to={`/aging?currency=${currency}`}>By customer</More>}>
+            {aging ? <Ages aging={aging} /> : waiting(aged.error)}
+          </Card>
+          <Card title="Cash in" description="Each day" actions={<More to="/payments">Payments</More>}>
+            {days ? <Columns label="Cash in by day" currency={currency} points={days} /> : waiting(cash.error)}
+          </Card>
+          <Card
+            title="Cash expected"
+            description="Each week, from open invoices"
+            actions={<More to="/forecast">Forecast</More>}
+          >
+            {forecast ? (
+              <Columns
+                label="Cash expected by week"
+                color="bg-accent/45"
+                currency={currency}
+                points={forecast.weeks.map((week) => ({ on: week.starts_on, amount: week.expected }))}
+              />
+            ) : (
+              waiting(ahead.error)
+            )}
+          </Card>
+          <Slot name="home" props={{}} />
+        </div>
+        <LiveFeed />
+      </div>
+    </>
+  );
+}
+
+const More = ({ to, children }: { to: string; children: string }) => (
+  <Link to={to} className="link text-xs/6 text-muted">
+    {children}
+  </Link>
+);
+
+const AGE_COLORS = ["bg-accent", "bg-warn/45", "bg-warn/75", "bg-bad/70", "bg-bad"];
+
+function Ages({ aging }: { aging: Schemas["Aging"] }) {
+  const most = Math.max(1, ...BUCKETS.map(({ key }) => aging[key]));
+  return (
+    <div className="-mx-2 -my-1">
+      {BUCKETS.map((bucket, index) => (
+        <Link
+          key={bucket.key}
+          to={invoicesAged(bucket, aging.as_of, aging.currency)}
+          className="grid h-9 grid-cols-[5.5rem_1fr_6.5rem] items-center gap-2 rounded-md px-2 hover:bg-wash"
+        >
+          {bucket.label}
+          <span
+            className={`h-2 rounded-xs ${AGE_COLORS[index]}`}
+            style={{ width: `${(100 * aging[bucket.key]) / most}%` }}
+          />
+          <Money amount={aging[bucket.key]} currency={aging.currency} className="justify-self-end" />
+        </Link>
+      ))}
+    </div>
+  );
+}

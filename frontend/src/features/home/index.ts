@@ -1,0 +1,8 @@
+import { LayoutDashboard } from "lucide-react";
+import type { Feature } from "@/lib/feature";
+
+export default {
+  routes: { "/": () => import("./Home") },
+  nav: [{ label: "Command center", to: "/", icon: LayoutDashboard, group: "Today", order: 10, key: "h" }],
+  slots: { shell: () => import("./Everywhere") },
+} satisfies Feature;

@@ -1,0 +1,9 @@
+import { Inbox } from "lucide-react";
+import type { Feature } from "@/lib/feature";
+
+export default {
+  routes: { "/inbox": () => import("./Inbox") },
+  nav: [{ label: "Inbox", to: "/inbox", icon: Inbox, group: "Today", order: 20, key: "i", counts: ["*"] }],
+  links: { wrk: (id) => `/inbox?id=${id}` },
+  workKinds: { security: { label: "Security flags" }, fault: { label: "Faults" } },
+} satisfies Feature;

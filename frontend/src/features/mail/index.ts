@@ -1,0 +1,26 @@
+import { Mail } from "lucide-react";
+import type { Feature } from "@/lib/feature";
+
+export default {
+  routes: { "/mail": () => import("./Received"), "/mail/sent": () => import("./Sent") },
+  nav: [
+    {
+      label: "Mail",
+      to: "/mail",
+      icon: Mail,
+      group: "Receivables",
+      order: 50,
+      key: "m",
+      counts: ["mail", "mail_delivery"],
+    },
+  ],
+  settings: [{ path: "mail", label: "Mail servers", order: 40, page: () => import("./Servers") }],
+  links: { msg: (id) => `/mail?id=${id}`, out: (id) => `/mail/sent?id=${id}` },
+  workKinds: {
+    mail: { label: "Replies to read" },
+    mail_delivery: { label: "Undelivered mail" },
+    mail_unreadable: { label: "Unreadable mail" },
+    mail_server: { label: "Outgoing mail server", to: () => "/settings/mail" },
+    mailbox: { label: "Incoming mail server", to: () => "/settings/mail" },
+  },
+} satisfies Feature;

@@ -1,0 +1,34 @@
+import { useMay, useOrg } from "@/api";
+import { changeSettings, savedOrWaiting } from "@/parts/settings";
+import { Card, Field, Form, Input, Select } from "@/ui";
+
+export default function Organisation() {
+  const org = useOrg();
+  const zones = new Set([org.timezone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
+  return (
+    <Card title="Organisation">
+      <Form
+        readOnly={!useMay()("configure")}
+        submit="Save"
+        done={savedOrWaiting}
+        onSubmit={(field) => changeSettings({ name: field("name"), timezone: field("timezone") })}
+      >
+        <Field label="Name" hint="As it appears in mail to your customers.">
+          <Input name="name" required maxLength={300} defaultValue={org.name} />
+        </Field>
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field label="Time zone" hint="Decides when a business day begins.">
+            <Select
+              name="timezone"
+              defaultValue={org.timezone}
+              options={Object.fromEntries([...zones].map((zone) => [zone, zone.replaceAll("_", " ")]))}
+            />
+          </Field>
+          <Field label="Currency" hint="Limits are in this currency. It cannot be changed.">
+            <Input disabled value={org.currency} />
+          </Field>
+        </div>
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,133 @@
+import { Navigate, useNavigate, useParams } from "react-router";
+import { api, client, reply, useList, useMay, type Schemas } from "@/api";
+import { linkTo } from "@/lib/registry";
+import { addresses, useCollectors } from "@/parts/people";
+import { Timeline } from "@/parts/Timeline";
+import {
+  Badge,
+  Button,
+  Card,
+  Checkbox,
+  Day,
+  Field,
+  FormDialog,
+  Input,
+  LinkButton,
+  ListTable,
+  Money,
+  Page,
+  Slot,
+  Stat,
+  Stats,
+  Table,
+} from "@/ui";
+import { Balance, INVOICE_COLUMNS } from "./columns";
+
+const COLUMNS = INVOICE_COLUMNS.filter((each) => !each.grow).map((each) => ({
+  ...each,
+  sort: undefined,
+  minor: each.header === "Amount",
+}));
+
+export default function Customer() {
+  const id = useParams().id!;
+  const invoices = useList("/v1/invoices", { customer_id: id, status: "open", sort: "due_on", limit: 10 });
+  const credits = useList("/v1/credit-notes", { customer_id: id, status: "open" }).items;
+  const [may, navigate, collectors] = [useMay(), useNavigate(), useCollectors()];
+  const customer = api.useSuspenseQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data;
+  if (customer.merged_into_id) return <Navigate replace to={`/customers/${customer.merged_into_id}`} />;
+  return (
+    <Page
+      title={customer.name}
+      description={
+        <>
+          {customer.key_account && <Badge tone="info">Key account</Badge>}{" "}
+          {customer.emails.join(", ") || "No contact on file"}
+          {customer.former_names.length > 0 && ` · Also known as ${customer.former_names.join(", ")}`}
+        </>
+      }
+      actions={
+        <>
+          {customer.parent_id && (
+            <LinkButton variant="ghost" to={`/customers/${customer.parent_id}`}>
+              Parent company
+            </LinkButton>
+          )}
+          <LinkButton variant="ghost" to={`/payments?customer_id=${id}`}>
+            Payments
+          </LinkButton>
+          {may("load") && <Edit customer={customer} />}
+        </>
+      }
+    >
+      <Stats>
+        <Stat label="Open">
+          <Balance customer={customer} of="open_amount" />
+        </Stat>
+        <Stat label="Overdue">
+          <Balance customer={customer} of="overdue_amount" />
+        </Stat>
+        <Stat label="Collector">
+          <span className="text-base">{collectors[customer.collector_id ?? ""] ?? "Nobody"}</span>
+        </Stat>
+      </Stats>
+      <div className="grid items-start gap-5 lg:grid-cols-2">
+        <div className="min-w-0 space-y-5">
+          <Card flush title="Open invoices">
+            <ListTable
+              label="Open invoices"
+              list={invoices}
+              columns={COLUMNS}
+              onRow={(invoice) => navigate(`${linkTo(invoice.id)}&customer_id=${id}`)}
+              empty={<p className="px-4 pb-4 text-muted">Nothing is open.</p>}
+            />
+          </Card>
+          {credits.length > 0 && (
+            <Card flush title="Unused credit">
+              <Table
+                label="Unused credit"
+                rows={credits}
+                columns={[
+                  { header: "Number", cell: (each) => each.number },
+                  { header: "Issued", cell: (each) => <Day on={each.issued_on} /> },
+                  {
+                    header: "Left",
+                    numeric: true,
+                    cell: (each) => <Money amount={each.open_amount} currency={each.currency} />,
+                  },
+                ]}
+              />
+            </Card>
+          )}
+          <div className="space-y-5 *:rounded-xl *:border [&>section:not(.overflow-hidden)]:p-4">
+            <Slot name="customer" props={{ id }} />
+          </div>
+        </div>
+        <Card title="Timeline">
+          <Timeline of="customers" id={id} />
+        </Card>
+      </div>
+    </Page>
+  );
+}
+
+function Edit({ customer }: { customer: Schemas["CustomerView"] }) {
+  const save = (field: (name: string) => string) =>
+    reply(
+      client.PATCH("/v1/customers/{id}", {
+        params: { path: { id: customer.id } },
+        body: { name: field("name"), emails: addresses(field("emails")), key_account: Boolean(field("key")) },
+      }),
+    );
+  return (
+    <FormDialog trigger={<Button>Edit</Button>} title="Edit customer" submit="Save" done="Saved" onSubmit={save}>
+      <Field label="Name">
+        <Input name="name" required maxLength={300} defaultValue={customer.name} />
+      </Field>
+      <Field label="Contacts" hint="Mail goes only to these addresses. Separate them with commas.">
+        <Input type="email" multiple name="emails" defaultValue={customer.emails.join(", ")} />
+      </Field>
+      <Checkbox name="key" label="Key account: every concession needs approval" defaultChecked={customer.key_account} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,54 @@
+import { Building2 } from "lucide-react";
+import { useNavigate } from "react-router";
+import { useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import { Assign } from "@/parts/Assign";
+import { ImportButton } from "@/parts/ImportButton";
+import { useCollectors } from "@/parts/people";
+import { Badge, Dash, Empty, ListPage, SearchFilter, SelectFilter, useChecked, type Column } from "@/ui";
+import { Balance } from "./columns";
+
+export default function Customers() {
+  const [{ q, sort, collector_id }] = useFilters<QueryOf<"/v1/customers">>({ sort: "name" });
+  const list = useList("/v1/customers", { q, sort, collector_id });
+  const [collectors, navigate, may] = [useCollectors(), useNavigate(), useMay()];
+  const { checked, column, clear } = useChecked(list.items, (each) => each.name);
+  const columns: Column<Schemas["CustomerView"]>[] = [
+    {
+      header: "Customer",
+      grow: true,
+      sort: "name",
+      cell: (each) => (
+        <>
+          <span className="mr-2 font-medium">{each.name}</span>
+          {each.key_account && <Badge tone="info">Key account</Badge>}
+          {each.merged_into_id && <Badge>Merged</Badge>}
+        </>
+      ),
+    },
+    { header: "Contact", minor: true, cell: (each) => <span className="text-muted">{each.emails[0] ?? "None"}</span> },
+    { header: "Collector", minor: true, cell: (each) => collectors[each.collector_id ?? ""] ?? <Dash /> },
+    { header: "Overdue", numeric: true, cell: (each) => <Balance customer={each} of="overdue_amount" /> },
+    { header: "Open", numeric: true, cell: (each) => <Balance customer={each} of="open_amount" /> },
+  ];
+  return (
+    <ListPage
+      title="Customers"
+      list={list}
+      columns={may("work") ? [column, ...columns] : columns}
+      onRow={(customer) => navigate(`/customers/${customer.id}`)}
+      filters={
+        <>
+          <SearchFilter />
+          <SelectFilter name="collector_id" label="Any collector" options={collectors} />
+          {may("work") && checked.length > 0 && <Assign ids={checked.map((each) => each.id)} onDone={clear} />}
+        </>
+      }
+      empty={
+        <Empty icon={Building2} title="No customers here" action={<ImportButton />}>
+          Customers come with their invoices, from an aging report or from your ERP.
+        </Empty>
+      }
+    />
+  );
+}

@@ -1,0 +1,35 @@
+import { Brain, Calculator, Check, Hash, Mail, Truck, UserRound, type LucideIcon } from "lucide-react";
+import type { Schemas } from "@/api";
+import { linkTo } from "@/lib/registry";
+import { Quoted, RecordLink } from "@/ui";
+
+const ICONS: Record<string, LucideIcon> = {
+  reference: Hash,
+  payer: UserRound,
+  amount: Calculator,
+  mail: Mail,
+  delivery: Truck,
+  memory: Brain,
+};
+
+export function EvidenceList({ evidence }: { evidence: readonly Schemas["Evidence"][] }) {
+  return (
+    <ul className="space-y-1.5">
+      {evidence.map(({ kind, text, quote, record_id }, index) => {
+        const Icon = ICONS[kind] ?? Check;
+        return (
+          <li key={index} className="flex gap-2">
+            <Icon className="mt-0.5 text-muted" />
+            <div className="min-w-0">
+              <Quoted text={text} quotes={[quote]} className="inline" />{" "}
+              {record_id && linkTo(record_id) && <RecordLink id={record_id}>Open</RecordLink>}
+              {quote && !text.toLowerCase().includes(quote.toLowerCase()) && (
+                <Quoted text={quote} className="mt-1 border-l-2 border-edge pl-2 text-muted" />
+              )}
+            </div>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

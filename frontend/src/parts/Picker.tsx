@@ -1,0 +1,96 @@
+import { Command } from "cmdk";
+import { Search, X } from "lucide-react";
+import { useState, type ReactNode, type Ref } from "react";
+import { useList, type List, type Schemas } from "@/api";
+import { Button, Day, Money, useDebounced } from "@/ui";
+
+interface PickerProps<Item> {
+  label: string;
+  onPick: (item: Item) => void;
+  ref?: Ref<HTMLInputElement>;
+}
+
+interface Source<Item> {
+  useFound: (q: string) => List<Item>;
+  show: (item: Item) => ReactNode;
+}
+
+/** Search as you type, then choose by the arrows and Enter. */
+function Picker<Item extends { id: string }>({ label, onPick, ref, ...source }: PickerProps<Item> & Source<Item>) {
+  const [text, setText] = useState("");
+  const close = () => setText("");
+  return (
+    <Command label={label} shouldFilter={false} loop className="relative">
+      <Search className="pointer-events-none absolute top-2 left-2.5 text-muted" />
+      <Command.Input
+        ref={ref}
+        value={text}
+        onValueChange={setText}
+        maxLength={200}
+        placeholder={label}
+        className="control w-full pl-8"
+        onKeyDown={(event) => event.key === "Escape" && (text ? close() : event.currentTarget.blur())}
+      />
+      <Command.List hidden={!text.trim()} className="mt-1 max-h-64 overflow-y-auto rounded-lg border p-1">
+        {text.trim() && <Found text={text} {...source} onPick={(item) => (close(), onPick(item))} />}
+      </Command.List>
+    </Command>
+  );
+}
+
+function Found<Item extends { id: string }>(props: Source<Item> & { text: string; onPick: (item: Item) => void }) {
+  const { text, useFound, show, onPick } = props;
+  const q = useDebounced(text);
+  const found = useFound(q);
+  // Enter must never choose a result of what was typed before.
+  if (q !== text || found.loading || found.outdated) return <p className="p-2 text-muted">Searching…</p>;
+  if (!found.items.length) return <p className="p-2 text-muted">{found.error?.message ?? "Nothing matches."}</p>;
+  return found.items.map((item) => (
+    <Command.Item
+      key={item.id}
+      value={item.id}
+      onSelect={() => onPick(item)}
+      className="flex h-8 cursor-pointer items-center gap-3 rounded-md px-2 aria-selected:bg-wash"
+    >
+      {show(item)}
+    </Command.Item>
+  ));
+}
+
+const useOpenInvoices = (q: string) => useList("/v1/invoices", { q, status: "open", sort: "due_on", limit: 20 });
+const useCustomers = (q: string) => useList("/v1/customers", { q, sort: "name", limit: 20 });
+
+export const InvoicePicker = (props: PickerProps<Schemas["InvoiceView"]>) => (
+  <Picker
+    {...props}
+    useFound={useOpenInvoices}
+    show={(invoice) => (
+      <>
+        <span className="font-medium">{invoice.number}</span>
+        <span className="flex-1 truncate">{invoice.customer_name}</span>
+        <span className="text-muted max-md:hidden">
+          due <Day on={invoice.due_on} />
+        </span>
+        <Money amount={invoice.open_amount} currency={invoice.currency} />
+      </>
+    )}
+  />
+);
+
+/** A form's control: the chosen customer's id is sent under `name`. */
+export function CustomerField({ name = "customer_id", label = "Find a customer" }: { name?: string; label?: string }) {
+  const [chosen, choose] = useState<Schemas["CustomerView"]>();
+  if (!chosen) return <Picker label={label} onPick={choose} useFound={useCustomers} show={(each) => each.name} />;
+  return (
+    <div className="control flex items-center justify-between pr-0">
+      <input type="hidden" name={name} value={chosen.id} />
+      <span className="truncate font-medium">{chosen.name}</span>
+      <Button variant="ghost" icon={X} aria-label="Choose another customer" onClick={() => choose(undefined)} />
+    </div>
+  );
+}
+
+export function chosenCustomer(field: (name: string) => string) {
+  if (!field("customer_id")) throw new Error("Choose a customer first.");
+  return field("customer_id");
+}

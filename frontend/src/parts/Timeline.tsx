@@ -1,0 +1,58 @@
+import { Banknote, FileText, Handshake, Mail, Pencil, Scale, Send, StickyNote, Truck } from "lucide-react";
+import { useList } from "@/api";
+import { Button, Day, Failure, Loading, Money, Quoted, RecordLink, Status } from "@/ui";
+import { FieldChanges } from "./FieldChanges";
+
+const ICONS = {
+  document: FileText,
+  cash: Banknote,
+  decision: Scale,
+  mail_out: Send,
+  mail_in: Mail,
+  promise: Handshake,
+  note: StickyNote,
+  delivery: Truck,
+  change: Pencil,
+};
+const UNREMARKABLE = ["executed", "applied", "sent", "handled", "read"];
+
+export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string }) {
+  const { items, loading, error, more } = useList(`/v1/${of}/{id}/timeline`, {}, { id });
+  if (loading) return <Loading />;
+  if (error) return <Failure error={error} />;
+  if (!items.length) return <p className="text-muted">Nothing has happened yet.</p>;
+  return (
+    <>
+      <ol aria-label="Timeline">
+        {items.map((moment) => {
+          const Icon = ICONS[moment.kind];
+          return (
+            <li key={moment.id} className="group flex gap-3">
+              <div className="flex flex-col items-center">
+                <span className="grid size-6 place-items-center rounded-full bg-wash text-muted">
+                  <Icon className="size-3.5" />
+                </span>
+                <span className="w-px flex-1 bg-line group-last:hidden" />
+              </div>
+              <div className="min-w-0 flex-1 space-y-0.5 pt-0.5 pb-4">
+                <div className="flex justify-between gap-4">
+                  <p className="min-w-0 wrap-break-word">
+                    <RecordLink id={moment.record_id === id ? null : moment.record_id}>{moment.title}</RecordLink>{" "}
+                    {moment.status && !UNREMARKABLE.includes(moment.status) && <Status value={moment.status} />}
+                  </p>
+                  {moment.amount !== null && <Money amount={moment.amount} currency={moment.currency} />}
+                </div>
+                <p className="text-xs text-muted">
+                  <Day on={moment.on} /> {moment.actor_name && `· ${moment.actor_name}`}
+                </p>
+                {moment.text && <Quoted text={moment.text} className="max-h-15 overflow-hidden text-muted" />}
+                {moment.changes.length > 0 && <FieldChanges changes={moment.changes} currency={moment.currency} />}
+              </div>
+            </li>
+          );
+        })}
+      </ol>
+      {more && <Button onClick={more}>Show earlier</Button>}
+    </>
+  );
+}

@@ -1,0 +1,12 @@
+import { client, reply, type Schemas } from "@/api";
+
+export const MODES: Record<Schemas["Settings"]["mode"], string> = {
+  shadow: "Records what it would do, and touches nothing.",
+  supervised: "Applies proven cash. Every credit and outgoing mail waits for approval.",
+  autonomous: "Acts alone within your limits, and asks about all else.",
+};
+
+export const changeSettings = (body: Schemas["SettingsPatch"]) => reply(client.PATCH("/v1/settings", { body }));
+
+export const savedOrWaiting = ({ approval_id }: { approval_id?: string | null }) =>
+  approval_id ? "This loosens a control, so it waits in Approvals for a second person." : "Saved";
