@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from settle.core.payouts.records import LineKind
 from settle.core.receivables import Discount, InvoiceLine
 
 DocumentKind = Literal["invoice", "credit_note", "payment", "journal"]
@@ -39,6 +40,7 @@ class Statement(Struct, frozen=True, kw_only=True, gc=False):
     last_on: date
     opening: int | None = None
     closing: int | None = None
+    declared: bool = False  # the file states these days; else they are only those of its first and last lines
 
 
 class Document(Row, frozen=True, kw_only=True):
@@ -72,6 +74,7 @@ class RemittanceRow(Row, frozen=True, kw_only=True):
 
     number: str
     amount: int  # negative for a credit taken
+    amount_given: bool = True
     currency: str
     reason: str = ""
     payment: int = 0
@@ -90,3 +93,23 @@ class Aging(Struct, frozen=True, kw_only=True):
 
     as_of: date | None
     documents: list[Document]
+
+
+class PayoutRow(Row, frozen=True, kw_only=True):
+    """A row of a processor's report: a charge, a refund and so on, or a transfer to our bank."""
+
+    external_id: str
+    provider: str
+    kind: LineKind | Literal["payout"]
+    dated_on: date
+    currency: str
+    gross: int
+    fee: int  # with its tax
+    tax: int = 0
+    net: int
+    reference: str = ""
+    payout_external_id: str = ""
+    settled_on: date | None = None
+    transfer_reference: str = ""
+    description: str = ""
+    failed: bool = False

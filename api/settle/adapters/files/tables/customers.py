@@ -1,0 +1,28 @@
+"""A list of customers."""
+
+from settle.adapters.files.parsed import Parsed, tidy
+from settle.adapters.files.tables.dates import is_date
+from settle.adapters.files.tables.invoices import emails
+from settle.adapters.files.tables.table import Table
+from settle.core.imports.rows import CustomerRow
+
+
+def read_customers(table: Table) -> Parsed:
+    table.require()
+    parsed, unusable = table.parsed(), []
+    cells = zip(*map(table.cells, ("name", "key", "email", "parent")), strict=True)
+    for at, (name, key, addresses, parent) in enumerate(cells):
+        if not (name or key or addresses) or is_date(name) or name == "TOTAL":
+            continue  # a report's footer
+        if not name:
+            raise table.fault(at, "name", "names no customer")
+        row = CustomerRow(
+            row=table.numbers[at], name=tidy(name), key=tidy(key, 150), emails=emails(addresses), parent=tidy(parent)
+        )
+        parsed.rows.append(row)
+        if addresses and not row.emails:
+            unusable.append(at)
+    if unusable:
+        fault = table.fault(unusable[0], "email", "is not a mail address")
+        parsed.warnings.append(f"{fault} Customers left without one for this reason: {len(unusable):,}.")
+    return parsed

@@ -1,0 +1,91 @@
+"""Which way each line of a bank table went."""
+
+from settle.adapters.files.parsed import quoted
+from settle.adapters.files.tables import balances
+from settle.adapters.files.tables.amounts import Amounts
+from settle.adapters.files.tables.bank_headers import side
+from settle.adapters.files.tables.table import Table
+from settle.core.imports.options import Unclear
+
+_CHOICES = {"in": "an amount with no minus is money in", "out": "it is money out, as on a card"}
+
+
+def readings(table: Table, read: Amounts, opening: int | None) -> list[list[int]]:
+    """The lines' signed amounts, the likeliest first. A running balance may prove one of the others."""
+    if table.has("debit", "credit") and not (table.has("amount") and table.has("debit") != table.has("credit")):
+        debits, credits = read.or_zero("debit"), read.or_zero("credit")
+        # Where debits are printed with a minus, the one without is a reversal; and the other way round.
+        usual = 1 if sum(debit < 0 for debit in debits) * 2 >= sum(debit != 0 for debit in debits) else -1
+        both = [[credit + way * debit for debit, credit in zip(debits, credits, strict=True)] for way in (usual, -usual)]
+        return both if min(debits, default=0) < 0 else both[1:] if usual == 1 else both[:1]
+    amounts = _one_column(table, read, opening)
+    less_fees = [amount - abs(fee) for amount, fee in zip(amounts, read.or_zero("fee"), strict=True)]
+    return [amounts, less_fees] if less_fees != amounts else [amounts]
+
+
+def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
+    amounts, told = read.or_zero("amount"), table.mapping.sign
+    marks = read.sides("amount")
+    if not any(marks):
+        marks = _marks(table, read, amounts)
+    if any(marks):
+        return _marked(amounts, marks, table, read)
+    if told:
+        return amounts if told == "in" else [-amount for amount in amounts]
+    if min(amounts, default=0) < 0:
+        return amounts
+    if (proved := _from_balances(table, read, amounts, opening)) is not None:
+        return proved
+    pluses = [bool(each and each[1] > 0) for each in read.written["amount"]]
+    if any(pluses) and any(amount and not plus for amount, plus in zip(amounts, pluses, strict=True)):
+        raise Unclear("sign", "Some amounts have a plus sign, and none has a minus.", _CHOICES)
+    return amounts
+
+
+def _marks(table: Table, read: Amounts, amounts: list[int]) -> list[int]:
+    """From the sign column, or else from any column that holds nothing but words for in and out."""
+    named = table.columns.get("sign")
+    for place in named or range(len(table.header)):
+        sides = {cell: side(cell) for cell in {table.rows[at][place] for at in read.at} if cell}
+        known = all(sides.values())
+        # With no header to go by, one letter or one "Deposit" throughout could be anything.
+        telling = len(set(sides.values())) == 2 or table.columns.get("type") == [place] or not table.header[place]
+        if sides and known and (named or (telling and (len(sides) > 1 or len(min(sides)) > 1))):
+            return [sides.get(table.rows[at][place], 0) for at in read.at]
+        unsigned = min(amounts, default=0) >= 0 and not table.mapping.sign and not table.has("balance")
+        if not known and unsigned and (named or (table.columns.get("type") == [place] and -1 in sides.values())):
+            at = next(at for at in read.at if table.rows[at][place] and not sides[table.rows[at][place]])
+            raise table.fault(at, "sign" if named else "type", "is not a sign: it says neither money in nor money out")
+    return []
+
+
+def _marked(amounts: list[int], marks: list[int], table: Table, read: Amounts) -> list[int]:
+    debits = [amount for amount, mark in zip(amounts, marks, strict=True) if mark < 0 and amount]
+    negative = [amount < 0 for amount in debits] or [a < 0 for a, m in zip(amounts, marks, strict=True) if not m]
+    if any(negative) and sum(negative) * 2 >= len(negative):
+        return amounts  # the amounts carry their own signs, and the marks only describe them
+    if 0 not in marks:
+        return [amount * mark for amount, mark in zip(amounts, marks, strict=True)]
+    if len(set(marks)) == 3:
+        for at, amount, mark in zip(read.at, amounts, marks, strict=True):
+            if amount and not mark:
+                raise table.fault(at, "amount", "has no sign: it is marked as neither money in nor money out")
+    unmarked = -1 if 1 in marks else 1  # where only one side is marked, the rest are the other
+    return [amount * (mark or unmarked) for amount, mark in zip(amounts, marks, strict=True)]
+
+
+def _from_balances(table: Table, read: Amounts, sizes: list[int], opening: int | None) -> list[int] | None:
+    if len(sizes) < 2 or balances.follow(sizes, read["balance"], newest_first=False):
+        return None
+    ways = balances.signed_by_balance(sizes, read["balance"])
+    if len(ways) != 1:
+        return None
+    oldest = ways[0].index(None)
+    step = None if opening is None else (read["balance"][oldest] or 0) - opening
+    if told := table.told.oldest_line:
+        step = sizes[oldest] if told == "in" else -sizes[oldest]
+    if step is None or abs(step) != sizes[oldest]:
+        cell = quoted(table.cells("amount", [read.at[oldest]])[0])
+        words = f"The balances give the sign of every amount but the oldest, {cell} in row {table.numbers[read.at[oldest]]}."
+        raise Unclear("oldest_line", words, {"in": "it is money in", "out": "it is money out"})
+    return [step if each is None else each for each in ways[0]]

@@ -1,0 +1,34 @@
+"""Run as a program: a workbook on standard input, its visible sheets as JSON on standard output.
+
+It has a process of its own because the reader allocates whatever a damaged sheet claims to need, and aborts if it cannot.
+"""
+
+import io
+import resource
+import sys
+from contextlib import suppress
+
+import msgspec
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+MAX_MEMORY = 2 * 2**30
+
+
+def _error_text(cell: object) -> str:
+    return str(getattr(cell, "value", cell))
+
+
+def main() -> None:
+    with suppress(ValueError, OSError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()), load_merged_cells=False)
+    sheets = {
+        each.name: book.get_sheet_by_name(each.name).to_python(skip_empty_area=False, preserve_errors=True)
+        for each in book.sheets_metadata
+        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+    }
+    sys.stdout.buffer.write(msgspec.json.encode(sheets, enc_hook=_error_text))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from settle.cli import files, options
+
+ROWS_SHOWN = 10
+_SHOWN = ("row", "booked_on", "issued_on", "dated_on", "ordered_on", "number", "order_id", "external_id", "name")
+_SHOWN_LAST = ("customer", "payer_name", "narration")
+
+
+@click.command()
+@click.argument("file", type=files.FILE)
+@files.reading_options
+@options.as_json
+def command(file: Path, as_json: bool, **given: Any) -> None:
+    """Show how a file reads, with no database."""
+    import msgspec
+
+    from settle.adapters.files import read
+    from settle.core.errors import Invalid
+
+    told = files.options_from(given)
+    try:
+        parsed = read(files.content_of(file), told)
+    except Invalid as error:
+        raise files.refusal(file, error) from None
+    warnings = parsed.disagreements + parsed.warnings
+    if parsed.aging and parsed.as_of is None:
+        warnings.append("This aging has no as-of date. Loading it will ask for one.")
+    if parsed.assumed_currency and not told.currency and parsed.totals():
+        warnings.append(f"The file names no currency, so it is shown in {next(iter(parsed.totals()))}.")
+    if as_json:
+        same = ("format", "kind", "as_of", "proofs", "statements", "rows")
+        shown = {name: getattr(parsed, name) for name in same} | {"warnings": warnings}
+        click.echo(msgspec.json.encode(shown))
+        return
+    dated = f", as of {parsed.as_of}" if parsed.as_of else ""
+    click.echo(f"{file.name}: {parsed.variant or parsed.format}, {parsed.kind}{dated}, {len(parsed.rows):,} rows")
+    for field, places in parsed.layout.columns.items() if parsed.layout else ():
+        assert parsed.layout
+        click.echo(f"  {field:<16} {' + '.join(parsed.layout.headers[at - 1] or f'column {at}' for at in places)}")
+    click.echo("\n".join(["", *map(_row, parsed.rows[:ROWS_SHOWN]), *(["  …"] * (len(parsed.rows) > ROWS_SHOWN)), ""]))
+    click.echo("\n".join([*files.totals_in_words(parsed), *parsed.proofs, *(f"Warning: {each}" for each in warnings)]))
+
+
+def _row(row: Any) -> str:
+    from settle.adapters.files.values import shown
+
+    amount = next((getattr(row, name) for name in ("open_amount", "net", "amount") if hasattr(row, name)), None)
+    cells = [f"{getattr(row, name):>4}" if name == "row" else str(getattr(row, name, "") or "") for name in _SHOWN if hasattr(row, name)]
+    cells += [] if amount is None else [f"{shown(amount, row.currency):>18}"]
+    return files.printable("  ".join(filter(None, [*cells, *(getattr(row, name, "") for name in _SHOWN_LAST)])))[:120]

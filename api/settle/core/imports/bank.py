@@ -1,0 +1,150 @@
+"""Planning the load of a bank file, and its reversal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+
+from settle.core.books import Books, Reader
+from settle.core.cash.undoing import withdraw_payment
+from settle.core.errors import Conflict
+from settle.core.imports.accounts import Accounts
+from settle.core.imports.duplicates import DATES_DIFFER_BY, Overlap
+from settle.core.imports.plan import Part, Plan
+from settle.core.imports.records import BankStatement, Import
+from settle.core.imports.rows import BankLine, Statement
+from settle.core.imports.statements import StatementIn, load_statements, review
+from settle.core.loading.batch import ITEMS_PER_EVENT
+from settle.core.loading.payments import BankAccountIn, PaymentIn, load_bank_accounts, load_payments
+from settle.core.receivables import BankAccount, Payment
+
+REASON = "The import was reversed"
+
+
+def plan_bank(books: Reader, source: Import, lines: Sequence[BankLine], statements: Sequence[Statement]) -> Plan:
+    """What `source` has itself written is left out of the comparison, so that a second attempt plans the same."""
+    everything: list[BankLine | Statement] = [*statements, *lines]
+    accounts = Accounts(books, {each.account: each.currency for each in everything}, source.options.account)
+    plan, items, names = Plan(notes=accounts.notes), list[PaymentIn](), _names(source, lines)
+    by_account: dict[str, list[int]] = {}
+    for place, line in enumerate(lines):
+        if line.amount:
+            by_account.setdefault(accounts.keys[line.account], []).append(place)
+    counts, overlaps = Counter[str](), set[str]()
+    for key, places in by_account.items():
+        own = [each for each in statements if accounts.keys[each.account] == key]
+        overlap = _overlap(books, source, accounts, key, [lines[place] for place in places], own)
+        items += [_payment(names[places[at]], key, line) for at, line in overlap.fresh.items()]
+        counts.update({"new lines": len(overlap.fresh), "already loaded": len(places) - len(overlap.fresh)})
+        overlaps |= {each.import_id for each in overlap.found if each.import_id}
+    counts["lines of no amount"] = len(lines) - counts.total()
+    periods = [
+        StatementIn(f"file-{source.number}/{place}", accounts.keys[each.account], each)
+        for place, each in enumerate(statements, 1)
+    ]
+    # Oldest first, so that cash is applied in the order in which it came, whichever way the bank sorted its file.
+    items = sorted(items[::-1] if items and items[0].booked_on > items[-1].booked_on else items, key=_booked_on)
+    plan.parts = [
+        Part(_open_accounts, accounts.new),
+        Part(_load_lines, items),
+        Part(load_statements, periods),
+        Part(review, [None]),
+    ]
+    plan.counts, plan.overlaps = dict(+counts), tuple(sorted(overlaps))
+    return plan
+
+
+def _booked_on(item: PaymentIn) -> int:
+    return item.booked_on.toordinal()
+
+
+def _names(source: Import, lines: Sequence[BankLine]) -> list[str]:
+    """The external ids: file and row, and after a dot the part, where a batch was split."""
+    parts, names = Counter[int](), []
+    for line in lines:
+        parts[line.row] += 1
+        names.append(f"file-{source.number}/{line.row}{f'.{parts[line.row]}' if line.batch_amount else ''}")
+    return names
+
+
+def _payment(name: str, account: str, line: BankLine) -> PaymentIn:
+    return PaymentIn(
+        external_id=name,
+        account_external_id=account,
+        booked_on=line.booked_on,
+        currency=line.currency,
+        amount=line.amount,
+        payer_name=line.payer_name,
+        payer_account=line.payer_account,
+        narration=line.narration,
+        references=line.references,
+        bank_reference=line.bank_reference,
+        reversal=line.reversal,
+    )
+
+
+def _overlap(
+    books: Reader, source: Import, accounts: Accounts, key: str, lines: list[BankLine], statements: list[Statement]
+) -> Overlap:
+    days, margin = [line.booked_on for line in lines], timedelta(DATES_DIFFER_BY)
+    near = {"booked_on__gte": min(days) - margin, "booked_on__lte": max(days) + margin, "status__ne": "reversed"}
+    account = accounts.known.get(key)
+    booked = books.find(Payment, account_id=account.id, **near) if account else []
+    if len(accounts.known) + len(accounts.new) == 1:
+        booked += books.find(Payment, account_id=None, **near)  # sent through the API, to the only account there is
+    booked = [each for each in booked if each.import_id != source.id]
+    if account and booked and statements:
+        continued = _continued(books, account, min(statements, key=lambda each: each.first_on), booked)
+        booked = [each for each in booked if each.import_id not in continued]
+    earlier = books.preload(Import, (each.import_id for each in booked)).values()
+    return Overlap(
+        lines,
+        booked,
+        same_layout={each.id for each in earlier if each.layout == source.layout},
+        lasting_ids=source.format in ("camt", "mt940", "bai2"),
+        begins=min([*days, *(each.first_on for each in statements)]),
+        told=source.options.lookalikes,
+    )
+
+
+def _continued(books: Reader, account: BankAccount, first: Statement, booked: list[Payment]) -> set[str]:
+    """The imports that end, part of the way through a day, on the balance with which this file begins."""
+    if first.opening is None:
+        return set()
+    where = {"currency": first.currency, "last_on": first.first_on, "closing": first.opening, "withdrawn": False}
+    ending = {each.import_id for each in books.find(BankStatement, account_id=account.id, **where)}
+    # Where the day's lines come to nothing, as on a swept account, the day also began on that balance.
+    that_day = sum(each.amount for each in booked if each.booked_on == first.first_on)
+    later = any(each.booked_on > first.first_on and each.import_id in ending for each in booked)
+    return ending if that_day and not later else set()
+
+
+def _open_accounts(books: Books, items: Sequence[BankAccountIn], _: str) -> None:
+    load_bank_accounts(books, items)
+
+
+def _load_lines(books: Books, items: Sequence[PaymentIn], import_id: str) -> None:
+    load_payments(books, items, import_id)
+
+
+def undo_bank(books: Reader, source: Import) -> Plan:
+    later = [each for each in books.find(Import, state="loaded", kind="bank") if source.id in each.overlaps]
+    if later:
+        raise Conflict(f"{later[-1].name} holds some of the same lines and relies on this import. Reverse that first.")
+    payments = [each.id for each in books.find(Payment, import_id=source.id, status__ne="reversed", newest_first=True)]
+    statements = books.find(BankStatement, import_id=source.id, withdrawn=False)
+    parts = [Part(_withdraw_lines, payments), Part(_withdraw_statements, statements), Part(review, [None])]
+    return Plan(parts=parts, counts={"lines reversed": len(payments)})
+
+
+def _withdraw_lines(books: Books, ids: Sequence[str], _: str) -> None:
+    books.preload(Payment, ids)
+    for place, payment_id in enumerate(ids):
+        if place % ITEMS_PER_EVENT == 0:
+            books.event("import.withdrawn")
+        withdraw_payment(books, books.get(Payment, payment_id), REASON)
+
+
+def _withdraw_statements(books: Books, statements: Sequence[BankStatement], _: str) -> None:
+    books.event("import.withdrawn")
+    for statement in books.preload(BankStatement, (each.id for each in statements)).values():
+        books.update(statement, withdrawn=True)

@@ -1,0 +1,187 @@
+"""The duplicate rule: which of a file's bank lines are on the books already.
+
+Two lines can be one only on the same account, for the same amount. Each line on the books stands for one line of the file
+at most, so identical lines are counted and never collapsed.
+"""
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from datetime import date
+from typing import TypeVar
+
+from anyascii import anyascii
+
+from settle.core.imports.options import Lookalikes, Unclear
+from settle.core.imports.rows import BankLine
+from settle.core.money import format_money
+from settle.core.receivables import Payment
+
+T = TypeVar("T")
+DATES_DIFFER_BY = 3  # days at most between the dates that two formats give one line
+MOST_COMPARED = 200  # rivals for one line; the same amount that often in a day is paired in order
+_WORD = re.compile(r"[A-Z]+|[1-9][0-9]*")
+# What banks call any payment, which says nothing of who made it.
+STOCK_WORDS = frozenset(
+    """ACH BGC CCD CTX PPD WEB EFT WIRE FED FEDWIRE SEPA NEFT RTGS IMPS UPI BACS CHAPS FPI FASTER BANK GIRO CREDIT DEBIT
+    DEPOSIT PAYMENT PAYMENTS PMT TRANSFER TRF TFR INCOMING OUTGOING RECEIPT RECEIVED FROM FOR THE AND REF INV INVOICE CHECK
+    CHEQUE MOBILE REMOTE BRANCH COUNTER MISC ELECTRONIC ONLINE INC LLC LTD GMBH CORP ORIG NAME DES EREF SVWZ GUTSCHRIFT
+    UBERWEISUNG UEBERWEISUNG EINGANG LASTSCHRIFT RECHNUNG VIR VIREMENT OVERBOEKING TRANSFERENCIA""".split()
+)
+Line = BankLine | Payment
+
+
+def _tokens(line: Line) -> list[str]:
+    """Without what saving a file again changes: case, spacing, accents and leading zeros."""
+    text = f"{line.payer_name} {line.narration} {' '.join(line.references)}"
+    return _WORD.findall((text if text.isascii() else anyascii(text)).upper())
+
+
+def _telling(line: Line) -> set[str]:
+    """Cut short, because formats cut names at different lengths."""
+    return {word[:6] if word.isalpha() else word for word in _tokens(line) if len(word) > 2 and word not in STOCK_WORDS}
+
+
+def _same_words(line: Line) -> Hashable:
+    return line.booked_on, line.currency, line.amount, "".join(_tokens(line))
+
+
+def _same_sum(line: Line) -> Hashable:
+    return line.booked_on, line.currency, line.amount
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, deque[T]]:
+    groups: dict[Hashable, deque[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), deque()).append(item)
+    return groups
+
+
+class Overlap:
+    """One account's lines in a file, against those on the books. `fresh` ends as the places of the new ones.
+
+    `same_layout` holds the imports that word a line as this file does. `lasting_ids` says that the format gives a line the
+    same id in every download, which OFX and tables do not promise. `begins` is the first day that the file covers.
+    """
+
+    def __init__(
+        self,
+        lines: Sequence[BankLine],
+        booked: Sequence[Payment],
+        *,
+        same_layout: set[str],
+        lasting_ids: bool,
+        begins: date,
+        told: Lookalikes | None,
+    ) -> None:
+        self.fresh = dict(enumerate(lines))
+        self.found: list[Payment] = []
+        self._left = {payment.id: payment for payment in booked}
+        self._same_layout, self._lasting_ids, self._begins, self._told = same_layout, lasting_ids, begins, told
+        self._ids_hold = False
+        self._by_key(lambda line: (_same_words(line), line.bank_reference), self._verbatim)
+        self._by_key(lambda line: line.bank_reference and (line.bank_reference, line.currency, line.amount), self._by_id)
+        self._reissued = self._count_reissued()
+        self._by_key(_same_words, self._under_another_id)
+        self._in_other_words()
+        self._batches()
+        self._by_key(_same_sum, self._nothing_in_common)
+
+    def _pair(self, places: Iterable[int], payments: Iterable[Payment]) -> None:
+        for place in places:
+            del self.fresh[place]
+        self.found += [self._left.pop(payment.id) for payment in payments]
+
+    def _by_key(self, key: Callable[[Line], Hashable], same: Callable[[BankLine, Payment], bool]) -> None:
+        groups = _grouped(self._left.values(), key) if self.fresh else {}
+        for place, line in list(self.fresh.items()) if groups else ():
+            rivals = groups.get(key(line) or None, deque())
+            tried = (rivals[at] for at in range(min(len(rivals), MOST_COMPARED)))
+            if payment := next((each for each in tried if same(line, each)), None):
+                rivals.remove(payment)
+                self._pair([place], [payment])
+
+    def _whole_day(self, line: BankLine) -> bool:
+        """A file that began on an earlier day holds all of this day that any earlier download did."""
+        return self._begins < line.booked_on
+
+    def _verbatim(self, line: BankLine, payment: Payment) -> bool:
+        self._ids_hold = self._ids_hold or bool(line.bank_reference)
+        return True
+
+    def _by_id(self, line: BankLine, payment: Payment) -> bool:
+        """An id alone is not enough: banks reuse them."""
+        ours, theirs = _telling(line), _telling(payment)
+        if payment.import_id in self._same_layout:
+            return line.booked_on == payment.booked_on and (ours <= theirs or theirs <= ours)
+        days = abs((line.booked_on - payment.booked_on).days)
+        return days == 0 or (days <= DATES_DIFFER_BY and len(line.bank_reference) > 7 and bool(ours & theirs))
+
+    def _count_reissued(self) -> int:
+        if not (self.fresh and self._left):
+            return 0
+        return (Counter(map(_same_words, self.fresh.values())) & Counter(map(_same_words, self._left.values()))).total()
+
+    def _under_another_id(self, line: BankLine, payment: Payment) -> bool:
+        if not (line.bank_reference and payment.bank_reference and payment.import_id in self._same_layout):
+            return True
+        if self._lasting_ids:
+            return False
+        if self._whole_day(line):
+            return True
+        return not self._ids_hold and (self._reissued > 1 or self._ask(line, payment, "under another bank id"))
+
+    def _in_other_words(self) -> None:
+        """Pairs the lines of each day and amount that share the most words first."""
+        rivals = _grouped(self._left.values(), _same_sum) if self.fresh else {}
+        for key, places in _grouped(self.fresh if rivals else (), lambda place: _same_sum(self.fresh[place])).items():
+            theirs = [(payment, _telling(payment)) for payment in rivals.get(key, ())]
+            for start in range(0, min(len(places), len(theirs)), MOST_COMPARED):
+                ours = [(place, _telling(self.fresh[place])) for place in list(places)[start : start + MOST_COMPARED]]
+                pairs = [
+                    (-len(words & others), place, payment.id)
+                    for place, words in ours
+                    for payment, others in theirs[start : start + MOST_COMPARED]
+                    if self._reworded(self.fresh[place], words, payment, others)
+                ]
+                for _, place, payment_id in sorted(pairs):
+                    if place in self.fresh and payment_id in self._left:
+                        self._pair([place], [self._left[payment_id]])
+
+    def _reworded(self, line: BankLine, ours: set[str], payment: Payment, theirs: set[str]) -> bool:
+        if payment.import_id in self._same_layout:
+            # Banks fill in a line's text the day after, so one wording may hold the other.
+            ids_differ = self._lasting_ids and line.bank_reference != payment.bank_reference
+            words, others = set(_tokens(line)), set(_tokens(payment))
+            return self._whole_day(line) and not ids_differ and (words <= others or others <= words)
+        return bool(ours & theirs) or not (ours and theirs)
+
+    def _batches(self) -> None:
+        """One format shows a batch whole, and another in its parts."""
+        wholes = _grouped((p for p in self._left.values() if p.import_id not in self._same_layout), _same_sum)
+        split = _grouped((at for at, line in self.fresh.items() if line.batch_amount), lambda at: self.fresh[at].row)
+        for places in split.values():
+            line = self.fresh[places[0]]
+            if payments := wholes.get((line.booked_on, line.currency, sum(self.fresh[at].amount for at in places))):
+                self._pair(places, [payments.popleft()])
+        parts = (p for p in self._left.values() if p.import_id and p.import_id not in self._same_layout)
+        entries = _grouped((p for p in parts if "." in p.external_id), lambda p: p.external_id.rpartition(".")[0])
+        sums = _grouped(entries.values(), lambda ps: (ps[0].booked_on, ps[0].currency, sum(p.amount for p in ps)))
+        for place, line in list(self.fresh.items()) if sums else ():
+            if batches := sums.get(_same_sum(line)):
+                self._pair([place], batches.popleft())
+
+    def _nothing_in_common(self, line: BankLine, payment: Payment) -> bool:
+        if payment.import_id in self._same_layout or payment.account_id is None:
+            return False
+        return self._whole_day(line) or self._ask(line, payment, "in other words")
+
+    def _ask(self, line: BankLine, payment: Payment, how: str) -> bool:
+        if self._told:
+            return self._told == "same"
+        ours, theirs = (f"{each.payer_name} {each.narration}".strip()[:80] for each in (line, payment))
+        words = (
+            f"Row {line.row}, {format_money(line.amount, line.currency)} on {line.booked_on} ({ours!r}), may be a line "
+            f"that is already loaded {how} ({theirs!r})."
+        )
+        raise Unclear("lookalikes", words, {"same": "such lines are loaded already", "different": "they are new"})

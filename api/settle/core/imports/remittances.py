@@ -1,0 +1,73 @@
+"""Loading remittances from a file. They are evidence about cash, so none of them moves a balance."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from settle.core.books import Books, Reader
+from settle.core.events import canonical
+from settle.core.imports.plan import Part, Plan
+from settle.core.imports.rows import RemittanceRow
+from settle.core.loading.batch import Loaded, load
+from settle.core.receivables import Remittance, RemittanceLine
+
+
+def plan_remittances(books: Reader, rows: Sequence[RemittanceRow]) -> Plan:
+    """Each is named by what it says, so that an overlapping file adds only the payments that are new."""
+    payments: dict[int, list[RemittanceRow]] = {}
+    for row in rows:
+        payments.setdefault(row.payment, []).append(row)
+    seen, items = Counter[str](), []
+    for own in payments.values():
+        head = own[0]
+        lines = tuple(
+            RemittanceLine(number=row.number, amount=row.amount if row.amount_given else None, reason=row.reason)
+            for row in own
+            if row.number
+        )
+        said = [head.payer_name.casefold(), head.dated_on, head.currency, head.payment_amount, head.reference.lstrip("0")]
+        digest = hashlib.sha256(canonical([*said, sorted(line.number for line in lines)])).hexdigest()[:24]
+        seen[digest] += 1
+        item = Remittance(
+            id="",
+            external_id=f"file:{digest}:{seen[digest]}",
+            source="file",
+            payer_name=head.payer_name,
+            dated_on=head.dated_on or books.today,
+            currency=head.currency,
+            amount=head.payment_amount,
+            reference=head.reference,
+            deposit=head.deposit,
+            lines=lines,
+        )
+        items.append(item)
+    return Plan(parts=[Part(_load, [item for item in items if item.amount > 0], "remittances")])
+
+
+def _load(books: Books, items: Sequence[Remittance], import_id: str) -> Loaded:
+    def create(item: Remittance) -> None:
+        books.put(replace(item, id=books.new_id(Remittance), import_id=import_id))
+
+    def revise(known: Remittance, item: Remittance) -> None:
+        if known.withdrawn:
+            books.update(known, withdrawn=False, import_id=import_id, payment_id=None)
+        if known.withdrawn or known.payment_id is None:
+            books.update(known, lines=item.lines, deposit=item.deposit or known.deposit)
+
+    return load(books, Remittance, items, create, revise)
+
+
+def undo_remittances(books: Reader, import_id: str) -> Plan:
+    """Cash that was applied on their word stays applied: a person undoes that, payment by payment."""
+    standing = books.find(Remittance, import_id=import_id, withdrawn=False)
+    used = sum(each.payment_id is not None for each in standing)
+    notes = [f"Payments that were applied with these remittances, and stay applied: {used:,}."] if used else []
+    return Plan(parts=[Part(_withdraw, standing)], counts={"remittances withdrawn": len(standing)}, notes=notes)
+
+
+def _withdraw(books: Books, items: Sequence[Remittance], _: str) -> None:
+    books.event("import.withdrawn")
+    for remittance in books.preload(Remittance, (each.id for each in items)).values():
+        books.update(remittance, withdrawn=True)

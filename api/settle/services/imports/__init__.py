@@ -1,0 +1,1 @@
+"""The one path by which a file comes onto the books, and leaves them again."""

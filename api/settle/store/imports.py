@@ -1,0 +1,39 @@
+"""The files of imports that are not loaded yet."""
+
+from datetime import timedelta
+
+from settle.store.jobs import JobStatus
+from settle.store.session import Session
+
+KEPT_FOR = timedelta(days=7)
+
+
+def keep_file(session: Session, import_id: str, content: bytes) -> None:
+    sql = "INSERT INTO import_files (org_id, import_id, content) VALUES (%s, %s, %b)"
+    session.execute(sql, [session.org_id, import_id, content])
+
+
+def has_file(session: Session, import_id: str) -> bool:
+    return bool(session.value("SELECT true FROM import_files WHERE import_id = %s", [import_id]))
+
+
+def file(session: Session, import_id: str) -> bytes:
+    sql = "SELECT content FROM import_files WHERE import_id = %s"
+    row = session.connection.execute(sql, [import_id], binary=True).fetchone()
+    return row[0] if row else b""
+
+
+def drop_file(session: Session, import_id: str) -> None:
+    session.execute("DELETE FROM import_files WHERE import_id = %s", [import_id])
+
+
+def drop_unanswered_files(session: Session) -> None:
+    sql = """DELETE FROM import_files WHERE kept_at < now() - %s
+        AND import_id IN (SELECT id FROM imports WHERE state = 'refused')"""
+    session.execute(sql, [KEPT_FOR])
+
+
+def jobs_of(session: Session, job_ids: list[str]) -> dict[str, tuple[JobStatus, str, str | None]]:
+    """Each job's status, progress and error."""
+    rows = session.execute("SELECT id, status, progress, error FROM jobs WHERE id = ANY(%s)", [job_ids])
+    return {job_id: (status, progress, error) for job_id, status, progress, error in rows}
