@@ -28,10 +28,12 @@ def upgrade() -> None:
         mapping jsonb NOT NULL, forgotten boolean NOT NULL""",
         "UNIQUE (layout, account)",
     )
-    # Not a record: a file is kept only until it is loaded or its question lapses. Its hash and its rows are on the chain.
+    # Not a record: a file is kept only until it is loaded or its question lapses. Its hash and rows are on the chain.
     tenant_table(
         "import_files",
         """import_id text NOT NULL, content bytea NOT NULL, kept_at timestamptz NOT NULL DEFAULT now(),
         PRIMARY KEY (org_id, import_id)""",
     )
     run("ALTER TABLE import_files ALTER content SET STORAGE EXTERNAL")  # compressing it would only slow the upload
+    run("CREATE INDEX ON payments (org_id, import_id) WHERE import_id IS NOT NULL")
+    run("CREATE INDEX ON bank_statements (org_id, account_id, last_on)")

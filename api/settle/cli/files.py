@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OPTIONS = (
-    click.option("--kind", type=click.Choice(get_args(Kind)), help="What the file holds, if its content does not show."),
+    click.option(
+        "--kind", type=click.Choice(get_args(Kind)), help="What the file holds, if its content does not show."
+    ),
     click.option("--currency", help="Serves only where the file names none."),
     click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="For dates such as 01/02/2026."),
     click.option("--decimal", type=click.Choice(get_args(DecimalMark)), help="For amounts such as 1.234."),

@@ -37,3 +37,8 @@ def jobs_of(session: Session, job_ids: list[str]) -> dict[str, tuple[JobStatus, 
     """Each job's status, progress and error."""
     rows = session.execute("SELECT id, status, progress, error FROM jobs WHERE id = ANY(%s)", [job_ids])
     return {job_id: (status, progress, error) for job_id, status, progress, error in rows}
+
+
+def lines_by_status(session: Session, import_ids: list[str]) -> dict[str, int]:
+    sql = "SELECT status, count(*) FROM payments WHERE import_id = ANY(%s) GROUP BY status ORDER BY status"
+    return dict(session.execute(sql, [import_ids]).fetchall())

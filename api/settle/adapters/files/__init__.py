@@ -6,6 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from settle.adapters.files import bai2, camt, einvoice, lockbox, mt940, ofx, x12, xml
 from settle.adapters.files.parsed import MAX_BYTES, Parsed, check_count
 from settle.adapters.files.tables import grid
@@ -14,7 +16,6 @@ from settle.adapters.files.tables.table import Saved
 from settle.adapters.files.text import decode
 from settle.core.errors import Invalid, TooLarge
 from settle.core.imports.options import Options, Unclear
-from msgspec.structs import replace
 
 __all__ = ["Options", "Parsed", "Unmapped", "check_size", "read"]
 

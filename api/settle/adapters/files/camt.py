@@ -2,7 +2,6 @@
 
 from datetime import date
 
-
 from settle.adapters.files import values, xml
 from settle.adapters.files.parsed import LINE, Parsed, check_count, joined, quoted, references, tidy, unwrapped
 from settle.adapters.files.statements import add_statement

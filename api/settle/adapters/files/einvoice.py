@@ -46,6 +46,7 @@ _UBL = {
 _DEAL = "SupplyChainTradeTransaction/ApplicableHeaderTradeAgreement/"
 _PAY = "SupplyChainTradeTransaction/ApplicableHeaderTradeSettlement/"
 _PARTY, _TOTALS = f"{_DEAL}BuyerTradeParty/", f"{_PAY}SpecifiedTradeSettlementHeaderMonetarySummation/"
+_ADDRESS = "URIUniversalCommunication/URIID"
 _CII = {
     "number": "ExchangedDocument/ID",
     "type": "ExchangedDocument/TypeCode",
@@ -54,7 +55,7 @@ _CII = {
     "currency": f"{_PAY}InvoiceCurrencyCode",
     "buyer": f"{_PARTY}Name",
     "buyer_key": f"{_PARTY}ID",
-    "email": f"{_PARTY}DefinedTradeContact/EmailURIUniversalCommunication/URIID {_PARTY}URIUniversalCommunication/URIID",
+    "email": f"{_PARTY}DefinedTradeContact/Email{_ADDRESS} {_PARTY}{_ADDRESS}",
     "order": f"{_DEAL}BuyerOrderReferencedDocument/IssuerAssignedID",
     "preceding": f"{_PAY}InvoiceReferencedDocument/IssuerAssignedID",
     "terms": f"{_PAY}SpecifiedTradePaymentTerms/Description",
@@ -87,7 +88,9 @@ def read(content: bytes, options: Options) -> Parsed:
     return parsed
 
 
-def _document(parsed: Parsed, root: Element, places: dict[str, str], items: list[list[str]], options: Options) -> Document:
+def _document(
+    parsed: Parsed, root: Element, places: dict[str, str], items: list[list[str]], options: Options
+) -> Document:
     facts = {name: _fact(root, place) for name, place in places.items()}
     for name in ("number", "issued", "buyer", "payable"):
         if not facts[name]:
@@ -135,7 +138,9 @@ def _lines(items: list[list[str]], currency: str) -> tuple[InvoiceLine, ...]:
     lines = []
     for sku, name, quantity, figure in items if len(items) <= MOST_ITEMS else ():
         whole = re.fullmatch(r"([1-9][0-9]{0,8})(?:\.0*)?", quantity)
-        if not whole or not re.fullmatch(rf"[0-9]{{1,10}}(?:\.[0-9]{{0,{values.DECIMALS[currency]}}}0{{0,9}})?", figure):
+        if not whole or not re.fullmatch(
+            rf"[0-9]{{1,10}}(?:\.[0-9]{{0,{values.DECIMALS[currency]}}}0{{0,9}})?", figure
+        ):
             return ()
         amount = values.amount(figure, currency, "An item")
         lines.append(InvoiceLine(sku=tidy(sku), description=tidy(name), quantity=int(whole[1]), amount=amount))

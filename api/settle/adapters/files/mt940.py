@@ -14,7 +14,8 @@ SIGN = re.compile(r"(?:^|[\r\n@\x01]|\{4:)[ \t]*:(?:25P?|6[01][FM]?|34F):[^\r\n@
 _TAG = re.compile(r"\n[ \t]{0,8}:(2[01]|25P?|28[CD]?|13D?|34F|6[02][FM]?|6[145]|86|90[CD]|NS):")
 _END = re.compile(r"\n-(?:\}|XXX|[ \x03]*(?:\n|$))")
 _LINE = re.compile(
-    r"(\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)| {4})?([RE]?[CD])[A-Z]? ?(\d{1,20}[,.]?\d{0,6})(?:[A-Z][A-Z0-9 ]{3})?(.*)\n?((?s:.*))",
+    r"(\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)| {4})?([RE]?[CD])[A-Z]? ?"
+    r"(\d{1,20}[,.]?\d{0,6})(?:[A-Z][A-Z0-9 ]{3})?(.*)\n?((?s:.*))",
     re.ASCII,
 )
 _BALANCE = re.compile(r"([CD]) ?(\d{6}) ?([A-Z]{3})? ?(\d[\d,.]*)", re.ASCII)
@@ -82,13 +83,17 @@ class _Message:
             return
         if not (self.closing or (self.interim and not self.opening)):
             raise cut_off(f"the closing balance (:62F:) of the statement for {self.account or 'an account'}")
-        found = [_line(self.count + at, self.account, self.currency, *entry) for at, entry in enumerate(self.entries, 1)]
+        found = [
+            _line(self.count + at, self.account, self.currency, *entry) for at, entry in enumerate(self.entries, 1)
+        ]
         lines = [line for line in found if line]
         self.count += len(found)
         self.parsed.variant = "mt942" if self.interim else "mt940"
         self.parsed.left_out(len(found) - len(lines), "expected entries, which the bank has not booked")
         opening, closing = self.opening or (None, None), self.closing or (None, None)
-        add_statement(self.parsed, lines, self.account, self.currency, (opening[1], closing[1]), (opening[0], closing[0]))
+        add_statement(
+            self.parsed, lines, self.account, self.currency, (opening[1], closing[1]), (opening[0], closing[0])
+        )
         for mark, total in self.totals.items() if len(lines) == len(found) else ():
             moved = sum(abs(line.amount) for line in lines if (line.amount > 0) == (mark == "C"))
             if moved != total:

@@ -1,6 +1,7 @@
 """XML read a piece at a time, with no entities, no network and no DTD."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from lxml import etree
@@ -31,10 +32,8 @@ def root_name(content: bytes) -> str:
     start, parser = _trimmed(content[:_CHUNK]), _parser(events=("start",))
     if b"<!ENTITY" in start.replace(b"\0", b"") and b"<" in start[:4]:
         raise Invalid(_ENTITIES)
-    try:
+    with suppress(etree.XMLSyntaxError, ValueError):  # what came before a fault still tells, and `ended` names it
         parser.feed(start)
-    except (etree.XMLSyntaxError, ValueError):
-        pass  # what came before the fault still tells, and reading it names the fault
     names = [name(element) for _, element in parser.read_events()]
     known = (each for each in names if each.startswith("BkToCstmr") or each in ("Invoice", "CreditNote"))
     wrapped = names[:1] not in (["html"], ["Workbook"], ["CrossIndustryInvoice"])

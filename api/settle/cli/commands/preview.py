@@ -49,6 +49,10 @@ def _row(row: Any) -> str:
     from settle.adapters.files.values import shown
 
     amount = next((getattr(row, name) for name in ("open_amount", "net", "amount") if hasattr(row, name)), None)
-    cells = [f"{getattr(row, name):>4}" if name == "row" else str(getattr(row, name, "") or "") for name in _SHOWN if hasattr(row, name)]
+    cells = [
+        f"{getattr(row, name):>4}" if name == "row" else str(getattr(row, name, "") or "")
+        for name in _SHOWN
+        if hasattr(row, name)
+    ]
     cells += [] if amount is None else [f"{shown(amount, row.currency):>18}"]
     return files.printable("  ".join(filter(None, [*cells, *(getattr(row, name, "") for name in _SHOWN_LAST)])))[:120]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
+from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.cash.undoing import withdraw_payment
 from settle.core.errors import Conflict
@@ -131,6 +132,8 @@ def undo_bank(books: Reader, source: Import) -> Plan:
     if later:
         raise Conflict(f"{later[-1].name} holds some of the same lines and relies on this import. Reverse that first.")
     payments = [each.id for each in books.find(Payment, import_id=source.id, status__ne="reversed", newest_first=True)]
+    if ledger.standing(books.find(ledger.Allocation, payment_id__in=payments, kind="refund")):
+        raise Conflict("Some of its cash was refunded since, so the import cannot be reversed.")
     statements = books.find(BankStatement, import_id=source.id, withdrawn=False)
     parts = [Part(_withdraw_lines, payments), Part(_withdraw_statements, statements), Part(review, [None])]
     return Plan(parts=parts, counts={"lines reversed": len(payments)})

@@ -1,7 +1,7 @@
 """The duplicate rule: which of a file's bank lines are on the books already.
 
-Two lines can be one only on the same account, for the same amount. Each line on the books stands for one line of the file
-at most, so identical lines are counted and never collapsed.
+Two lines can be one only on the same account, for the same amount. Each line on the books stands for one line of the
+file at most, so identical lines are counted and never collapsed.
 """
 
 import re
@@ -22,12 +22,11 @@ DATES_DIFFER_BY = 3  # days at most between the dates that two formats give one 
 MOST_COMPARED = 200  # rivals for one line; the same amount that often in a day is paired in order
 _WORD = re.compile(r"[A-Z]+|[1-9][0-9]*")
 # What banks call any payment, which says nothing of who made it.
-STOCK_WORDS = frozenset(
-    """ACH BGC CCD CTX PPD WEB EFT WIRE FED FEDWIRE SEPA NEFT RTGS IMPS UPI BACS CHAPS FPI FASTER BANK GIRO CREDIT DEBIT
-    DEPOSIT PAYMENT PAYMENTS PMT TRANSFER TRF TFR INCOMING OUTGOING RECEIPT RECEIVED FROM FOR THE AND REF INV INVOICE CHECK
-    CHEQUE MOBILE REMOTE BRANCH COUNTER MISC ELECTRONIC ONLINE INC LLC LTD GMBH CORP ORIG NAME DES EREF SVWZ GUTSCHRIFT
-    UBERWEISUNG UEBERWEISUNG EINGANG LASTSCHRIFT RECHNUNG VIR VIREMENT OVERBOEKING TRANSFERENCIA""".split()
-)
+_STOCK = """ACH BGC CCD CTX PPD WEB EFT WIRE FED FEDWIRE SEPA NEFT RTGS IMPS UPI BACS CHAPS FPI FASTER BANK GIRO CREDIT
+    DEBIT DEPOSIT PAYMENT PAYMENTS PMT TRANSFER TRF TFR INCOMING OUTGOING RECEIPT RECEIVED FROM FOR THE AND REF INV
+    INVOICE CHECK CHEQUE MOBILE REMOTE BRANCH COUNTER MISC ELECTRONIC ONLINE INC LLC LTD GMBH CORP ORIG NAME DES EREF
+    SVWZ GUTSCHRIFT UBERWEISUNG UEBERWEISUNG EINGANG LASTSCHRIFT RECHNUNG VIR VIREMENT OVERBOEKING TRANSFERENCIA"""
+STOCK_WORDS = frozenset(_STOCK.split())
 Line = BankLine | Payment
 
 
@@ -60,8 +59,8 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable,
 class Overlap:
     """One account's lines in a file, against those on the books. `fresh` ends as the places of the new ones.
 
-    `same_layout` holds the imports that word a line as this file does. `lasting_ids` says that the format gives a line the
-    same id in every download, which OFX and tables do not promise. `begins` is the first day that the file covers.
+    `same_layout` holds the imports that word a line as this file does. `lasting_ids` says that the format gives a
+    line the same id in every download, which OFX and tables do not promise. `begins` is the file's first day.
     """
 
     def __init__(
@@ -80,7 +79,9 @@ class Overlap:
         self._same_layout, self._lasting_ids, self._begins, self._told = same_layout, lasting_ids, begins, told
         self._ids_hold = False
         self._by_key(lambda line: (_same_words(line), line.bank_reference), self._verbatim)
-        self._by_key(lambda line: line.bank_reference and (line.bank_reference, line.currency, line.amount), self._by_id)
+        self._by_key(
+            lambda line: line.bank_reference and (line.bank_reference, line.currency, line.amount), self._by_id
+        )
         self._reissued = self._count_reissued()
         self._by_key(_same_words, self._under_another_id)
         self._in_other_words()

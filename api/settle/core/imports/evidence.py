@@ -20,7 +20,9 @@ from settle.core.receivables import Customer, Invoice
 def check_provider(providers: set[str]) -> None:
     if "" in providers:
         choices = dict.fromkeys(BANK_NAMES, "a known one")
-        raise Unclear("provider", "The file does not say which processor or platform it is from. Any name will do.", choices)
+        raise Unclear(
+            "provider", "The file does not say which processor or platform it is from. Any name will do.", choices
+        )
 
 
 def plan_payouts(rows: Sequence[PayoutRow]) -> Plan:
@@ -77,7 +79,9 @@ def plan_notes(books: Reader, rows: Sequence[NoteIn]) -> Plan:
     """A CRM names a customer by its id or by its name."""
     customers, keys = books.find(Customer), dict[str, list[str]]()
     for customer in customers:
-        for name in {each.casefold() for each in (customer.name, *customer.former_names) if not customer.merged_into_id}:
+        for name in {
+            each.casefold() for each in (customer.name, *customer.former_names) if not customer.merged_into_id
+        }:
             keys.setdefault(name, []).append(customer.external_id)
     keys |= {each.external_id: [each.external_id] for each in customers}
     items = [replace(row, customer_external_id=_only(keys, row.customer_external_id, "customer")) for row in rows]

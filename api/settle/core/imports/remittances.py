@@ -27,7 +27,13 @@ def plan_remittances(books: Reader, rows: Sequence[RemittanceRow]) -> Plan:
             for row in own
             if row.number
         )
-        said = [head.payer_name.casefold(), head.dated_on, head.currency, head.payment_amount, head.reference.lstrip("0")]
+        said = [
+            head.payer_name.casefold(),
+            head.dated_on,
+            head.currency,
+            head.payment_amount,
+            head.reference.lstrip("0"),
+        ]
         digest = hashlib.sha256(canonical([*said, sorted(line.number for line in lines)])).hexdigest()[:24]
         seen[digest] += 1
         item = Remittance(

@@ -31,9 +31,9 @@ class Upload(Struct, kw_only=True):
 
     file: UploadFile
     kind: Kind | UnsetType = UNSET
-    account: Annotated[Key, Meta(description="The bank account's external_id or name. A new one adds it.")] | UnsetType = (
-        UNSET
-    )
+    account: (
+        Annotated[Key, Meta(description="The bank account's external_id or name. A new one adds it.")] | UnsetType
+    ) = UNSET
     currency: Currency | UnsetType = UNSET
     date_order: DateOrder | UnsetType = UNSET
     decimal: DecimalMark | UnsetType = UNSET
@@ -88,14 +88,18 @@ def import_views(session: Session, found: list[Import], *, whole: bool = False) 
             status = "failed"
         history = session.count(Payment, import_id=each.id, status="history") if whole and each.kind == "bank" else None
         more = {"progress": progress if status == "running" else "", "error": each.refusal or error}
-        views.append(view(ImportView, each, status=status, sent_by_name=names[each.sent_by], history_lines=history, **more))
+        views.append(
+            view(ImportView, each, status=status, sent_by_name=names[each.sent_by], history_lines=history, **more)
+        )
     return views
 
 
 @route("POST", "/v1/imports", needs="load", status=202, **UPLOAD)
 def start_import(call: Call, data: Form) -> ImportView:
     """Loads a file, all or nothing. Its format, and by default its kind, are told from its content."""
-    source = loading.start_import(call.session, call.caller.member.id, data.file.filename or "", data.content(), data.options())
+    source = loading.start_import(
+        call.session, call.caller.member.id, data.file.filename or "", data.content(), data.options()
+    )
     return import_views(call.session, [source])[0]
 
 
@@ -110,12 +114,12 @@ def list_imports(
     call: Call,
     q: Search = None,
     kind: Kind | None = None,
-    state: ImportState | None = None,
+    in_state: ImportState | None = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[ImportView]:
     """Lists imports, the newest first."""
-    found = page(call.session, Import, limit=limit, cursor=cursor, sort="-id", q=q, kind=kind, state=state)
+    found = page(call.session, Import, limit=limit, cursor=cursor, sort="-id", q=q, kind=kind, state=in_state)
     return viewed(found, lambda items: import_views(call.session, items))
 
 

@@ -31,7 +31,7 @@ class Reading:
         return files.read(content, self.options, self._mapping)
 
     def _mapping(self, layout: str) -> Mapping | None:
-        """Columns serve every account that has the layout. Dates and signs serve only the one that they were told for."""
+        """Columns serve every account that has the layout. Dates and signs serve only the one they were told for."""
         found = [each for each in self._saved if each.layout == layout]
         own = next((each.mapping for each in found if each.account == self._account), None)
         return merged(Mapping(columns=found[-1].mapping.columns), own or Mapping()) if found else None
@@ -82,7 +82,9 @@ def _plan(books: Reader, source: Import, parsed: Parsed) -> Plan:
             if parsed.aging and parsed.as_of is None:
                 words = "This aging has no as-of date. If it is only some of the invoices, set partial instead."
                 raise Unclear("as_of", words)
-            return _of_aging(aging.plan_aging(books, Aging(as_of=parsed.as_of if parsed.aging else None, documents=rows)))
+            return _of_aging(
+                aging.plan_aging(books, Aging(as_of=parsed.as_of if parsed.aging else None, documents=rows))
+            )
         case "customers":
             return _of_aging(aging.plan_customers(books, rows))
         case "remittance":

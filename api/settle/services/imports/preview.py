@@ -51,7 +51,9 @@ def preview(database: Database, org_id: str, content: bytes, options: Options) -
     except Unclear as unclear:
         return FilePreview(question=unclear.question)
     with database.session(org_id, snapshot=True) as session:
-        unsent = Import(id="", number=0, name="", sha256="", options=options, job_id="", sent_by="", sent_at=session.now)
+        unsent = Import(
+            id="", number=0, name="", sha256="", options=options, job_id="", sent_by="", sent_at=session.now
+        )
         try:
             plan = planning.plan_load(session, unsent, parsed)
         except Unclear as unclear:

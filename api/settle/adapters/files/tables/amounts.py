@@ -100,7 +100,7 @@ def _value(digits: str, mark: DecimalMark, decimals: int) -> int | None:
 
 
 class Amounts:
-    """The figures of some fields in the rows `at`, in minor units. A blank is None. CR and DR are left to the caller."""
+    """Some fields' figures in the rows `at`, in minor units. A blank is None. CR and DR are left to the caller."""
 
     def __init__(self, table: Table, fields: Sequence[str], at: Sequence[int], *, minor: bool = False) -> None:
         self.table, self.at, self.minor = table, at, minor

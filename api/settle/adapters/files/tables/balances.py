@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ def first_break(amounts: Sequence[int], balances: Sequence[int | None]) -> int:
     def breaks(places: range) -> list[int]:
         implied = _openings([amounts[place] for place in places], [balances[place] for place in places])
         known = [(place, opening) for place, opening in zip(places, implied, strict=True) if opening is not None]
-        return [place for (_, was), (place, now) in zip(known, known[1:], strict=False) if was != now]
+        return [place for (_, was), (place, now) in pairwise(known) if was != now]
 
     everything = range(len(amounts))
     return min(breaks(everything), breaks(everything[::-1]), key=len)[0]
@@ -59,6 +59,6 @@ def signed_by_balance(sizes: Sequence[int], balances: Sequence[int | None]) -> l
     known = [balance for balance in balances if balance is not None]
     if len(known) < len(sizes):
         return []
-    steps = [later - earlier for earlier, later in zip(known, known[1:], strict=False)]
+    steps = [later - earlier for earlier, later in pairwise(known)]
     ways: list[list[int | None]] = [[None, *steps], [*(-step for step in steps), None]]
     return [way for way in ways if all(step is None or abs(step) == s for step, s in zip(way, sizes, strict=True))]

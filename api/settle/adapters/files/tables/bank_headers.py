@@ -12,18 +12,18 @@ BANK = Schema(
     {
         "date": """booking date, booked on, booked date, book date, booked, posting date, posted date, post date,
             date posted, posted, posted on, date processed, processed date, process date, processed on, completed date,
-            date completed, cleared date, clearing date, entry date, accounting date, ledger date, date, transaction date,
-            trans date, tran date, txn date, transaction posted date, operation date, activity date, as of date, as of,
-            date time, date and time, transaction date and time, timestamp, finished on, payment date, effective date,
-            buchungstag, buchungsdatum, buchung, datum, belegdatum, transaktionsdatum, date de comptabilisation,
-            date comptable, date d'opération, date opération, date de l'opération, date op, date de transaction,
-            fecha contable, fecha de operación, fecha operación, f operación, fecha, data contabile, data operazione,
-            data lançamento, data do lançamento, data movimento, data mov, data księgowania, data operacji,
-            data transakcji, data, boekdatum, boekingsdatum, transactiedatum, uitvoeringsdatum, bokföringsdag,
-            bokföringsdatum, bokningsdag, bokført dato, bogført, bogføringsdato, dato, kirjauspäivä, päivämäärä,
-            datum zaúčtování, könyvelés dátuma, tarih, işlem tarihi, дата операции, дата, 거래일시, 거래일자, 거래일,
-            거래날짜, 일자, 날짜, 일시, 取引日, お取引日, 取引年月日, お取り扱い日, 勘定日, 日付, 年月日, 记账日期,
-            记账日, 入账日期, 交易日期, 交易日, 交易时间, 日期""",
+            date completed, cleared date, clearing date, entry date, accounting date, ledger date, date,
+            transaction date, trans date, tran date, txn date, transaction posted date, operation date, activity date,
+            as of date, as of, date time, date and time, transaction date and time, timestamp, finished on,
+            payment date, effective date, buchungstag, buchungsdatum, buchung, datum, belegdatum, transaktionsdatum,
+            date de comptabilisation, date comptable, date d'opération, date opération, date de l'opération, date op,
+            date de transaction, fecha contable, fecha de operación, fecha operación, f operación, fecha,
+            data contabile, data operazione, data lançamento, data do lançamento, data movimento, data mov,
+            data księgowania, data operacji, data transakcji, data, boekdatum, boekingsdatum, transactiedatum,
+            uitvoeringsdatum, bokföringsdag, bokföringsdatum, bokningsdag, bokført dato, bogført, bogføringsdato, dato,
+            kirjauspäivä, päivämäärä, datum zaúčtování, könyvelés dátuma, tarih, işlem tarihi, дата операции, дата,
+            거래일시, 거래일자, 거래일, 거래날짜, 일자, 날짜, 일시, 取引日, お取引日, 取引年月日, お取り扱い日, 勘定日,
+            日付, 年月日, 记账日期, 记账日, 入账日期, 交易日期, 交易日, 交易时间, 日期""",
         "value_date": """value date, value dt, settlement date, interest date, wertstellung, valutadatum, valuta, wert,
             date de valeur, date valeur, fecha valor, f valor, data valuta, data valor, rentedatum, valutadag,
             rentedato, arvopäivä, maksupäivä, 起息日""",
@@ -56,7 +56,8 @@ BANK = Schema(
             credit debit indicator, debit credit indicator, cdtdbtind, soll/haben, soll/haben-kennzeichen, s/h, sens,
             débit/crédit, af bij, bij/af, 입출금구분, 입출구분, 입지구분, 入払区分, 借贷标志, 借贷, 收支, 收支类型""",
         "currency": CURRENCY,
-        "status": "status, state, transaction status, pending/posted, info, statut, état, estado, stato, 상태, 交易状态",
+        "status": """status, state, transaction status, pending/posted, info, statut, état, estado, stato, 상태,
+            交易状态""",
         "account": """account number, account no, account, account id, acct no, a/c no, auftragskonto,
             iban auftragskonto, iban/bban, rekening, rekeningnummer, produit, numéro de compte, sąskaitos nr,
             계좌번호, 口座番号""",
@@ -102,7 +103,8 @@ BANK = Schema(
 )
 
 _IN = "c, cr, crdt, credit, in, deposit, h, haben, k, kredit, bij, eingang, gutschrift, abono, 입금, 入金, 贷, 收入, 收"
-_OUT = "d, dr, db, dbit, debit, out, withdrawal, s, soll, debet, af, ausgang, belastung, cargo, 출금, 지급, 出金, 借, 支出, 支"
+_OUT = """d, dr, db, dbit, debit, out, withdrawal, s, soll, debet, af, ausgang, belastung, cargo, 출금, 지급, 出金, 借,
+    支出, 支"""
 _SIDES = {plain(word): side for side, words in ((1, _IN), (-1, _OUT)) for word in words.split(",")}
 
 
@@ -119,8 +121,9 @@ NOT_BOOKED = re.compile(
 _LABEL_TAIL = r"(?:\W*(?:as (?:of|at|on)|on|at|au|am|vom|per|al)?\W*\d[\d\W]*|\W+as (?:of|at|on) .*)?\W*$"
 OPENING = re.compile(
     r"(?i)\W*(?:(?:opening|beginning|starting|start|previous|initial)(?: ledger| book)? balance"
-    r"|(?:balance )?(?:brought forward|b/f|b/fwd)|balance forward|anfangssaldo|anfangsbestand|alter (?:saldo|kontostand)"
-    r"|startsaldo|solde (?:initial|précédent|d'ouverture)|ancien solde|saldo (?:inicial|iniziale|anterior|początkowe)"
+    r"|(?:balance )?(?:brought forward|b/f|b/fwd)|balance forward|anfangssaldo|anfangsbestand|startsaldo"
+    r"|alter (?:saldo|kontostand)|solde (?:initial|précédent|d'ouverture)|ancien solde"
+    r"|saldo (?:inicial|iniziale|anterior|początkowe)"
     rf"|beginsaldo|ingående saldo|likutis pradžiai|전일잔액|이월잔액|기초잔액|前月繰越|繰越|期初余额){_LABEL_TAIL}"
 )
 CLOSING = re.compile(
@@ -129,4 +132,6 @@ CLOSING = re.compile(
     r"|saldo (?:final|finale|końcowe|do dia)|s ?a ?l ?d ?o|eindsaldo|utgående saldo|likutis pabaigai|기말잔액|期末余额)"
     + _LABEL_TAIL
 )
-TURNOVER = re.compile(r"(?i)(?:turnover|apyvarta|totals?|total (?:debits?|credits?)|sub-?total|summe|합계|合計|合计)\W*$")
+TURNOVER = re.compile(
+    r"(?i)(?:turnover|apyvarta|totals?|total (?:debits?|credits?)|sub-?total|summe|합계|合計|合计)\W*$"
+)

@@ -120,8 +120,8 @@ def read_dates(
 ) -> Columns:
     """These fields in the rows `at`, with None for a blank. The dates in `also`, from titles, come back as "also".
 
-    Where two readings remain, the file's other dates (`hints`) are heard, and then `proof`, which says whether a reading
-    agrees with the rest of the file.
+    Where two readings remain, the file's other dates (`hints`) are heard, and then `proof`, which says whether a
+    reading agrees with the rest of the file.
     """
     cells = {field: table.cells(field, at) for field in fields} | {"also": list(also)}
     read = {cell: readings(cell, zone) for column in cells.values() for cell in set(column) if cell}

@@ -23,8 +23,8 @@ LEDGER = Schema(
         "id": "external_id, entry id, ledger id, id, entry no, voucher no, journal no",
         "date": "booked_on, booking date, posting date, entry date, date, order date, created_at",
         "amount": "gross, gross amount, amount, order amount, total",
-        "reference": """reference, order_receipt, receipt, order id, order number, order no, order, order ref, payment id,
-            invoice number, ref""",
+        "reference": """reference, order_receipt, receipt, order id, order number, order no, order, order ref,
+            payment id, invoice number, ref""",
         "type": "kind, type, entry type, transaction type",
         "fee": "fee, fees",
         "tax": "tax, tax on fee, gst on fee",
@@ -142,7 +142,9 @@ def read_deliveries(table: Table) -> Parsed:
             damaged=count(row, "damaged") or 0,
             signed_by=tidy(signed_by),
         )
-        received = delivery.shipped * (delivery.status == "delivered") if delivery.received is None else delivery.received
+        received = (
+            delivery.shipped * (delivery.status == "delivered") if delivery.received is None else delivery.received
+        )
         if not delivery.damaged <= received <= delivery.shipped:
             raise table.fault(row, "shipped", "is less than was received, or more was damaged than received")
         parsed.rows.append(delivery)

@@ -13,20 +13,22 @@ FEES = Schema(
     "fees",
     {
         "order_id": "order id, order number, order no, order, 주문번호, 주문 ID, 주문코드, 注文番号, 订单号",
-        "ordered_on": "ordered on, order date, date, 주문일시, 주문일자, 주문일, 거래일시, 거래일자, 거래일, 일자, 注文日",
+        "ordered_on": """ordered on, order date, date, 주문일시, 주문일자, 주문일, 거래일시, 거래일자, 거래일, 일자,
+            注文日""",
         "gross": """gross, gross amount, gross sales, order amount, order total, sales, subtotal, 주문금액, 총주문금액,
             주문총액, 매출액, 매출금액, 판매금액, 결제금액, 거래금액, 注文金額""",
-        "commission": """commission, commission fee, marketplace fee, platform fee, 중개이용료, 중개수수료, 주문중개수수료,
-            주문중개이용료, 중개이용수수료, 서비스이용료, 주문중개, 판매수수료, 수수료""",
+        "commission": """commission, commission fee, marketplace fee, platform fee, 중개이용료, 중개수수료,
+            주문중개수수료, 주문중개이용료, 중개이용수수료, 서비스이용료, 주문중개, 판매수수료, 수수료""",
         "other_fees": """other fees, delivery fee, payment fee, processing fee, service fee, advertising, ads,
-            marketing fee, promotion, coupon, 결제정산수수료, 결제정산이용료, 결제수수료, 결제대행수수료, 결제대행사수수료,
-            외부결제수수료, PG수수료, 배달비, 배달료, 배달대행료, 배달대행이용료, 업주부담배달비, 광고비, 광고료,
-            기타수수료, 기타비용, 쿠폰, 쿠폰부담금, 업주부담쿠폰, 상점부담쿠폰, 할인부담금, 고객할인비용""",
+            marketing fee, promotion, coupon, 결제정산수수료, 결제정산이용료, 결제수수료, 결제대행수수료,
+            결제대행사수수료, 외부결제수수료, PG수수료, 배달비, 배달료, 배달대행료, 배달대행이용료, 업주부담배달비,
+            광고비, 광고료, 기타수수료, 기타비용, 쿠폰, 쿠폰부담금, 업주부담쿠폰, 상점부담쿠폰, 할인부담금,
+            고객할인비용""",
         "vat": "vat, gst, tax on fees, 부가세, 부가가치세, 수수료부가세",
         "adjustment": "adjustment, adjustments, adjustment amount, 조정금액, 조정액, 조정, 정산조정, 보정금액",
         "adjustment_reason": "adjustment reason, reason, 조정사유, 조정내용, 사유, 비고",
-        "net": """net, net amount, net payout, payout, payout amount, 정산금액, 정산액, 정산예정금액, 최종정산금액, 입금금액,
-            입금액, 입금예정금액, 실입금액, 지급금액, 지급액, 실지급액""",
+        "net": """net, net amount, net payout, payout, payout amount, 정산금액, 정산액, 정산예정금액, 최종정산금액,
+            입금금액, 입금액, 입금예정금액, 실입금액, 지급금액, 지급액, 실지급액""",
         "statement": "statement, statement id, period, 정산월, 정산기간, 정산번호, 정산서, 정산회차",
         "currency": CURRENCY,
         "provider": PROVIDER,
@@ -52,7 +54,9 @@ def read_fees(table: Table) -> Parsed:
     orders, statements, reasons = (table.cells(field, at) for field in ("order_id", "statement", "adjustment_reason"))
     for field, column in (("ordered_on", days), ("order_id", orders)):
         if not all(column):
-            raise table.fault(at[[bool(cell) for cell in column].index(False)], field, "is not enough to know the order by")
+            raise table.fault(
+                at[[bool(cell) for cell in column].index(False)], field, "is not enough to know the order by"
+            )
     statements = [tidy(name, 40) or f"{day:%Y-%m}" for name, day in zip(statements, days, strict=True)]
     keys = [f"{provider_name(n)[:40]}/{s}/{o[:90]}" for n, s, o in zip(names, statements, orders, strict=True)]
     for place, (key, day) in enumerate(zip(row_ids(keys, [()] * len(at)), days, strict=True)):

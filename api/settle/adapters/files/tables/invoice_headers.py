@@ -17,7 +17,8 @@ EMAIL = """email, emails, e-mail address, email addresses, main email, primary e
     contact email, ap email, cc email, courriel, correo, 이메일"""
 INVOICE_NUMBER = """invoice number, invoice no, invoice num, inv no, inv num, invoice/cm no, invoice, invoice nbr,
     rechnungsnummer, rechnungsnr, rechnung, numéro de facture, no de facture, no facture, facture, factura,
-    número de factura, factuurnummer, 송장번호, 청구서번호, 청구번호, 계산서번호, 請求書番号, 請求番号, 发票号, 发票号码"""
+    número de factura, factuurnummer, 송장번호, 청구서번호, 청구번호, 계산서번호, 請求書番号, 請求番号, 发票号,
+    发票号码"""
 
 INVOICES = Schema(
     "invoices",
@@ -45,7 +46,8 @@ INVOICES = Schema(
         "amount": """original amount, invoice amount, invoice total, amount, total amount, amount gross, gross amount,
             total, gross, document amount, inv amount, rechnungsbetrag, bruttobetrag, betrag, montant ttc, total ttc,
             montant, importe, bedrag, 청구금액, 합계금액, 금액, 請求金額, 請求額, 金額, 价税合计, 金额""",
-        "paid": "amount paid, invoice amount paid, paid amount, paid, payments, amount received, bezahlt, 수금액, 입금액",
+        "paid": """amount paid, invoice amount paid, paid amount, paid, payments, amount received, bezahlt, 수금액,
+            입금액""",
         "foreign_open_amount": "foreign open balance, foreign balance, amount remaining (foreign currency)",
         "foreign_amount": "foreign amount, amount (foreign currency)",
         "currency": f"{CURRENCY}, invoice currency",
@@ -67,7 +69,8 @@ CUSTOMERS = Schema(
         "name": CUSTOMER,
         "key": f"{CUSTOMER_KEY}, external id, id, no",
         "email": EMAIL,
-        "parent": "parent, parent customer, parent name, parent company, parent external id, parent id, sub-customer of",
+        "parent": """parent, parent customer, parent name, parent company, parent external id, parent id,
+            sub-customer of""",
         "phone": "phone, phone numbers, phone number, main phone, telephone, billing address, address",
     },
     needs=("name",),
@@ -78,7 +81,8 @@ CUSTOMERS = Schema(
 BUCKET = re.compile(
     r"(?i)(?:current|future|older|not (?:yet )?due|(?:past due|overdue)(?= ?\W*\d)|period \d"
     r"|(?:over|above|more than|up to|[<>]=?) ?\d+(?: ?(?:days?|months?|weeks?))?"
-    r"|\d+ ?(?:(?:-|–|to) ?\d+|\+|and over|or more|or less)(?: ?(?:days?|months?|weeks?))?|\d+ (?:days?|months?|weeks?))"
+    r"|\d+ ?(?:(?:-|–|to) ?\d+|\+|and over|or more|or less)(?: ?(?:days?|months?|weeks?))?"
+    r"|\d+ (?:days?|months?|weeks?))"
     r"(?:[ \d+–-]|days?|past due|overdue|and over|or more|\(.*\))*$"
 )
 AGING_TITLE = re.compile(r"(?i)\bag(?:e?ing|ed)\b|open invoices|open items|offene posten|balance âgée|연령")

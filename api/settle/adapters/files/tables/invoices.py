@@ -7,10 +7,10 @@ import msgspec
 
 from settle.adapters.files.parsed import Parsed, tidy
 from settle.adapters.files.tables import invoice_headers as words
-from settle.adapters.files.tables.amounts import Amounts, is_blank
-from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
+from settle.adapters.files.tables.amounts import Amounts
+from settle.adapters.files.tables.dates import Columns, dates_in, read_dates
 from settle.adapters.files.tables.outline import Outline
-from settle.adapters.files.tables.table import TOTAL, Table, plain
+from settle.adapters.files.tables.table import Table, plain
 from settle.adapters.files.values import shown
 from settle.core.errors import Invalid
 from settle.core.fields import LAST_DAY, Email
@@ -41,7 +41,9 @@ def read_invoices(table: Table) -> Parsed:
     days = _dates(table, at, stated)
     parsed.as_of = table.told.as_of or next(iter(days["also"]), None)
     looks_open = table.has("open_amount") and not table.has("status", "line_item") and all(balances)
-    parsed.aging = not table.told.partial and bool(titled or buckets or outline.bucketed or looks_open or table.told.as_of)
+    parsed.aging = not table.told.partial and bool(
+        titled or buckets or outline.bucketed or looks_open or table.told.as_of
+    )
     parsed.company = next((each for each in table.titles[:2] if _is_name(each)), "")[:300]
     parsed.rows = _documents(table, read, customers, kinds, balances, days, unsigned)
     return parsed
@@ -105,7 +107,9 @@ def _open_amounts(table: Table, read: Amounts, buckets: list[str]) -> list[int]:
     if buckets:
         return [sum(parts) for parts in zip(*map(signed, buckets), strict=True)]
     if table.has("open_amount"):
-        for at, cell, status in zip(read.at, *(table.cells(f, read.at) for f in ("open_amount", "status")), strict=True):
+        for at, cell, status in zip(
+            read.at, *(table.cells(f, read.at) for f in ("open_amount", "status")), strict=True
+        ):
             if not cell and not words.SETTLED.match(status):
                 raise table.fault(at, "open_amount", "is not an amount")
         return signed("open_amount")
@@ -119,9 +123,7 @@ def _kind(word: str) -> DocumentKind:
     return next((kind for kind in kinds if word and words.KINDS[kind].search(word[:100])), "invoice")
 
 
-def _tie(
-    parsed: Parsed, table: Table, outline: Outline, read: Amounts, fields: list[str], balances: list[int]
-) -> bool:
+def _tie(parsed: Parsed, table: Table, outline: Outline, read: Amounts, fields: list[str], balances: list[int]) -> bool:
     """Holds the rows to the report's total, and makes sure that a row taken for a subtotal is one."""
     if not outline.totals or not balances:
         return False
@@ -167,7 +169,9 @@ def _dates(table: Table, at: list[int], stated: list[str]) -> Columns:
     def agrees(columns: Columns) -> bool:
         """Nothing is issued after the report's date or due before it is issued, and the days late add up."""
         as_of = table.told.as_of or next(iter(columns["also"]), None)
-        for issued, due, late in zip(columns["issued_on"], columns["due_on"], table.cells("days_late", at), strict=True):
+        for issued, due, late in zip(
+            columns["issued_on"], columns["due_on"], table.cells("days_late", at), strict=True
+        ):
             if issued and issued > min(as_of or LAST_DAY, due or LAST_DAY):
                 return False
             ages = {(as_of - day).days for day in (issued, due) if day and as_of}
@@ -189,7 +193,9 @@ def _documents(
 ) -> list[Document]:
     documents = []
     faces, foreign_open, foreign_faces = read["amount"], read["foreign_open_amount"], read["foreign_amount"]
-    cells = zip(*(table.cells(f, read.at) for f in ("number", "customer_key", "po_number", "terms", "email")), strict=True)
+    cells = zip(
+        *(table.cells(f, read.at) for f in ("number", "customer_key", "po_number", "terms", "email")), strict=True
+    )
     for place, (number, key, order, terms, addresses) in enumerate(cells):
         issued = days["issued_on"][place] or days["due_on"][place]
         if issued is None:

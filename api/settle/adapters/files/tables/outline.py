@@ -58,5 +58,3 @@ class Outline:
 
 def _group_of(label: str) -> str:
     return plain(re.sub(r"(?i)^\W*(?:sub-?)?total(?: for\b)?| with sub-customers$", "", label))
-
-

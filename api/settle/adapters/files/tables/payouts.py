@@ -110,7 +110,9 @@ def read_payouts(table: Table) -> Parsed:
     kinds = dict(zip(at, _kinds(table, at), strict=True))
     failed = {place for place, status in zip(at, table.cells("status", at), strict=True) if _FAILED.match(status)}
     if any(kind != "payout" for kind in kinds.values()):
-        parsed.left_out(sum(kind == "payout" for kind in kinds.values()), "transfers to the bank, which the rest sum to")
+        parsed.left_out(
+            sum(kind == "payout" for kind in kinds.values()), "transfers to the bank, which the rest sum to"
+        )
         parsed.left_out(sum(kinds[place] != "payout" for place in failed), "payments that failed")
         at = [place for place in at if kinds[place] != "payout" and place not in failed]
     elif table.has("settled_on") and not table.has("arrives_on"):
@@ -166,7 +168,9 @@ def _id(kind: str, own: str, source: str, payout_id: str) -> str:
 
 def _kinds(table: Table, at: list[int]) -> list[LineKind | Literal["payout"]]:
     words, ids, payouts = (table.cells(field, at) for field in ("type", "id", "payout_id"))
-    listed = table.has("arrives_on") or (not table.has("id", "type", "reference") and all(payouts) and len(set(payouts)) == len(at))
+    listed = table.has("arrives_on") or (
+        not table.has("id", "type", "reference") and all(payouts) and len(set(payouts)) == len(at)
+    )
     known = {w: next((kind for kind, sign in _KINDS.items() if sign.match(w[:60])), "adjustment") for w in set(words)}
     return [
         "payout" if listed or own.startswith(("po_", "setl_")) else known[word]
@@ -215,8 +219,12 @@ def _figures(parsed: Parsed, table: Table, read: Amounts, kinds: Sequence[str]) 
         sign = -1 if max(paid) < 0 else 1
         return [(sign * net + fee, fee, tax, sign * net) for net, fee, tax in zip(paid, fees, taxes, strict=True)]
     if misfits(fees):
-        parsed.warnings.append(f"Rows whose net is not their gross less their fee, kept as reported: {misfits(fees):,}.")
+        parsed.warnings.append(
+            f"Rows whose net is not their gross less their fee, kept as reported: {misfits(fees):,}."
+        )
     if any(read.or_zero("refunded")):
-        parsed.warnings.append("Some payments were refunded, and this export has no rows for refunds. Load the balance report.")
+        parsed.warnings.append(
+            "Some payments were refunded, and this export has no rows for refunds. Load the balance report."
+        )
     nets = nets or [gross - fee for gross, fee in zip(grosses, fees, strict=True)]
     return list(zip(grosses, fees, taxes, nets, strict=True))

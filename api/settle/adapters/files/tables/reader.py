@@ -72,7 +72,9 @@ def _choose_sheet(grids: list[Grid], options: Options, saved: Saved) -> Table:
         raise Unclear("sheet", "The workbook has several sheets that could be the one to load.", choices)
     if not complete:
         choices = {schema.kind: label for schema, *_, label in _KINDS}
-        raise Unclear("kind", "The table's headers do not show what kind of file this is.", dict(sorted(choices.items())))
+        raise Unclear(
+            "kind", "The table's headers do not show what kind of file this is.", dict(sorted(choices.items()))
+        )
     return complete[0]
 
 

@@ -15,12 +15,13 @@ from settle.adapters.files.values import shown
 REMITTANCE = Schema(
     "remittance",
     {
-        "number": f"""{INVOICE_NUMBER}, invoice numbers, invoices, invoice reference, invoice ref, invoice id, applied to,
-            applied to invoice, applied to transaction, your invoice, your reference, your ref, supplier invoice,
-            vendor invoice, document number, document no, document, num, number, belegnummer""",
-        "amount": """amount paid, paid amount, amount applied, applied amount, net amount paid, net paid, invoice amount paid,
-            invoice payment, this payment, net amount, net payment, paid, applied, net, amount, amount received, payment,
-            zahlbetrag, betrag, montant réglé, montant, importe, 입금액, 지급액, 금액, 支払額""",
+        "number": f"""{INVOICE_NUMBER}, invoice numbers, invoices, invoice reference, invoice ref, invoice id,
+            applied to, applied to invoice, applied to transaction, your invoice, your reference, your ref,
+            supplier invoice, vendor invoice, document number, document no, document, num, number, belegnummer""",
+        "amount": """amount paid, paid amount, amount applied, applied amount, net amount paid, net paid,
+            invoice amount paid, invoice payment, this payment, net amount, net payment, paid, applied, net, amount,
+            amount received, payment, zahlbetrag, betrag, montant réglé, montant, importe, 입금액, 지급액, 금액,
+            支払額""",
         "payment_amount": """check amount, cheque amount, payment amount, payment total, total payment, check total,
             remittance amount, total paid""",
         "billed": "invoice amount, invoice total, gross amount, original amount",
@@ -28,8 +29,9 @@ REMITTANCE = Schema(
             serial number, payment reference, payment ref, payment number, payment no, payment id, trace number,
             eft reference, remittance number, reference number, ref no, reference, ref, utr""",
         "payer": f"payer, payer name, remitter, remitter name, received from, paid by, from, {CUSTOMER}",
-        "date": """deposit date, payment date, date paid, paid on, date received, received date, receipt date, check date,
-            cheque date, remittance date, value date, date, transaction date, zahlungsdatum, datum, 입금일""",
+        "date": """deposit date, payment date, date paid, paid on, date received, received date, receipt date,
+            check date, cheque date, remittance date, value date, date, transaction date, zahlungsdatum, datum,
+            입금일""",
         "deposit": "deposit id, deposit number, deposit no, deposit reference, lockbox, lockbox number, lockbox no",
         "batch": "batch, batch number, batch no, batch id",
         "type": "transaction type, type, document type",
@@ -47,7 +49,15 @@ def is_advice(table: Table) -> bool:
     if any(map(_TITLE.search, table.titles)) or (table.has("deposit", "batch") and table.has("payer")):
         return "balance" not in headers
     paid = table.has("payment_amount") or re.search("paid|applied|payment", plain(table.name("amount")))
-    open_items = headers & {"openbalance", "balance", "status", "amountdue", "invoiceamountdue", "balancedue", "duedate"}
+    open_items = headers & {
+        "openbalance",
+        "balance",
+        "status",
+        "amountdue",
+        "invoiceamountdue",
+        "balancedue",
+        "duedate",
+    }
     return bool(table.has("number") and paid and not open_items)
 
 

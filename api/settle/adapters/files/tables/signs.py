@@ -16,7 +16,9 @@ def readings(table: Table, read: Amounts, opening: int | None) -> list[list[int]
         debits, credits = read.or_zero("debit"), read.or_zero("credit")
         # Where debits are printed with a minus, the one without is a reversal; and the other way round.
         usual = 1 if sum(debit < 0 for debit in debits) * 2 >= sum(debit != 0 for debit in debits) else -1
-        both = [[credit + way * debit for debit, credit in zip(debits, credits, strict=True)] for way in (usual, -usual)]
+        both = [
+            [credit + way * debit for debit, credit in zip(debits, credits, strict=True)] for way in (usual, -usual)
+        ]
         return both if min(debits, default=0) < 0 else both[1:] if usual == 1 else both[:1]
     amounts = _one_column(table, read, opening)
     less_fees = [amount - abs(fee) for amount, fee in zip(amounts, read.or_zero("fee"), strict=True)]
@@ -86,6 +88,7 @@ def _from_balances(table: Table, read: Amounts, sizes: list[int], opening: int |
         step = sizes[oldest] if told == "in" else -sizes[oldest]
     if step is None or abs(step) != sizes[oldest]:
         cell = quoted(table.cells("amount", [read.at[oldest]])[0])
-        words = f"The balances give the sign of every amount but the oldest, {cell} in row {table.numbers[read.at[oldest]]}."
+        row = table.numbers[read.at[oldest]]
+        words = f"The balances give the sign of every amount but the oldest, {cell} in row {row}."
         raise Unclear("oldest_line", words, {"in": "it is money in", "out": "it is money out"})
     return [step if each is None else each for each in ways[0]]

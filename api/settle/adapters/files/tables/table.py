@@ -20,7 +20,8 @@ Columns = dict[str, list[int]]
 Saved = Callable[[str], Mapping | None]  # by layout key
 TOTAL = re.compile(
     r"(?i)\W*(?:(?:grand|report|sub|page|net)[ -]?)?"
-    r"(?:totals?|totale|totaal|totaux|summe|gesamt\w*|zwischensumme|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计)\b"
+    r"(?:totals?|totale|totaal|totaux|summe|gesamt\w*|zwischensumme"
+    r"|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计)\b"
 )
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -152,7 +153,9 @@ class Table:
                 continue
             if len(row) > width and any(row[width:]) and any(header):
                 extra = quoted(next(filter(None, row[width:])))
-                raise Invalid(f"Row {number} has {extra} beyond the last column. Quote the cell that holds a separator.")
+                raise Invalid(
+                    f"Row {number} has {extra} beyond the last column. Quote the cell that holds a separator."
+                )
             rows.append(row if len(row) >= width else row + [""] * (width - len(row)))
             numbers.append(number)
         check_count(len(rows))

@@ -1,6 +1,6 @@
 """Run as a program: a workbook on standard input, its visible sheets as JSON on standard output.
 
-It has a process of its own because the reader allocates whatever a damaged sheet claims to need, and aborts if it cannot.
+It has a process of its own because the reader allocates whatever a damaged sheet claims, and aborts if it cannot.
 """
 
 import io
@@ -21,7 +21,7 @@ def _error_text(cell: object) -> str:
 def main() -> None:
     with suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
     sheets = {
         each.name: book.get_sheet_by_name(each.name).to_python(skip_empty_area=False, preserve_errors=True)
         for each in book.sheets_metadata

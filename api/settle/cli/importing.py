@@ -1,0 +1,208 @@
+"""`settle import`: from files, on a fresh install too, to applied cash and a verification."""
+
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from settle.adapters.files import read
+from settle.cli import files, options
+from settle.core.errors import Conflict, Invalid
+from settle.core.imports.options import Kind, Options, Question, Unclear
+from settle.core.imports.records import Import
+from settle.core.money import EXPONENTS
+from settle.core.org import Org
+from settle.core.people import OPERATOR
+from settle.services import installation, jobs, people, pipeline
+from settle.services.imports import loading, planning
+from settle.services.imports.outcome import Outcome, outcome
+from settle.services.verification import verify_org
+from settle.store.database import Database
+from settle.store.jobs import Job
+from settle.verify.engine import Report
+
+MOST_LISTED = 20
+# Bank lines go last, so that the run which follows them has all the evidence.
+ORDER = ("customers", "invoices", "deliveries", "notes", "remittance", "ledger", "payouts", "fees", "bank")
+_STATUSES = {
+    "applied": "applied",
+    "unapplied": "with cash left over",
+    "unidentified": "not identified",
+    "history": "taken as history, already in the opening balance",
+    "money_out": "money out",
+    "new": "not looked at yet",
+}
+
+
+class Checked(Struct, frozen=True, kw_only=True):
+    path: Path
+    options: Options
+    kind: Kind
+    company: str
+    currency: str | None  # where the file names one
+    day: str  # what files of one kind are loaded in the order of
+
+
+def load_and_report(
+    paths: Sequence[Path], data: Path, org_id: str | None, name: str | None, told: Options, as_json: bool
+) -> None:
+    with installation.opened(data) as database:
+        org = _existing_org(database, data, org_id)
+        checked = [_check(database, org, path, told, alone=len(paths) == 1) for path in paths]
+        checked.sort(key=lambda each: (ORDER.index(each.kind), each.day))
+        org = org or _new_org(database, checked, name, told.currency, as_json)
+        loaded = [_load(database, org, each, as_json) for each in checked]
+        with database.session(org.id) as session:
+            started = pipeline.request_run(session, OPERATOR, None)
+        run = _see_through(database, started, "Applying cash")
+        if stopped := run.error or run.result.get("stopped"):
+            click.echo(f"The files are loaded, but the run stopped. {stopped}", err=True)
+        with database.session(org.id, snapshot=True) as session:
+            found = outcome(session, [each.id for each in loaded], MOST_LISTED)
+        report = verify_org(database, org.id)
+    if as_json:
+        click.echo(msgspec.json.encode({"org": org.id, "imports": loaded, "outcome": found, "verification": report}))
+    else:
+        click.echo("\n".join(map(files.printable, _in_words(found, report))))
+    if run.error or not report.ok:
+        sys.exit(1)
+
+
+def _existing_org(database: Database, data: Path, org_id: str | None) -> Org | None:
+    """Real books never go into the demo's company unless it is named."""
+    from settle.sim import demo
+
+    shown = demo.saved(data)
+    others = [org for org in people.organisations(database) if not (shown and org.id == shown.org_id)]
+    if org_id or len(others) > 1:
+        return options.chosen_org(database, org_id)
+    return others[0] if others else None
+
+
+def _check(database: Database, org: Org | None, path: Path, told: Options, *, alone: bool) -> Checked:
+    """Every file is read before any is loaded. Among several, an answer goes only to the file that asks for it."""
+    content = files.content_of(path)
+    own = told if alone else replace(told, kind=None, columns={}, date_order=None, decimal=None, sheet=None)
+    while True:
+        try:
+            if org:
+                with database.session(org.id) as session:
+                    reading = planning.Reading(session, own)
+            parsed = reading.read(content) if org else read(content, own)
+            break
+        except Unclear as unclear:
+            option = unclear.question.option
+            if getattr(told, option) and not getattr(own, option):
+                own = replace(own, **{option: getattr(told, option)})
+            else:
+                own = unclear.question.answered(own, _ask(path, unclear.question))
+        except Invalid as error:
+            raise files.refusal(path, error) from None
+    named = None if parsed.assumed_currency else next((code for code in parsed.totals() if code in EXPONENTS), None)
+    day = parsed.as_of or min((each.first_on for each in parsed.statements), default="")
+    own = own if parsed.kind == "bank" else replace(own, account=None)
+    return Checked(path=path, options=own, kind=parsed.kind, company=parsed.company, currency=named, day=str(day))
+
+
+def _ask(path: Path, question: Question) -> str:
+    if not sys.stdin.isatty():
+        raise Invalid(f"{path}: {files.asked(question)}")
+    click.echo(files.printable(f"{path}: {question.text}"), err=True)
+    if question.option == "confirm":
+        click.confirm("Load it as it is?", abort=True, err=True)
+        return "true"
+    for choice in question.choices:
+        click.echo(files.printable(f"  {choice.value}  {choice.label}"), err=True)
+    return str(click.prompt("YYYY-MM-DD, or partial" if question.option == "as_of" else "Which", err=True))
+
+
+def _new_org(database: Database, checked: list[Checked], name: str | None, currency: str | None, quiet: bool) -> Org:
+    name = name or next((each.company for each in checked if each.company), "My company")
+    named = currency or next((each.currency for each in checked if each.currency), None)
+    org, _, _ = people.create_org(database, name, named or "USD", with_token=False)
+    guessed = "" if named else " No file names a currency; for another, start again with --currency and a new --data."
+    click.echo(files.printable(f"Made the organisation {org.name} ({org.id}), in {org.currency}.{guessed}"), err=quiet)
+    return org
+
+
+def _load(database: Database, org: Org, file: Checked, quiet: bool) -> Import:
+    with database.session(org.id) as session:
+        source = loading.start_import(session, OPERATOR, file.path.name, files.content_of(file.path), file.options)
+    while True:
+        with database.session(org.id) as session:
+            started = loading.import_job.get(session, source.job_id)
+        ended = _see_through(database, started, file.path.name)
+        with database.session(org.id) as session:
+            source = session.get(Import, source.id)
+        if source.question is None:
+            break
+        answer = _ask(file.path, source.question)
+        with database.session(org.id) as session:
+            source = loading.answer_import(session, OPERATOR, source.id, answer)
+    if source.state != "loaded":
+        raise Conflict(f"{file.path}: {source.refusal or ended.error}")
+    counts = ", ".join(f"{words}: {count:,}" for words, count in source.counts.items()) or "nothing new"
+    for line in (f"{source.name} ({source.format}, {source.kind}), {counts}", *(f"  {note}" for note in source.notes)):
+        click.echo(files.printable(line), err=quiet)
+    return source
+
+
+def _see_through(database: Database, started: Job, label: str) -> Job:
+    with _progress(database, started, label):
+        return jobs.see_through(database, started)
+
+
+@contextmanager
+def _progress(database: Database, started: Job, label: str) -> Iterator[None]:
+    """From a thread, because this one does the job itself when no server is running."""
+    done, terminal = threading.Event(), sys.stderr.isatty()
+
+    def show() -> None:
+        shown = None
+        while not done.wait(0.25 if terminal else 2):
+            with database.session(started.org_id) as session:
+                progress = jobs.kinds()[started.kind].get(session, started.id).progress
+            if progress != shown:
+                shown, line = progress, f"{label}: {progress or 'working'}"
+                click.echo(f"\r\033[K{line}" if terminal else line, nl=not terminal, err=True)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        click.echo("\r\033[K" * terminal, nl=False, err=True)
+
+
+def _in_words(found: Outcome, report: Report) -> Iterator[str]:
+    if found.lines:
+        yield from ("", f"New bank lines: {sum(found.lines.values()):,}")
+        for status, count in ({"history": 0} | found.lines).items():
+            yield f"  {count:>6,}  {_STATUSES.get(status) or status.replace('_', ' ')}"
+    yield from ("", f"Applied: {found.applied_count:,}")
+    for decision in found.applied:
+        yield f"  {decision.summary}"
+        yield from (f"      {each.text}" for each in decision.evidence)
+    yield from _more(found.applied_count)
+    yield from ("", f"Needs a person: {found.work_count:,}")
+    for item in found.work:
+        yield from (f"  {item.title}", *([f"      {item.detail}"] if item.detail else []))
+    yield from _more(found.work_count)
+    if found.approvals:
+        yield f"Waiting for approval: {found.approvals:,}"
+    failed = [check for check in report.checks if not check.ok]
+    yield from ("", "Verification FAILED." if failed else f"Verification passed: all {len(report.checks)} checks.")
+    yield from (f"  {check}" for check in failed)
+    yield "To work on these in the browser, run `settle serve`."
+
+
+def _more(count: int) -> list[str]:
+    return [f"  … and {count - MOST_LISTED:,} more"] if count > MOST_LISTED else []
