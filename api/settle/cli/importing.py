@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from settle.adapters.files import read
 from settle.cli import files, options
+from settle.core.audit import Report
 from settle.core.errors import Conflict, Invalid
 from settle.core.imports.options import Kind, Options, Question, Unclear
 from settle.core.imports.records import Import
@@ -25,7 +26,6 @@ from settle.services.imports.outcome import Outcome, outcome
 from settle.services.verification import verify_org
 from settle.store.database import Database
 from settle.store.jobs import Job
-from settle.verify.engine import Report
 
 MOST_LISTED = 20
 # Bank lines go last, so that the run which follows them has all the evidence.

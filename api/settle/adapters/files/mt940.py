@@ -146,10 +146,10 @@ def _details(text: str) -> tuple[str, str, str, list[str]]:
     flat = text.replace("\n", "")
     if marked := _SUBFIELDS.match(flat):
         return _subfields(flat, marked[1])
-    named = dict(_CODE_WORD.findall(flat)) if flat[:1] == "/" else {}
+    named: dict[str, str] = dict(_CODE_WORD.findall(flat)) if flat[:1] == "/" else {}
     if not named:
         return "", "", unwrapped(text.split("\n"), (65,)), []
-    account, name = party.groups() if (party := _COUNTERPARTY.search(flat)) else ("", "")
+    account, name = (party[1], party[2]) if (party := _COUNTERPARTY.search(flat)) else ("", "")
     return named.get("NAME", name), named.get("IBAN", account), flat, [named.get("EREF", "")]
 
 

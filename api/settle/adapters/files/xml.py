@@ -15,7 +15,7 @@ _ENTITIES = "The XML declares a DTD or entities, which no bank or invoice format
 
 
 def _parser(**options: Any) -> Any:
-    safe = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+    safe: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
     return etree.XMLPullParser(remove_comments=True, remove_pis=True, remove_blank_text=True, **safe, **options)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
@@ -87,7 +88,11 @@ def _overlap(
     books: Reader, source: Import, accounts: Accounts, key: str, lines: list[BankLine], statements: list[Statement]
 ) -> Overlap:
     days, margin = [line.booked_on for line in lines], timedelta(DATES_DIFFER_BY)
-    near = {"booked_on__gte": min(days) - margin, "booked_on__lte": max(days) + margin, "status__ne": "reversed"}
+    near: dict[str, Any] = {
+        "booked_on__gte": min(days) - margin,
+        "booked_on__lte": max(days) + margin,
+        "status__ne": "reversed",
+    }
     account = accounts.known.get(key)
     booked = books.find(Payment, account_id=account.id, **near) if account else []
     if len(accounts.known) + len(accounts.new) == 1:
@@ -111,7 +116,12 @@ def _continued(books: Reader, account: BankAccount, first: Statement, booked: li
     """The imports that end, part of the way through a day, on the balance with which this file begins."""
     if first.opening is None:
         return set()
-    where = {"currency": first.currency, "last_on": first.first_on, "closing": first.opening, "withdrawn": False}
+    where: dict[str, Any] = {
+        "currency": first.currency,
+        "last_on": first.first_on,
+        "closing": first.opening,
+        "withdrawn": False,
+    }
     ending = {each.import_id for each in books.find(BankStatement, account_id=account.id, **where)}
     # Where the day's lines come to nothing, as on a swept account, the day also began on that balance.
     that_day = sum(each.amount for each in booked if each.booked_on == first.first_on)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -81,7 +82,7 @@ def _missing_money(books: Reader, before: BankStatement, after: BankStatement) -
     if before.closing is None or after.opening in (None, before.closing) or after.first_on <= before.last_on:
         return None
     assert after.opening is not None
-    where = {"account_id": after.account_id, "currency": after.currency, "status__ne": "reversed"}
+    where: dict[str, Any] = {"account_id": after.account_id, "currency": after.currency, "status__ne": "reversed"}
     between = books.find(Payment, booked_on__gte=before.last_on, booked_on__lte=after.first_on, **where)
     inside = sum(each.amount for each in between if before.last_on < each.booked_on < after.first_on)
     # A download may end or begin part of the way through a day, whose other lines came in a third file.

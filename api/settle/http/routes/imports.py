@@ -23,7 +23,7 @@ from settle.store.jobs import JobStatus
 from settle.store.pages import Page, page
 from settle.store.session import Session
 
-UPLOAD = {"request_max_body_size": MAX_BYTES + 2**20}  # room for the other fields
+UPLOAD: dict[str, Any] = {"request_max_body_size": MAX_BYTES + 2**20}  # room for the other fields
 
 
 class Upload(Struct, kw_only=True):

@@ -1,5 +1,7 @@
 """Reading a file with what the organisation has said of its layout, and working out what it would change."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from settle.adapters import files
@@ -45,7 +47,7 @@ def _scope(books: Reader, options: Options) -> str:
 def save_mapping(books: Books, parsed: Parsed, options: Options) -> None:
     if parsed.layout is None or (told := merged(None, options)) == Mapping():
         return
-    where = {"layout": parsed.layout.key, "account": _scope(books, options)}
+    where: dict[str, Any] = {"layout": parsed.layout.key, "account": _scope(books, options)}
     if known := books.first(SavedMapping, **where):
         books.update(known, mapping=told if known.forgotten else merged(known.mapping, told), forgotten=False)
     else:

@@ -23,10 +23,10 @@ def follow(amounts: Sequence[int], balances: Sequence[int | None], newest_first:
     # Some banks sort a day's lines after working out the balances. Each balance must still be the one before another.
     if None in balances:
         return None
-    after = Counter(balances)
+    after = Counter(balance or 0 for balance in balances)
     before = Counter((balance or 0) - amount for amount, balance in zip(amounts, balances, strict=True))
     first, last = list((before - after).elements()), list((after - before).elements())
-    return Chain(first[0], last[0] or 0, 0) if len(first) == 1 else None
+    return Chain(first[0], last[0], 0) if len(first) == 1 else None
 
 
 def _openings(amounts: Sequence[int], balances: Sequence[int | None]) -> list[int | None]:

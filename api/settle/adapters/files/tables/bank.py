@@ -3,6 +3,8 @@
 from datetime import date
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from settle.adapters.files.parsed import LINE, Parsed, joined, references, tidy
 from settle.adapters.files.statements import tie_balances
 from settle.adapters.files.tables import balances, signs
@@ -84,8 +86,8 @@ def read_bank(table: Table) -> Parsed:
         own, dated = [amounts[place] for place in places], [days[place] for place in places]
         if chain and not chain.direction:
             chain = balances.follow(own, [running[place] for place in places], newest_first=dated[0] > dated[-1])
-        ends = {"opening": chain.opening, "closing": chain.closing} if chain else {}
-        statement = Statement(account=account, currency=currency, first_on=min(dated), last_on=max(dated), **ends)
+        statement = Statement(account=account, currency=currency, first_on=min(dated), last_on=max(dated))
+        statement = replace(statement, opening=chain.opening, closing=chain.closing) if chain else statement
         parsed.statements.append(_with_stated(parsed, statement, sum(own), *stated))
     _tie_totals(parsed, table, rows, read, amounts)
     return parsed
@@ -238,8 +240,7 @@ def _with_stated(parsed: Parsed, statement: Statement, moved: int, opening: list
     if not (first and last):
         return statement
     start, end = (first[-1], last[0]) if first[-1] + moved == last[0] else (first[0], last[-1])
-    days = {"first_on": statement.first_on, "last_on": statement.last_on}
-    stated = Statement(account=statement.account, currency=statement.currency, opening=start, closing=end, **days)
+    stated = replace(statement, opening=start, closing=end)
     tie_balances(parsed, stated, moved)
     return stated
 

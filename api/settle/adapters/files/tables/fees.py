@@ -7,7 +7,7 @@ from settle.adapters.files.tables.dates import read_dates
 from settle.adapters.files.tables.payouts import PROVIDER, data_rows, providers, row_ids
 from settle.adapters.files.tables.table import Schema, Table
 from settle.core.fees.loading import SettlementLineIn
-from settle.core.payouts.providers import provider_name
+from settle.core.payouts.providers import squeezed
 
 FEES = Schema(
     "fees",
@@ -58,7 +58,7 @@ def read_fees(table: Table) -> Parsed:
                 at[[bool(cell) for cell in column].index(False)], field, "is not enough to know the order by"
             )
     statements = [tidy(name, 40) or f"{day:%Y-%m}" for name, day in zip(statements, days, strict=True)]
-    keys = [f"{provider_name(n)[:40]}/{s}/{o[:90]}" for n, s, o in zip(names, statements, orders, strict=True)]
+    keys = [f"{squeezed(n)[:40]}/{s}/{o[:90]}" for n, s, o in zip(names, statements, orders, strict=True)]
     for place, (key, day) in enumerate(zip(row_ids(keys, [()] * len(at)), days, strict=True)):
         assert day
         line = SettlementLineIn(

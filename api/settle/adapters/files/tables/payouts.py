@@ -51,7 +51,8 @@ PAYOUTS = Schema(
 )
 _MONEY = ("gross", "fee", "tax", "net", "credit", "debit", "refunded")
 _ID_PREFIXES = {"Stripe": ("ch_", "txn_", "po_", "py_", "pi_", "re_"), "Razorpay": ("pay_", "setl_", "rfnd_", "adj_")}
-_KINDS: dict[LineKind | Literal["payout"], re.Pattern[str]] = {
+RowKind = LineKind | Literal["payout"]
+_KINDS: dict[RowKind, re.Pattern[str]] = {
     "adjustment": re.compile(r"(?i).*(?:failure|cancel|reversal|reserve|adjust)"),
     "payout": re.compile(r"(?i)(?:merchant ?)?payout$|settlement$|(?:general |bank )?withdraw"),
     "refund": re.compile(r"(?i).*refund"),
@@ -166,12 +167,16 @@ def _id(kind: str, own: str, source: str, payout_id: str) -> str:
     return source if kind == "payment" and source.startswith(("ch_", "py_")) else own
 
 
-def _kinds(table: Table, at: list[int]) -> list[LineKind | Literal["payout"]]:
+def _kind(word: str) -> RowKind:
+    return next((kind for kind, sign in _KINDS.items() if sign.match(word)), "adjustment")
+
+
+def _kinds(table: Table, at: list[int]) -> list[RowKind]:
     words, ids, payouts = (table.cells(field, at) for field in ("type", "id", "payout_id"))
     listed = table.has("arrives_on") or (
         not table.has("id", "type", "reference") and all(payouts) and len(set(payouts)) == len(at)
     )
-    known = {w: next((kind for kind, sign in _KINDS.items() if sign.match(w[:60])), "adjustment") for w in set(words)}
+    known = {word: _kind(word[:60]) for word in set(words)}
     return [
         "payout" if listed or own.startswith(("po_", "setl_")) else known[word]
         for word, own in zip(words, ids, strict=True)

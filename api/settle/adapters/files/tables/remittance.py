@@ -116,7 +116,7 @@ def _sort_rows(table: Table) -> tuple[list[int], list[str], list[int]]:
 
 def _stated(table: Table) -> dict[str, str]:
     """What the titles say of the payment, as in "Check number: 4471"."""
-    found = {}
+    found: dict[str, str] = {}
     for row in table.title_rows:
         for label, value in pairwise(part.strip() for cell in row for part in cell.split(":", 1) if part.strip()):
             found |= dict.fromkeys(REMITTANCE.match([label], {}), value)

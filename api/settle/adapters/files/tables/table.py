@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from settle.adapters.files.parsed import Layout, Parsed, check_count, cut_off, quoted
 from settle.adapters.files.tables.grid import MAX_CELLS, MAX_COLUMNS, Grid
@@ -227,4 +227,4 @@ def merged(saved: Mapping | None, told: Mapping) -> Mapping:
     """What the person says now, over what was said of this layout before."""
     before = saved or Mapping()
     fields = {name: getattr(told, name) or value for name, value in asdict(before).items()}
-    return Mapping(**fields | {"columns": before.columns | told.columns})
+    return replace(Mapping(**fields), columns=before.columns | told.columns)
