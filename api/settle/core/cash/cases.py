@@ -10,7 +10,7 @@ from settle.core.cash import inbox
 from settle.core.cash.applying import ApplyCash
 from settle.core.cash.records import ShortPay
 from settle.core.decisions import Decision, Proposal
-from settle.core.receivables import Payment, PaymentStatus
+from settle.core.receivables import Invoice, Payment, PaymentStatus
 from settle.core.work import Need
 
 
@@ -59,8 +59,10 @@ def _restate(books: Books, case: Case) -> None:
 
 
 def _short_pays(books: Books, cases: Sequence[Case]) -> list[Need]:
-    """An instalment is no deduction, so nobody needs to look at it."""
+    """An instalment is no deduction, and a discount taken late is simply still owed, so nobody need look at those."""
     actions = (each.action for case in cases for each in case.proposals if isinstance(each.action, ApplyCash))
     ids = [action.payment_id for action in actions if any(line.short_reason for line in action.lines)]
     shorts = books.find(ShortPay, payment_id__in=ids, undone=False, reason__ne="instalment") if ids else []
-    return [inbox.short_need(books, short) for short in shorts]
+    late = (each for each in shorts if each.reason == "unearned_discount")
+    owed = {each.id for each in late if books.get(Invoice, each.invoice_id).discount}
+    return [inbox.short_need(books, short) for short in shorts if short.id not in owed]

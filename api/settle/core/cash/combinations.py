@@ -22,7 +22,7 @@ OUTWEIGHS = 30  # how many times larger a rival's family must be before the riva
 ROUND = 1_000  # in minor units: amounts that are all multiples of this collide too often to rule luck out
 # One in so many: the most that chance may explain a fit that is to beat a rival, stand alone, or stand alone when it
 # is also the plainest thing that a payer does.
-RULED_OUT, UNLIKELY, UNLIKELY_IF_PLAIN = 200, 100, 12
+RULED_OUT, UNLIKELY, UNLIKELY_IF_PLAIN = 300, 300, 12
 
 
 class Search(Struct, frozen=True, gc=False):
@@ -46,7 +46,7 @@ def search(amounts: Sequence[int], total: int) -> Search:
 def grain(amounts: Sequence[int]) -> int:
     """The round step that all the amounts are multiples of: 1 for odd cents, 5,000 for fifties."""
     common = gcd(1_000_000, *amounts)
-    step = 10 ** (len(str(common)) - len(str(common).rstrip("0")))
+    step: int = 10 ** (len(str(common)) - len(str(common).rstrip("0")))
     return step * 5 if common % (step * 5) == 0 else step
 
 

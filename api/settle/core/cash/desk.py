@@ -92,10 +92,14 @@ class Desk:
             return Payer((self.names.current(cash.customer_id),), True)
         return payers.identify(cash.narration, cash.marks, self.beliefs, self.names)
 
-    def named_by(self, cash: Cash) -> dict[str, list[Document]]:
-        """Anyone's invoices under the line's keys."""
-        found = {key: [self._documents[each] for each in self._by_key.get(key, ())] for key in cash.keys}
-        return {key: invoices for key, all_ in found.items() if (invoices := [d for d in all_ if type(d) is Invoice])}
+    def named_by(self, cash: Cash, head: str | None = None) -> dict[str, list[Document]]:
+        """The invoices under the line's keys: one family's, or anyone's."""
+        found: dict[str, list[Document]] = {}
+        for key in cash.keys:
+            for document in map(self._documents.__getitem__, self._by_key.get(key, ())):
+                if isinstance(document, Invoice) and head in (None, self.names.head(document.customer_id)):
+                    found.setdefault(key, []).append(document)
+        return found
 
     def documents(self, heads: Iterable[str], cash: Cash) -> list[Document]:
         """The families' open documents and those that the line names, oldest first."""

@@ -68,5 +68,5 @@ def latest_issue(habits: Sequence[Known], paid_on: date) -> tuple[date, Evidence
     days = least - SLACK_DAYS - (middle - least) // 2 if len(ages) > 3 else least // 2
     if days <= 0:
         return None
-    text = f"Of {len(ages)} payments on record, none paid an invoice under {least} days old, so those under {days} are left out."
+    text = f"None of {len(ages)} payments on record paid an invoice under {least} days old; those under {days} are out."
     return paid_on - timedelta(days), Evidence(kind="memory", text=text, record_id=remembered(habit).record_id)

@@ -15,7 +15,7 @@ from settle.core.work import Need
 WAITING = ("unapplied", "unidentified")
 REASONS: dict[ShortReason, str] = {
     "bank_fee": "It looks like a bank fee.",
-    "unearned_discount": "It looks like a discount that was not on offer that day.",
+    "unearned_discount": "It is a round share of the invoice, such as a discount that was not on offer.",
     "withheld_tax": "It looks like withheld tax.",
     "damage": "The payer mentions damage or a shortage.",
     "instalment": "It looks like an instalment.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from settle.core.cash import habits, payers, references
+from settle.core.cash import habits, payers, references, slips
 from settle.core.cash.applying import Line
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.records import Lesson
@@ -42,5 +42,5 @@ def _old_reference(desk: Desk, cash: Cash, head: str, invoices: list[Invoice]) -
     chosen = {each.number_key for each in invoices}
     named = references.resolve(cash.narration, desk.named_by(cash), repairs=False)
     theirs = [(each, d) for each in named for d in each.documents if desk.names.head(d.customer_id) == head]
-    old = (not d.open_amount and chosen.isdisjoint(references.transpositions(each.key)) for each, d in theirs)
+    old = (not d.open_amount and chosen.isdisjoint(slips.transpositions(each.key)) for each, d in theirs)
     return bool(theirs) and all(old)

@@ -65,7 +65,6 @@ class Mention(Struct, gc=False):
     cue: Cue | None = None
     buried: bool = False  # inside a longer code, such as a bank's own
     amount: int | None = None  # what the payer says they paid on it
-    cut: bool = False  # it ends where a bank's field does
 
     @property
     def key(self) -> str:
@@ -80,6 +79,7 @@ class Narration(Struct, kw_only=True, gc=False):
     accounts: list[str]
     intermediary: str | None
     charges: int | None
+    cut: bool  # its message is exactly as long as a bank's field
 
     def quote(self, first: int, last: int) -> str:
         return self.text[self.atoms[first].start : self.atoms[last].end]
@@ -101,19 +101,18 @@ def read(text: str, currency: str, account: str = "") -> Narration:
     kept = _without_noise(upper, span)
     atoms = split(kept)
     mentions = _mentions(atoms)
-    ends = {found.end(1) for found in _MESSAGE.finditer(upper) if len(found[1]) in FIELD_WIDTHS}
-    for mention in mentions if remitted or ends else ():
-        atom = atoms[mention.at]
-        mention.cut = atom.end in ends
-        for (start, end), amount in remitted.items():
-            if start <= atom.start < end:
+    for (start, end), amount in remitted.items():
+        for mention in mentions:
+            if start <= atoms[mention.at].start < end:
                 mention.amount = amount
+    messages = (upper.split("\n")[1:2], _MESSAGE.findall(upper))
     carrier, charges = _INTERMEDIARY.search(upper), _CHARGES.findall(upper)
     return Narration(
         text=text,
         atoms=atoms,
         mentions=mentions,
         payer_span=span,
+        cut=any(len(message) in FIELD_WIDTHS for found in messages for message in found),
         accounts=accounts,
         intermediary=carrier[0] if carrier else None,
         charges=sum(_minor(f"{whole}.{part or 0}", currency) for whole, part in charges) or None,
@@ -121,7 +120,7 @@ def read(text: str, currency: str, account: str = "") -> Narration:
 
 
 def split(upper: str) -> list[Atom]:
-    atoms, last = [], 0
+    atoms, last = list[Atom](), 0
     for found in _ATOM.finditer(upper):
         word, (start, end) = found[0], found.span()
         atoms.append(Atom(word if word.isascii() else fold(word), start, end, upper[last:start] if atoms else "\n"))

@@ -48,7 +48,7 @@ class Directory:
     def __init__(self, parties: Iterable[Party]) -> None:
         self.parties = {party.id: party for party in parties}
         self._children: dict[str, list[str]] = {}
-        entries = set()
+        entries = set[tuple[str, int, str]]()
         for party in self.parties.values():
             if above := party.merged_into_id or party.parent_id:
                 self._children.setdefault(above, []).append(party.id)
@@ -158,6 +158,16 @@ def _telling(atoms: Iterable[Atom], own_words: frozenset[str]) -> list[str]:
     ]
 
 
+def _signature(narration: Narration, own_words: frozenset[str]) -> list[str]:
+    """With no field for the name, all the free-standing words together are what a payer is known by."""
+    atoms, carrier = narration.atoms, frozenset(atom.text for atom in split(narration.intermediary or ""))
+    glued = {at - back for at, atom in enumerate(atoms) if not atom.gap for back in (0, 1)}
+    prefixes = {mention.at - 1 for mention in narration.mentions if atoms[mention.at].gap in ("-", "/")}
+    free = (a for at, a in enumerate(atoms) if at not in glued and not (at in prefixes and len(a.text) <= 4))
+    words = [word for word in _telling(free, own_words | carrier) if len(word) > 2]
+    return words if len("".join(words)) >= 5 else []
+
+
 def marks(narration: Narration, own_words: frozenset[str]) -> dict[str, str]:
     """What this payer could be known by another time: a belief's key, and its words. `own_words` are our own name's."""
     atoms, found = narration.atoms, {}
@@ -166,14 +176,11 @@ def marks(narration: Narration, own_words: frozenset[str]) -> dict[str, str]:
         inside = [atom for atom in atoms if start <= atom.start < end]
         if words := _telling(inside, frozenset()):
             found[f"name:{''.join(words)}"[:200]] = narration.text[inside[0].start : inside[-1].end][:200]
-    if not found:
-        # With no field for the name, all the free-standing words together are the payer's signature.
-        carrier = frozenset(atom.text for atom in split(narration.intermediary or ""))
-        glued = {at - back for at, atom in enumerate(atoms) if not atom.gap for back in (0, 1)}
-        prefixes = {mention.at - 1 for mention in narration.mentions if atoms[mention.at].gap == "-"}
-        free = (a for at, a in enumerate(atoms) if at not in glued and not (at in prefixes and len(a.text) <= 4))
-        words = [word for word in _telling(free, own_words | carrier) if len(word) > 2]
-        if len("".join(words)) >= 5:
+    column = narration.payer_span and narration.payer_span[0] == 0
+    if (column or not found) and (words := _signature(narration, own_words)):
+        # Beside a name, it matters only where more names follow, as when a payment service says whom it pays for.
+        named = sum(map(len, found)) - len("name:")
+        if not found or len("".join(words)) >= named + SHORTEST_CUT:
             found[f"text:{''.join(words)}"[:200]] = " ".join(words)[:200]
     if not narration.intermediary:
         found |= {f"account:{account}": account for account in narration.accounts}
@@ -185,7 +192,7 @@ def identify(
 ) -> Payer:
     """The customer's own name comes first. A learned mark settles namesakes, or stands in for a name."""
     named = _by_name(narration, names)
-    for key, words in known_by.items():
+    for key, words in sorted(known_by.items(), reverse=True):  # the fullest first: text, name, account
         held = beliefs.get(key, ())
         for belief in held:
             if belief.kind == "not_receivable" and isinstance(belief, Belief):
@@ -201,8 +208,8 @@ def identify(
         source = next((each.id for each in held if isinstance(each, Belief)), None)
         text = f"{words} has paid for {names.name(ids[0])} before."
         learned = Evidence(kind="memory", text=text, record_id=source, quote=words if words in narration.text else None)
-        # An account under a name that we do not know may be a payment service's.
-        sure = bool(agreed) or not key.startswith("account:") or len(known_by) == 1
+        # An account or a name beside words that we do not know may be a payment service's.
+        sure = bool(agreed) or key == max(known_by)
         return Payer(
             ids, sure, (*named.evidence, learned) if agreed else (learned,), named.named_at if agreed else None
         )

@@ -13,7 +13,6 @@ from settle.core.receivables import CreditNote, Invoice
 Document = Invoice | CreditNote
 Index = Mapping[str, list[Document]]
 SHORT = 4  # digits: a bare number up to this long could be anything
-LONGEST_RANGE = 500
 
 
 class Reference(Struct, gc=False):
@@ -26,7 +25,6 @@ class Reference(Struct, gc=False):
     marked: bool = False  # announced by a word, or written in full: not just a number that happens to be there
     repair: str | None = None  # how it had to be read, in words
     amount: int | None = None
-    cut: bool = False
 
 
 def keys_of(document: Document) -> Iterator[str]:
@@ -111,40 +109,37 @@ def _outright(narration: Narration, mention: Mention, documents: Index) -> tuple
     _, first, last, in_full = best
     marked = in_full or mention.cue is not None
     quote = narration.quote(first, last)
-    return Reference(quote, key, chosen, mention.cue, marked, None, mention.amount, mention.cut), first, last
+    return Reference(quote, key, chosen, mention.cue, marked, None, mention.amount), first, last
 
 
 def resolve(narration: Narration, documents: Index, *, repairs: bool = True) -> list[Reference]:
     """Reads the numbers from left to right against one payer's documents."""
     mentions = narration.mentions
-    exact = {mention.at: found for mention in mentions if (found := _outright(narration, mention, documents))}
-    spans = sorted(exact, key=lambda at: exact[at][1] - exact[at][2])
+    exact = {mention.at: hit for mention in mentions if (hit := _outright(narration, mention, documents))}
     taken: dict[int, int] = {}
-    for at in spans:  # the longest first: the year in 2026-0417 is no reference of its own
-        if at not in taken:
+    for at in sorted(exact, key=lambda at: exact[at][1] - exact[at][2]):
+        if at not in taken:  # the longest first: the year in 2026-0417 is no reference of its own
             taken |= dict.fromkeys(range(exact[at][1], exact[at][2] + 1), at)
+    if not repairs:
+        return [hit[0] for at, hit in exact.items() if taken[at] == at]
     found: list[Reference] = []
-    before, skip = "", -1
-    for place, mention in enumerate(mentions):
-        if taken.get(mention.at, mention.at) != mention.at or mention.at == skip:
+    before, ended = "", -1  # the last whole number, and the last atom that was read
+    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
+        if taken.get(mention.at, mention.at) != mention.at or mention.at <= ended:
             continue
-        following = mentions[place + 1] if place + 1 < len(mentions) else None
-        if following and (following.at != mention.at + 1 or narration.atoms[following.at].gap.strip()):
-            following = None
         if mention.at in exact:
-            reference = exact[mention.at][0]
+            reference, first, last = exact[mention.at]
         elif mention.buried:
             continue
         else:
-            quote = narration.quote(mention.at, mention.at)
+            quote, first = narration.quote(mention.at, mention.at), mention.at
             reference = Reference(quote, mention.key, [], mention.cue, bool(mention.cue), None, mention.amount)
-            if repairs and _repair(narration, mention, following, before, documents, reference) and following:
-                skip = following.at
-        if repairs and before and (span := _range(narration, mention, before, documents)):
-            found.append(span)
+            beside = following and following.at == first + 1 and not narration.atoms[first + 1].gap.strip()
+            last = first + _repair(narration, mention, following if beside else None, before, documents, reference)
+        if found and _runs_through(narration, ended, first):
+            found += _range(found[-1], reference, documents)
         found.append(reference)
-        if reference.documents or len(mention.digits) >= len(before):
-            before = reference.key
+        before, ended = reference.key if reference.documents or len(mention.digits) >= len(before) else before, last
     return found
 
 
@@ -164,64 +159,39 @@ def _repair(
             loose.key, loose.documents, loose.repair = unpadded(text), list(named), how
             loose.quote = narration.quote(mention.at, mention.at + joined)
             return joined
-    for size in range(2, len(digits) - 1):  # 2026-0417 without its hyphen, or two numbers without their space
-        head, tail = digits[:size], unpadded(digits[size:])
-        for document in documents.get(tail, ()):
+    return any(
+        _unfuse(text, documents, loose) and joined for text, joined in (*pieces, (digits, False)) if not loose.documents
+    )
+
+
+def _unfuse(digits: str, documents: Index, loose: Reference) -> bool:
+    """2026-0417 without its hyphen, or two numbers without their space."""
+    for size in range(2, min(len(digits) - 1, 20)):
+        head, tail = unpadded(digits[:size]), unpadded(digits[size:])
+        for document in (*documents.get(tail, ()), *documents.get(head, ())):
             if "".join(part for part in _shape(document.number)[0] if part.isdigit()) == digits:
-                loose.key, loose.documents = tail, [document]
-                return False
-        if size >= SHORT and size * 2 == len(digits) and unpadded(head) in documents and tail in documents:
-            loose.documents, loose.repair = documents[unpadded(head)] + documents[tail], "two numbers ran together"
+                loose.key, loose.documents = reference_key(document.number), [document]
+                return True
+        if size >= SHORT and size * 2 == len(digits) and head in documents and tail in documents:
+            loose.documents, loose.repair = documents[head] + documents[tail], "two numbers ran together"
+            return True
     return False
 
 
-def _range(narration: Narration, mention: Mention, before: str, documents: Index) -> Reference | None:
+def _runs_through(narration: Narration, ended: int, first: int) -> bool:
+    between = [atom.text for atom in narration.atoms[ended + 1 : first]]
+    if between:
+        return len(between) == 1 and between[0] in THROUGH
+    return narration.atoms[first].gap.strip() in ("-", "..", "–")
+
+
+def _range(low: Reference, high: Reference, documents: Index) -> list[Reference]:
     """What lies between the ends of 20417-20420 or 20417-20. It may be a list of two, so none of it is certain."""
-    atoms, at = narration.atoms, mention.at
-    start = at - 1
-    while start > 0 and at - start < 3 and not atoms[start].text.isdigit():
-        start -= 1
-    between = atoms[start + 1 : at + 1]
-    if not (between[0].gap.strip() in ("-", "..", "–") or between[0].text in THROUGH):
-        return None
-    low, high = before, before[: max(len(before) - len(mention.digits), 0)] + mention.digits
-    if unpadded(atoms[start].text) != low or len(high) > 18 or not 1 < int(high) - int(low) <= LONGEST_RANGE:
-        return None
-    inside = [
-        document
-        for key in range(int(low) + 1, int(high))
-        for document in documents.get(str(key), ())
-        if isinstance(document, Invoice) and document.number_key == str(key)
+    if not (low.documents and high.documents and len(low.key) <= len(high.key) < 19):
+        return []
+    keys = (key for key in documents if key.isdecimal() and len(key) < 19 and int(low.key) < int(key) < int(high.key))
+    inside: list[Document] = [
+        d for key in keys for d in documents[key] if isinstance(d, Invoice) and d.number_key == key
     ]
-    return Reference(narration.quote(start, at), high, inside, repair="it is a range") if inside else None
-
-
-def transpositions(key: str) -> set[str]:
-    swapped = {key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(len(key) - 1)}
-    return swapped - {key}
-
-
-def slips(key: str, documents: Index, *, any_digit: bool) -> Iterator[tuple[Document, str]]:
-    """The documents that a mistyped or mangled number may have meant, and how."""
-    if len(key) < 3:
-        return
-    swapped = transpositions(key)
-    for other, named in documents.items():
-        how = None
-        if other in swapped:
-            how = "two digits are swapped"
-        elif len(key) >= SHORT and other != key and other.startswith(key):
-            how = "it is cut short"
-        elif len(other) >= SHORT and len(key) - len(other) in (1, 2) and key.startswith(other):
-            how = "a check digit is added"
-        elif any_digit and len(key) > SHORT and _one_digit_apart(key, other):
-            how = "one digit is wrong"
-        if how:
-            yield from ((document, how) for document in named)
-
-
-def _one_digit_apart(key: str, other: str) -> bool:
-    if len(key) == len(other):
-        return sum(a != b for a, b in zip(key, other, strict=True)) == 1
-    short, long = sorted((key, other), key=len)
-    return len(long) - len(short) == 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
+    low.marked = high.marked = True
+    return [Reference(low.quote, high.key, inside, repair=f"it starts a range up to {high.quote}")] if inside else []
