@@ -42,7 +42,7 @@ def document(app: Litestar) -> Json:
         _describe_request(operation, components["schemas"])
         _describe_replies(method, operation)
         _link(path, operation, operations, components["schemas"])
-    made = _tidied(made)
+    made |= _tidied(made)
     made["components"]["schemas"]["Currency"] = {"type": "string", "enum": sorted(EXPONENTS)}
     made["components"] |= {"headers": _HEADERS, "responses": dict(_errors())}
     made["tags"] = [{"name": tag} for tag in sorted({tag for *_, each in operations for tag in each["tags"]})]

@@ -102,3 +102,16 @@ def test_no_route_shows_or_touches_another_organisations_records(busy, found, gu
     assert leaks == []
     with busy.session() as session:
         assert chain.head(session) == before
+
+
+def test_every_link_from_a_list_leads_to_its_record(busy, guarded):
+    """Schemathesis walks links at random, and so only some of them."""
+    routes, followed = {name: route for name, *route in guarded}, {}
+    for method, path, operation in routes.values():
+        links = operation["responses"].get("200", {}).get("links", {}) if method == "GET" else {}
+        for item in (
+            send(busy, method, path, operation).json().get("items", ())[:1] if links and "{" not in path else ()
+        ):
+            reads = (name for name in links if routes[name][0] == "GET")
+            followed |= {name: send(busy, *routes[name], item["id"]).status_code for name in reads}
+    assert len(followed) > 10 and {name: status for name, status in followed.items() if status != 200} == {}

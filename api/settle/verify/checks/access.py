@@ -14,15 +14,14 @@ class Access(Check):
         event, decision = moment.event, moment.decision
         if event.actor == OPERATOR:
             return
-        decided = decision is not None and decision.status == "executed"
         alone = lacks_second_approver(moment.members.values(), event.on)
         for member in moment.rows(Member):
             before = moment.members.get(member.id)
             if raises(before, member.role, member.approval_limit):
-                allowed = decision and decided and (decision.effect == "loosen" or alone)
+                allowed = decision and decision.status == "executed" and (decision.effect == "loosen" or alone)
                 require(allowed, member.id, "Their role or limit was raised with no decision to allow it.")
             require(not (before and before.removed_on and not member.removed_on), member.id, "A removal was undone.")
         for token in moment.rows(Token):
             holder = moment.members.get(token.member_id)
-            allowed = token.prior or token.member_id == event.actor or (holder and holder.role == "integration")
-            require(allowed, token.id, "It was made by someone other than the person that it acts as.")
+            own = token.prior or token.member_id == event.actor or (holder and holder.role == "integration")
+            require(own, token.id, "It was made by someone other than the person that it acts as.")
