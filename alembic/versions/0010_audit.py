@@ -20,3 +20,9 @@ def upgrade() -> None:
         "(job_id)",
         append_only=True,
     )
+    record_table(
+        "period_closes",
+        """through date NOT NULL, closed_by text NOT NULL, closed_at timestamptz NOT NULL, standing jsonb NOT NULL,
+        certificate text NOT NULL""",
+        append_only=True,
+    )

@@ -7,6 +7,7 @@ from typing import IO, Any
 from litestar.openapi import ResponseSpec
 from litestar.response import Stream
 
+TEXT_TYPE = "text/plain"
 _IN_MEMORY_BYTES = 4 * 2**20
 
 

@@ -57,13 +57,6 @@ def total(session: Session, parts: str, as_of: date, currency: str) -> int:
     return int(session.value(f"SELECT coalesce(sum(amount), 0) FROM ({parts}) p", scope(session, as_of, currency)))
 
 
-def account_balance(session: Session, account: str, as_of: date, currency: str) -> int:
-    """Debits less credits, from the journal alone."""
-    sql = """SELECT coalesce(sum(CASE WHEN debit = %(account)s THEN amount ELSE -amount END), 0) FROM journal_entries
-        WHERE %(account)s IN (debit, credit) AND currency = %(currency)s AND posted_on <= %(as_of)s"""
-    return int(session.value(sql, {"account": account, "as_of": as_of, "currency": currency}))
-
-
 class Balance(Struct, frozen=True, kw_only=True):
     customer_id: str
     currency: str

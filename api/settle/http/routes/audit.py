@@ -4,14 +4,14 @@ from litestar.response import Stream
 from msgspec import Struct
 
 from settle.core.audit import Checkpoint
-from settle.http.downloads import download, file_reply
+from settle.http.downloads import TEXT_TYPE, download, file_reply
 from settle.http.route import Call, Cursor, Id, Limit, route
 from settle.runtime import signing
 from settle.services import checkpoints
 from settle.services.verification import write_bundle
 from settle.store.pages import Page, page
 
-ZIP_TYPE, TEXT_TYPE = "application/zip", "text/plain"
+ZIP_TYPE = "application/zip"
 
 
 class PublicKeys(Struct, frozen=True):

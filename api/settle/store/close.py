@@ -1,0 +1,29 @@
+"""The sums that a close ties."""
+
+from datetime import date
+
+from settle.store.session import Session
+
+
+def ledger_balances(session: Session, through: date) -> dict[tuple[str, str], int]:
+    """Debits less credits, by account and currency, from the journal alone."""
+    sql = """SELECT side.account, currency, sum(side.sign * total)::bigint
+        FROM (SELECT debit, credit, currency, sum(amount) AS total FROM journal_entries WHERE posted_on <= %s
+            GROUP BY 1, 2, 3) sums, LATERAL (VALUES (debit, 1), (credit, -1)) AS side(account, sign) GROUP BY 1, 2"""
+    return {(account, currency): total for account, currency, total in session.execute(sql, [through])}
+
+
+def bank_lines(session: Session, currency: str, through: date) -> int:
+    """A line that its source withdrew counts until the day that this was booked."""
+    sql = """SELECT coalesce(sum(amount), 0) FROM payments WHERE currency = %(currency)s AND posted_on <= %(through)s
+        AND id NOT IN (
+            SELECT source_id FROM journal_entries WHERE 'bank' IN (debit, credit) AND posted_on <= %(through)s
+                AND source_id IN (SELECT id FROM payments WHERE status = 'reversed')
+            GROUP BY source_id HAVING count(*) > 1)"""
+    return int(session.value(sql, {"currency": currency, "through": through}))
+
+
+def account_lines(session: Session, account_id: str, currency: str, first: date, last: date) -> int:
+    sql = """SELECT coalesce(sum(amount), 0) FROM payments
+        WHERE account_id = %s AND currency = %s AND booked_on BETWEEN %s AND %s AND status <> 'reversed'"""
+    return int(session.value(sql, [account_id, currency, first, last]))

@@ -1,0 +1,163 @@
+import { CalendarCheck, Download, Lock } from "lucide-react";
+import { Link } from "react-router";
+import { api, client, reply, useList, useMay, useOrg, type Schemas } from "@/api";
+import { addDays, formatDay } from "@/lib/dates";
+import { formatMoney } from "@/lib/money";
+import { useFilters } from "@/lib/url";
+import {
+  Badge,
+  Boundary,
+  Button,
+  Card,
+  DateFilter,
+  Day,
+  Empty,
+  FormDialog,
+  LinkButton,
+  ListTable,
+  Money,
+  Notice,
+  Page,
+  Stat,
+  Stats,
+  Table,
+} from "@/ui";
+
+type Standing = Schemas["Standing"];
+
+const leftUnexplained = (standing: Standing) =>
+  standing.unexplained.map(({ amount, currency }) => formatMoney(amount, currency)).join(", ");
+
+export default function Close() {
+  const { business_date, locked_through } = useOrg();
+  const [{ through = addDays(`${business_date.slice(0, 7)}-01`, -1) }] = useFilters();
+  return (
+    <Page
+      title="Month-end close"
+      description={
+        locked_through ? `The books are locked through ${formatDay(locked_through)}.` : "No period is locked yet."
+      }
+      actions={<DateFilter name="through" label="Period ending" fallback={through} />}
+    >
+      <Boundary key={through}>
+        <Period through={through} />
+      </Boundary>
+      <Certificates />
+    </Page>
+  );
+}
+
+function Period({ through }: { through: string }) {
+  const standing = api.useSuspenseQuery("get", "/v1/reports/close", { params: { query: { through } } }).data;
+  const count = (to: string, number: number) => <Link to={to}>{number.toLocaleString()}</Link>;
+  return (
+    <>
+      <Stats>
+        <Stat label="Left unexplained">{leftUnexplained(standing)}</Stat>
+        <Stat label="Payments not fully applied">{count("/cash", standing.payments_unapplied)}</Stat>
+        <Stat label="Approvals waiting">{count("/approvals", standing.pending_approvals)}</Stat>
+        <Stat label="Open work items">{count("/inbox", standing.open_work_items)}</Stat>
+      </Stats>
+      <Card title={`Ties at ${formatDay(through)}`} flush actions={<CloseButton standing={standing} />}>
+        <Table
+          label="Ties"
+          rows={standing.ties}
+          columns={[
+            {
+              header: "Tie",
+              grow: true,
+              cell: (tie) => (
+                <div className="whitespace-normal">
+                  {tie.name}
+                  <p className="text-xs text-muted">{tie.note}</p>
+                </div>
+              ),
+            },
+            { header: "Ours", numeric: true, cell: (tie) => <Money amount={tie.ours} currency={tie.currency} /> },
+            {
+              header: "Against",
+              numeric: true,
+              minor: true,
+              cell: (tie) => <Money amount={tie.theirs} currency={tie.currency} />,
+            },
+            {
+              header: "Explained",
+              numeric: true,
+              minor: true,
+              cell: (tie) => <Money amount={tie.explained || null} currency={tie.currency} />,
+            },
+            { header: "Unexplained", numeric: true, cell: (tie) => <Result tie={tie} /> },
+          ]}
+        />
+      </Card>
+    </>
+  );
+}
+
+function Result({ tie }: { tie: Schemas["Tie"] }) {
+  if (tie.theirs === null) return <Badge tone="warn">Not tied</Badge>;
+  const gap = tie.ours - tie.theirs - tie.explained;
+  return gap ? (
+    <Money amount={gap} currency={tie.currency} className="font-medium text-bad" />
+  ) : (
+    <Badge tone="good">Ties</Badge>
+  );
+}
+
+function CloseButton({ standing }: { standing: Standing }) {
+  const { through } = standing;
+  if (!useMay()("configure")) return null;
+  return (
+    <FormDialog
+      title={`Close through ${formatDay(through)}`}
+      description="The period's figures will never move again. Anything that arrives late is booked on the first open day, and reopening needs a second person."
+      trigger={
+        <Button variant="primary" icon={Lock}>
+          Close the period
+        </Button>
+      }
+      submit="Lock and certify"
+      done="The period is closed"
+      onSubmit={() => reply(client.POST("/v1/closes", { body: { through } }))}
+    >
+      {standing.unexplained.some((each) => each.amount) && (
+        <Notice tone="warn">The certificate will state that {leftUnexplained(standing)} is unexplained.</Notice>
+      )}
+    </FormDialog>
+  );
+}
+
+function Certificates() {
+  return (
+    <Card title="Certificates" flush>
+      <ListTable
+        label="Certificates"
+        list={useList("/v1/closes")}
+        empty={
+          <Empty icon={CalendarCheck} title="No period has been closed">
+            Each close leaves a signed certificate here.
+          </Empty>
+        }
+        columns={[
+          { header: "Through", cell: (row) => <Day on={row.through} /> },
+          { header: "Closed by", grow: true, cell: (row) => row.closed_by },
+          { header: "When", minor: true, cell: (row) => <Day at={row.closed_at} /> },
+          { header: "Unexplained", numeric: true, cell: (row) => leftUnexplained(row.standing) },
+          {
+            header: "",
+            cell: (row) => (
+              <>
+                <LinkButton to={`/v1/closes/${row.id}/pdf`} download variant="ghost" icon={Download}>
+                  PDF
+                </LinkButton>
+                <LinkButton to={`/v1/closes/${row.id}/note`} download variant="ghost">
+                  Signed text
+                </LinkButton>
+              </>
+            ),
+          },
+        ]}
+      />
+    </Card>
+  );
+}
