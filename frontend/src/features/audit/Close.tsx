@@ -106,14 +106,15 @@ function Result({ tie }: { tie: Schemas["Tie"] }) {
 
 function CloseButton({ standing }: { standing: Standing }) {
   const { through } = standing;
-  if (!useMay()("configure")) return null;
+  const locked = useOrg().locked_through ?? "";
+  if (!useMay()("configure") || through < locked) return null;
   return (
     <FormDialog
       title={`Close through ${formatDay(through)}`}
       description="The period's figures will never move again. Anything that arrives late is booked on the first open day, and reopening needs a second person."
       trigger={
         <Button variant="primary" icon={Lock}>
-          Close the period
+          {through === locked ? "Certify as it stands" : "Close the period"}
         </Button>
       }
       submit="Lock and certify"
@@ -146,14 +147,14 @@ function Certificates() {
           {
             header: "",
             cell: (row) => (
-              <>
+              <span className="flex">
                 <LinkButton to={`/v1/closes/${row.id}/pdf`} download variant="ghost" icon={Download}>
                   PDF
                 </LinkButton>
                 <LinkButton to={`/v1/closes/${row.id}/note`} download variant="ghost">
                   Signed text
                 </LinkButton>
-              </>
+              </span>
             ),
           },
         ]}
