@@ -54,6 +54,7 @@ def _connectors() -> None:
         write_back boolean NOT NULL, accounts jsonb NOT NULL""",
         "UNIQUE (service, account)",
     )
+    record_table("erp_charts", "connection_id text NOT NULL, accounts jsonb NOT NULL, items jsonb NOT NULL")
     record_table(
         "connection_links",
         """connection_id text NOT NULL, key text COLLATE "C" NOT NULL, record_id text COLLATE "C" NOT NULL,

@@ -56,6 +56,7 @@ def test_connecting_quickbooks_turning_write_back_on_and_disconnecting(found, vi
     page.reload()
     expect(page.get_by_text("Ties", exact=True)).to_be_visible()
     page.get_by_role("button", name="Turn on").click()
+    page.get_by_label("Deposit account").select_option(label="Operating")
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("Post payment of $400.00 on 1041")).to_be_visible()
     look(page, "write-back")

@@ -58,7 +58,9 @@ def test_what_we_wrote_and_read_back_is_not_new(link, org, fake):
 def test_credit_given_and_credit_used_are_written_and_a_kind_with_no_item_is_left(link, org, fake):
     memo = fake.add("credit", "CM-7", 100_00, on="2026-03-05")
     link.sync()
-    link.write_back(credit="13")
+    choices = org.get(f"{link.path}/write-back/choices")
+    assert choices == {"accounts": {"35": "Operating"}, "items_by_id": {"13": "Allowances"}}
+    link.write_back(credit="13", deposit_account="35")
     org.propose("credit_note", invoice(org, "1041")["external_id"], 25_00)
     org.approve(org.propose("write_off", invoice(org, "1041")["external_id"], 5_00)["approval_id"])
     payment = pay(link, 800_00, "INV 1042 LESS CM-7")

@@ -16,6 +16,9 @@ KEY = ec.generate_private_key(ec.SECP256R1())
 TYPES = {"invoice": "CustInvc", "credit": "CustCred", "payment": "CustPymt"}
 _SCHEMA = """
     CREATE TABLE customer (id INTEGER PRIMARY KEY, entityid, companyname, altname, email, parent, lastmodifieddate);
+    CREATE TABLE account (id, fullname, accttype, isinactive);
+    INSERT INTO account VALUES (35, 'Operating', 'Bank', 'F');
+    CREATE TABLE item (id, itemid, itemtype, isinactive); INSERT INTO item VALUES (13, 'Allowances', 'OthCharge', 'F');
     CREATE TABLE currency (id INTEGER PRIMARY KEY, symbol); INSERT INTO currency VALUES (1, 'USD');
     CREATE TABLE txn (id INTEGER PRIMARY KEY, type, tranid, externalid, entity, otherrefnum, voided, posting, currency,
         trandate, duedate, foreigntotal NUMERIC, foreignamountunpaid NUMERIC, lastmodifieddate);

@@ -10,6 +10,10 @@ from tests.connectors.fakes.service import Refusal, answer, basic, body_of, cent
 ENTITIES = {"Customer": "customer", "Invoice": "invoice", "CreditMemo": "credit", "Payment": "payment"}
 REALM = "9130357"
 _QUERY = re.compile(r"SELECT \* FROM (\w+)(?: WHERE (.+))? ORDERBY Id STARTPOSITION ([1-9]\d*) MAXRESULTS (\d+)")
+_CHART = {
+    ("Account", "AccountType = 'Bank'"): {"Id": "35", "Name": "Operating"},
+    ("Item", "Type = 'Service'"): {"Id": "13", "Name": "Allowances"},
+}
 _READ_ONLY = ("Id", "SyncToken", "MetaData", "UnappliedAmt")
 
 
@@ -89,6 +93,8 @@ class FakeQuickBooks(FakeLedger):
     def _query(self, params):
         entity, where, start, size = _QUERY.fullmatch(params["query"]).groups()
         assert int(size) <= 1000
+        if (entity, where) in _CHART:
+            return {"QueryResponse": {entity: [_CHART[entity, where]]}}
         found = self.of(ENTITIES[entity])
         for clause in where.split(" AND ") if where else ():
             found = list(filter(self._filter(entity, clause), found))

@@ -111,6 +111,10 @@ class Ledger(Connector):
         """Those that the ERP does not have are `deleted`."""
 
     @abstractmethod
+    def chart(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The names of the bank accounts, and of the items that a credit can be booked to, by id."""
+
+    @abstractmethod
     def look(self, write: Write) -> Held: ...
 
     @abstractmethod

@@ -31,6 +31,8 @@ _DOCUMENTS = """SELECT t.id, t.type, t.tranid, t.externalid, t.entity, t.otherre
     JOIN transactionline l ON l.transaction = t.id AND l.mainline = 'T'
     WHERE t.type IN ('CustInvc', 'CustCred', 'CustPymt')"""
 _CUSTOMERS = "SELECT t.id, t.entityid, t.companyname, t.altname, t.email, t.parent FROM customer t WHERE 1 = 1"
+_ACCOUNTS = "SELECT t.id, t.fullname AS name FROM account t WHERE t.accttype = 'Bank' AND t.isinactive = 'F'"
+_ITEMS = "SELECT t.id, t.itemid AS name FROM item t WHERE t.itemtype IN ('OthCharge', 'Service') AND t.isinactive = 'F'"
 _OPEN = "t.posting = 'T' AND (t.foreignamountunpaid > 0 OR l.foreignpaymentamountunused > 0)"
 _APPLIED = """SELECT nextdoc, previousdoc, foreignamount FROM nexttransactionlinelink
     WHERE linktype = 'Payment' AND previoustype = 'CustInvc' AND nextdoc IN ({}) ORDER BY nextdoc, previousdoc"""
@@ -87,6 +89,11 @@ class NetSuite(Ledger):
         for some in chunks(keys, 500):
             found |= self._documents(f"t.id IN ({_ids(some)})")
         return LedgerReading(documents=found, deleted=set(keys) - found.keys())
+
+    def chart(self) -> tuple[dict[str, str], dict[str, str]]:
+        found = self._by_id(_ACCOUNTS), self._by_id(_ITEMS)
+        accounts, items = ({str(row["id"]): clean(row["name"], 100) for row in rows} for rows in found)
+        return accounts, items
 
     def look(self, write: Write) -> Held:
         try:

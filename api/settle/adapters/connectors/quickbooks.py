@@ -81,6 +81,11 @@ class QuickBooks(Ledger):
                 found |= self._documents(entity, f"Id IN ({', '.join(repr(str(int(each))) for each in ids)})")
         return LedgerReading(documents=found, deleted=set(keys) - found.keys())
 
+    def chart(self) -> tuple[dict[str, str], dict[str, str]]:
+        found = self._query("Account", "AccountType = 'Bank'"), self._query("Item", "Type = 'Service'")
+        accounts, items = ({row["Id"]: clean(row["Name"], 100) for row in rows} for rows in found)
+        return accounts, items
+
     def look(self, write: Write) -> Held:
         payment = next(iter(self._query("Payment", f"PaymentRefNum = '{write.stamp}'")), None)
         memos = self._query("CreditMemo", f"DocNumber = '{write.stamp}'") if write.kind == "credit" else []

@@ -68,6 +68,17 @@ class Connection(Record, frozen=True, kw_only=True):
         return SERVICES[self.service][1]
 
 
+class Chart(Record, frozen=True, kw_only=True):
+    """What a person chooses `Accounts` from: the ERP's names, by its ids."""
+
+    table: ClassVar[str] = "erp_charts"
+    prefix: ClassVar[str] = "cht"
+
+    connection_id: str
+    accounts: dict[str, str]
+    items: dict[str, str]
+
+
 class Link(Record, frozen=True, kw_only=True):
     """A service's record, and ours for the same thing."""
 
@@ -137,6 +148,14 @@ def connect(books: Books, service: Service, account: str) -> Connection:
     return books.put(
         Connection(id=books.new_id(Connection), service=service, account=account, connected_on=books.today)
     )
+
+
+def keep_chart(books: Books, connection: Connection, accounts: dict[str, str], items: dict[str, str]) -> None:
+    books.event("connection.charted")
+    if known := books.first(Chart, connection_id=connection.id):
+        books.update(known, accounts=accounts, items=items)
+    else:
+        books.put(Chart(id=books.new_id(Chart), connection_id=connection.id, accounts=accounts, items=items))
 
 
 def links_by(books: Reader, connection: Connection, field: str, values: Iterable[str | None]) -> dict[str, Link]:

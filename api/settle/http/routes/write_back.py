@@ -11,7 +11,7 @@ from settle.core.authority import decide
 from settle.core.books import Books
 from settle.core.decisions import Proposal
 from settle.core.erp import drafts, postings, write_back
-from settle.core.erp.connections import Accounts, Connection, Write, WriteStatus
+from settle.core.erp.connections import Accounts, Chart, Connection, Write, WriteStatus
 from settle.core.erp.write_back import SetWriteBack
 from settle.core.errors import Conflict
 from settle.core.events import canonical
@@ -36,6 +36,11 @@ class AccountsIn(Input, frozen=True, kw_only=True):
 class WriteBackIn(Input, frozen=True, kw_only=True):
     accounts: AccountsIn = AccountsIn()
     fingerprint: Annotated[Key, Meta(description="The preview's.")]
+
+
+class WriteBackChoices(Struct, frozen=True, kw_only=True):
+    accounts: dict[str, str]
+    items_by_id: dict[str, str]
 
 
 class WriteBackPreview(Struct, frozen=True, kw_only=True):
@@ -67,6 +72,13 @@ def _preview(books: Books, action: SetWriteBack) -> WriteBackPreview:
 
 def _turning_on(connection_id: str, accounts: AccountsIn) -> SetWriteBack:
     return SetWriteBack(connection_id=connection_id, on=True, accounts=Accounts(**asdict(accounts)))
+
+
+@route("GET", "/v1/connections/{id:str}/write-back/choices", needs="read")
+def list_write_back_choices(call: Call, id: Id) -> WriteBackChoices:
+    """Gives the ERP's bank accounts and service items, as of the last tie-out: their names, by its ids."""
+    chart = call.session.first(Chart, connection_id=call.session.get(Connection, id).id)
+    return WriteBackChoices(accounts=chart.accounts if chart else {}, items_by_id=chart.items if chart else {})
 
 
 @route("POST", "/v1/connections/{id:str}/write-back/preview", needs="configure")

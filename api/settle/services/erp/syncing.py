@@ -12,10 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from settle.adapters.connectors.base import Bank, Connector, Ledger, Processor
-from settle.adapters.connectors.wire import SignedOut
+from settle.adapters.connectors.wire import Refused, SignedOut
 from settle.core.erp import bank_feed, ledger_sync, write_back
 from settle.core.erp.aging import apply_steps, last_aging
-from settle.core.erp.connections import Connection, live
+from settle.core.erp.connections import Connection, keep_chart, live
 from settle.core.erp.remote import LedgerReading
 from settle.core.errors import Conflict, SettleError, Unavailable
 from settle.core.payouts.loading import load_payout_lines, load_payouts
@@ -115,6 +115,11 @@ def _sync_ledger(sync: Sync, ledger: Ledger, request: SyncRequest, counts: Count
         with sync.writing() as books:
             apply_steps(books, steps, connection.id)
     counts.update(plan.counts)
+    if whole:
+        with suppress(Refused):  # a role that may only read receivables can still sync
+            chart = ledger.chart()
+            with sync.writing() as books:
+                keep_chart(books, connection, *chart)
     _synced(sync, {"since": (began - OVERLAP).isoformat()})
     if sending.send_queued(sync, ledger):
         with sync.database.session(sync.org_id) as session:

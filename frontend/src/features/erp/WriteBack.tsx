@@ -1,7 +1,7 @@
 import { useState } from "react";
-import { client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
 import { plural } from "@/lib/words";
-import { Button, Dialog, Field, Form, Input, Notice, Section } from "@/ui";
+import { Button, Dialog, Field, Form, Notice, Section, Select } from "@/ui";
 
 type Connection = Schemas["ConnectionView"];
 type Accounts = Schemas["AccountsIn"];
@@ -39,7 +39,7 @@ export function WriteBack({ connection }: { connection: Connection }) {
             <Dialog
               wide
               title={`Write back to ${connection.service_name}`}
-              description="Give the ERP's own ids. With no deposit account it uses its default; a kind of credit with no item stays on the to-post list."
+              description="Applied cash goes in as payments, and credit as credit memos on the items that you choose."
               trigger={<Button>{connection.write_back ? "Change" : "Turn on"}</Button>}
               open={open}
               onOpenChange={setOpen}
@@ -72,6 +72,7 @@ export function WriteBack({ connection }: { connection: Connection }) {
 function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => void }) {
   const [seen, setSeen] = useState<{ accounts: Accounts; preview: Schemas["WriteBackPreview"] }>();
   const params = { path: { id: connection.id } };
+  const choices = api.useSuspenseQuery("get", "/v1/connections/{id}/write-back/choices", { params }).data;
   async function preview(field: (name: string) => string) {
     const accounts = Object.fromEntries(Object.keys(ACCOUNTS).map((name) => [name, field(name) || null])) as Accounts;
     setSeen({
@@ -85,10 +86,13 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
         <div className="grid gap-4 sm:grid-cols-2">
           {Object.entries(ACCOUNTS).map(([name, label]) => (
             <Field key={name} label={label}>
-              <Input
+              <Select
                 name={name}
-                pattern="[0-9]{1,20}"
-                inputMode="numeric"
+                options={
+                  name === "deposit_account"
+                    ? { "": "The ERP's default", ...choices.accounts }
+                    : { "": "Post these by hand", ...choices.items_by_id }
+                }
                 defaultValue={connection.accounts?.[name as keyof Accounts] ?? ""}
               />
             </Field>
