@@ -23,7 +23,7 @@ _GOODS = (
 )
 _MONEY = r"(?:payments?|funds|money|wire|ach|eft|bacs|neft|rtgs|transfer|check|cheque|remittance|balance)"
 _PAID = r"(?:paid|settled|cleared|remitted|wired|transferred)"
-_DONE = r"(?:sent|made|released|issued|processed|mailed|posted|cut|initiated|executed|run|done|completed)"
+_DONE = r"(?:sent|made|released|issued|processed|mailed|posted|cut|initiated|executed|done|completed)"
 _WILL = r"(?:will|shall|\w+'ll|going to|(?:scheduled|set|slated|due|approved|queued) to|commit(?:ted)? to|promise to)"
 _PO = r"(?:po|p\.o\.?|purchase order|po#|order (?:number|reference))"
 
