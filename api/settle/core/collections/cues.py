@@ -44,7 +44,7 @@ PROMISE = _any(
 PAYING = _any(
     r"pay|paying|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque|a check|ach|bacs",
     r"go(?:es|ing)? out|take care of|taken care of|you(?:'ll| will| should) (?:have|see|get|receive) (?:it|them|both)",
-    r"(?:scheduled|queued) for|(?:be )?(?:released|processed)",
+    r"(?:scheduled|queued|set) for|batch|the run|checks|cheques|(?:be )?(?:released|processed)",
 )
 RUN_DATE = _any(r"(?:run|batch|cycle|that|which|it) (?:is|goes|falls|will be)", r"that's")
 PAID = _any(
@@ -61,6 +61,7 @@ HEDGE = _any(
     r"if (?!you (?:have|need) any|there (?:are|is) any|you need)\w+|unless|once|provided|providing|assuming|as soon as",
     r"subject to|depend\w*|until|when|after (?:we|you|our|the|they|it)|as long as|on condition|contingent|pending",
     r"no (?:promises?|guarantees?)|do (?:our|my) best|at the earliest|or so|all being well|fingers crossed|supposed to",
+    r"check(?:ing)? (?:on|into|up|the|our|your|and|back|that|it)|look into|follow up",
     r"correction|make that|on second thought|edit:|hold on|wait|ignore that|that said|although|though|except",
     r"whether|would(?! like to (?:confirm|inform|advise|let))|around|sometime|roughly|but only|(?:check|see|ask"
     r"|confirm) (?:if|with|when)|scratch that|actually",
@@ -83,7 +84,7 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "damaged",
         _any(
-            r"damaged?|unusable|destroyed|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked"
+            r"damaged?|expired|unusable|destroyed|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked"
             r"|torn|spoil(?:ed|t)|ruined"
         ),
     ),
@@ -132,6 +133,10 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "other",
         _any(
+            rf"(?:returned|sent back){_gap(2)}{_GOODS}|{_GOODS}{_gap(3)}(?:were|was|been) (?:returned|sent back"
+            rf"|rejected)",
+            rf"(?:won't|will not|refuse to|not going to) (?:be )?pay(?:ing)?{_gap(3)}until{_gap(4)}(?:credit\w*"
+            rf"|correct\w*)",
             r"disput(?:e|es|ed|ing)|contest(?:ing)?|disagree with|(?:do not|don't) (?:agree with|accept|owe)",
             rf"(?:{_PAPER}|\d{{4,}}|quantit(?:y|ies)|hours|charges?) (?:is|are|looks?|seems?) (?:wrong|incorrect"
             rf"|not correct)",
@@ -147,7 +152,7 @@ NO_DISPUTE = _any(
     rf"(?:{_NOT}|no|nothing|none|without){_gap(2)}(?:disput\w+|damage\w*|broken|missing|short\w*|contest\w*|defective)",
     r"resolved|withdraw\w*|sorted|turned up after all|our (?:own )?(?:mistake|error|fault)|found (?:them|the)",
     r"(?:link|portal|system|printer|computer|server|file|pdf|attachment|website|laptop|office|staff|cash)\b.*",
-    r"broken (?:down|out|up|into)|replacements?",
+    r"broken (?:down|out|up|into)|replace(?:d|ments?)|repaired|fixed|credited already|all good|happy to pay",
 )
 COPY = _any(
     rf"re-?(?:send|issue)(?! (?:\S+ ){{0,2}}statement)|send{_gap(3)}again",
@@ -171,12 +176,14 @@ MISSING_PO = _any(
     rf"{_PO}{_gap(4)}(?:missing|required|needed|must|{_NOT} (?:on|shown|listed|quoted|included|referenced))",
 )
 PLAN = _any(
+    rf"(?:pay|settle|clear){_gap(3)}over (?:the next )?{COUNT} (?:months|weeks)",
     r"instal+ments?|payment (?:plan|arrangement|schedule)",
     rf"{COUNT} (?:\w+ ){{0,2}}(?:payments|parts)",
     "spread|split",
 )
 PLAN_COUNT = re.compile(rf"\b({COUNT}) (?:[a-z-]+ ){{0,2}}?(?:instal+ments|payments|parts|months|weeks)\b")
 AWAITING_APPROVAL = _any(
+    r"with (?:\w+ ){1,3}to (?:approve|sign off|authori[sz]e)",
     rf"(?:awaiting|waiting (?:for|on)|pending|needs?|for|going through|stuck in|still in){_gap(4)}"
     r"(?:approval|sign[- ]?off|signature|authori[sz]ation)",
     rf"(?:{_NOT}|yet to){_gap(2)}(?:approved|signed off)|approval (?:queue|process|workflow)"
@@ -241,7 +248,8 @@ COURTESY = _any(
     r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
     r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight"
     r"|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
-    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|please (?:note|be advised)(?: that)?",
+    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|(?:please|kindly) (?:note"
+    r"|be advised|be informed)(?: that)?",
     r"(?:please )?do not reply[^.]*|how are you\??",
 )
 SIGN_OFF = re.compile(

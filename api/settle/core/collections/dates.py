@@ -126,7 +126,9 @@ _FORMS: tuple[tuple[str, Read], ...] = (
     (r"today|tonight|this (?:morning|afternoon|evening)", lambda t: [t]),
 )
 _COMPILED = [(re.compile(rf"(?<![\w/-])(?<!\d[.,])(?:{form})(?![\w/])"), read) for form, read in _FORMS]
-_OF_THE_INVOICE = re.compile(r"\b(?:dated|issued(?: on)?|was due(?: on)?|due date(?: of| was)?|(?:mail|reminder) of) $")
+_OF_THE_INVOICE = re.compile(
+    r"\b(?:dated|(?<!be )issued(?: on)?|was due(?: on)?|due date(?: of| was)?|(?:mail|reminder) of) $"
+)
 
 
 def spans(text: str, today: date) -> Iterator[tuple[int, int, list[date]]]:

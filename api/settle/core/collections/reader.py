@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(
 )
 _TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
 _LEAD_IN = re.compile(
-    r"(?:,? (?:so|but)|, and| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check))\b)"
+    r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check))\b)"
 )
 _UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|unit price|quoted|agreed|instead of|should (?:be|have been)|total)\b")
 
@@ -166,6 +166,8 @@ class _Mail:
 
     def _intent(self, clause: str) -> Intent | None:
         intent = _intent(clause)
+        if intent == "paid" and any(day > self.today for day in dates.days_in(clause, self.today)):
+            intent = None
         ahead = (
             intent is None
             and cues.PAYING.search(clause)
@@ -274,6 +276,8 @@ class _Mail:
             kind == "damaged" and not cues.GOODS_OR_ARRIVAL.search(clause)
         ):
             raise _Unsure("It mentions a problem that may not be with our goods.")
+        if len(point.invoices) > 1 and point.invoices == self.setting.named(clause) and kind == "other":
+            return point
         if len(point.invoices) != 1:
             raise _Unsure("It disputes something, but not clearly one invoice.")
         (invoice,) = point.invoices
@@ -286,7 +290,7 @@ class _Mail:
         if (
             from_the_ask is None
             or cues.NEGATED.search(from_the_ask)
-            or not re.search(r"pay|instal|balance|settle", self.whole)
+            or not re.search(r"pay|instal|balance|settle|spread", self.whole)
         ):
             raise _Unsure("It mentions instalments, but may not be asking for them.")
         counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(self.whole)}
@@ -348,7 +352,13 @@ def _intent(clause: str) -> Intent | None:
 def _is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
     """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
     if "dispute" in intents and re.search(
-        r"\b(?:charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
+        r"\b(?:adjust|charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
+    ):
+        return False
+    if (
+        "promise" in intents
+        and re.search(r"\b(?:apolog\w+|sorry)\b", clause)
+        and not re.search(r"[?\d]|\bbut\b", clause)
     ):
         return False
     if "copy" in intents and not vocabulary.unknown(clause, vocabulary.ASKING_FOR_PAPER):

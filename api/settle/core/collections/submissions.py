@@ -9,6 +9,7 @@ from datetime import date
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from settle.core.cash.refunds import GiveRefund
 from settle.core.collections import cues, dates, reader
@@ -190,6 +191,9 @@ class _Checker(Struct):
             self._computed(step, backed)
         for invoice in invoices:
             seen = (
-                each for each in self.by_rules.points if each.intent == "dispute" and each.invoices[0].id == invoice.id
+                each
+                for each in self.by_rules.points
+                if each.intent == "dispute" and invoice.id in [it.id for it in each.invoices]
             )
-            yield next(seen, Point(intent="dispute", invoices=(invoice,), kind=step.dispute_kind, doubted=True))
+            point = next(seen, Point(intent="dispute", kind=step.dispute_kind, doubted=True))
+            yield replace(point, invoices=(invoice,))

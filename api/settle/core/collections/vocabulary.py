@@ -38,6 +38,9 @@ PROMISING = _COMMON | _words(
     certainly promise commit committed confirm confirming confirmed guarantee assured assure care take taken sorted
     sort done asked instructed told finance treasury department that's which then together same time sorry apologies
     promptly electronically directly fully noted fyi good news happy glad pleased able ready am let know
+    positively surely count look watch showing credited deposited disbursed dispatched honored honoured finalized
+    finalised completed complete actioned submit submitted online portal card earmarked lined yours aforementioned
+    referenced mentioned listed attached items dues arrears cfo controller owner accountant bookkeeper office
     advise inform way company already per usual standard terms off ours come do"""
 )
 ASKING_FOR_PAPER = _COMMON | _words(
@@ -47,7 +50,7 @@ ASKING_FOR_PAPER = _COMMON | _words(
     were receive received reached reach arrived arrive came come through see seen find locate record records trace
     sign system inbox file files lost misplaced mislaid seem seems appear appears afraid sorry unfortunately any
     either ever pay paid payment process processed processing enter approve it'll we'll i'll then before if when chance
-    possible asap soon end side show showing anywhere audit auditors but first time hearing heard"""
+    possible asap soon end side show showing anywhere audit auditors but pls listed mentioned referenced spam junk open attachment wouldn't won't must gone first time hearing heard"""
 )
 # One of these turns a sentence about paying into a sentence about something else.
 NOT_A_PROMISE = _words(
