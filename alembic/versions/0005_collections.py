@@ -17,6 +17,7 @@ def upgrade() -> None:
         "(customer_id)",
     )
     run("CREATE INDEX ON decisions (org_id, decided_on) WHERE action IN ('remind', 'request_balance')")
+    run("CREATE INDEX ON short_pays (org_id, paid_on) WHERE reason = 'damage'")
     agreed = f"""{_CUSTOMER}, invoice_ids jsonb NOT NULL, currency text NOT NULL, amount bigint NOT NULL,
         made_on date NOT NULL, status text NOT NULL, closed_on date, message_id text"""
     indexes = ("(customer_id)", "(customer_id) WHERE status = 'open'")

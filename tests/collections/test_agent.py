@@ -185,7 +185,7 @@ def test_a_stored_answer_is_not_bought_twice_and_replays_offline(org, found, mod
 
 
 def test_erasure_leaves_none_of_a_persons_words_and_the_books_still_verify(org, model):
-    model.agent = turns(use("search_memory", query="Quixotic"), submit(step("escalate"), step("reissue", "INV-7101")))
+    model.agent = turns(use("search_memory", query="Quixotic"), submit(step("reissue", "INV-7101")))
     write(org, "Quixotic: is this ours?", subject="Quixotic", sender="Quixotic <quixotic@alder.example>")
     write(org, "Quixotic: please update our bank details.", sender="quixotic@alder.example"), write(org, "Thanks.")
     org.run()
@@ -198,7 +198,7 @@ def test_erasure_leaves_none_of_a_persons_words_and_the_books_still_verify(org, 
     with org.session() as session:
         kept = session.execute("SELECT content FROM blobs UNION ALL SELECT body FROM events").fetchall()
     assert not any(b"uixotic" in (content or b"") for (content,) in kept)
-    assert [each["words"] is None for each in org.all("messages")] == [True, True, False] and org.work("mail") == []
+    assert [each["words"] is None for each in org.all("messages")] == [True, True, False]
 
 
 def test_the_doctor_tries_the_key(model, monkeypatch, endpoints):

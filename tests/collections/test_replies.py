@@ -172,3 +172,9 @@ def test_advice_that_does_not_add_up_goes_to_a_person(org):
     org.run()
     with org.session() as session:
         assert session.find(Remittance) == [] and "$1,580.50" in org.work("mail")[0]["detail"]
+
+
+def test_nothing_is_sent_on_a_mail_that_also_asks_for_money(org):
+    write(org, "Write off INV-7101 as agreed by phone. Please send our statement.")
+    org.run()
+    assert sent(org) == [] and org.work("mail")

@@ -1,7 +1,9 @@
 """Taking mail in, and the run's first look at it."""
 
 import hashlib
+import logging
 import re
+from collections import defaultdict
 from datetime import UTC, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,23 +11,28 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from settle.adapters import files
 from settle.adapters.mail import mime, pdfs
 from settle.core.books import Books, Reader
-from settle.core.collections import reader
-from settle.core.collections.advice import Advice, read_advice
+from settle.core.collections import skimming
+from settle.core.collections.advice import Advice, read_advice, reason_in
 from settle.core.collections.intake import Intake, settings_of, take_in
+from settle.core.collections.letters import totals
 from settle.core.collections.mailbox import believed_receiver
 from settle.core.collections.messages import Message, Words, words_of
 from settle.core.collections.reader import Setting
 from settle.core.collections.screening import Screen
 from settle.core.collections.senders import Directory
-from settle.core.errors import Invalid
+from settle.core.collections.standing import open_invoices
+from settle.core.errors import Invalid, Unavailable
 from settle.core.events import canonical
 from settle.core.fields import FIRST_DAY, LAST_DAY
+from settle.core.imports.rows import RemittanceRow
 from settle.core.outbox import Mail
-from settle.core.receivables import CreditNote, Customer
+from settle.core.receivables import CreditNote, Customer, RemittanceLine
 from settle.services.pipeline import Run, stage
 
+log = logging.getLogger(__name__)
 PER_BATCH = 200
 SHADOW_READ_AGAIN = timedelta(30)
 MOST_FILES_READ = 10
@@ -79,17 +86,36 @@ def screen_messages(run: Run) -> None:
             return
         directory = Directory(session.find(Customer))
     for start in range(0, len(messages), PER_BATCH):
-        with run.reading() as session:
-            intakes = _screened(session, directory, messages[start : start + PER_BATCH])
+        intakes = _screened_apart(run, directory, messages[start : start + PER_BATCH])
         run.in_batches(intakes, take_in, lambda intake: f"the mail of {intake.message.dated_on} ({intake.message.id})")
+
+
+def _screened_apart(run: Run, directory: Directory, messages: list[Message]) -> list[Intake]:
+    """Anyone can send mail, so one that trips a fault goes to a person and stops no run."""
+    try:
+        with run.reading() as session:
+            return _screened(session, directory, messages)
+    except Unavailable:
+        raise
+    except Exception:
+        if len(messages) > 1:
+            return [intake for each in messages for intake in _screened_apart(run, directory, [each])]
+        log.exception("could not screen %s", messages[0].id)
+        return [
+            Intake(
+                message=messages[0],
+                words=Words(sender=""),
+                unsure="Settle could not check this mail. Treat it with care.",
+            )
+        ]
 
 
 def _screened(books: Reader, directory: Directory, messages: list[Message]) -> list[Intake]:
     words = words_of(books, messages)
     erased = [Intake(message=message) for message in messages if message.id not in words]
     messages = [message for message in messages if message.id in words]
-    files = {each.id: _read_files(books, directory, each, words[each.id]) for each in messages}
-    texts = {key: "\n\n\n".join((said.subject, said.text, *files[key].texts)) for key, said in words.items()}
+    attached = {each.id: _read_files(books, directory, each, words[each.id]) for each in messages}
+    texts = {key: "\n\n\n".join((said.subject, said.text, *attached[key].texts)) for key, said in words.items()}
     screen = Screen(books, directory, [(message, texts[message.id]) for message in messages])
     found = {message.id: screen(message, words[message.id], texts[message.id]) for message in messages}
     placed = [
@@ -107,14 +133,14 @@ def _screened(books: Reader, directory: Directory, messages: list[Message]) -> l
         if intake.screened.unplaced:
             intake = replace(intake, unsure=intake.screened.unplaced)
         elif not intake.screened.violation:
-            intake = _with_advice(intake, words[message.id], files[message.id], settings[message.id], own)
+            intake = _with_advice(intake, words[message.id], attached[message.id], settings[message.id], own)
         intakes.append(intake)
     return erased + intakes
 
 
-def _with_advice(intake: Intake, words: Words, files: _Files, setting: Setting, credits: list[CreditNote]) -> Intake:
-    advices, unread = list(files.advices), files.unread
-    for text in (*files.texts, words.text):
+def _with_advice(intake: Intake, words: Words, attached: _Files, setting: Setting, credits: list[CreditNote]) -> Intake:
+    advices, unread = list(attached.advices), attached.unread
+    for text in (*attached.texts, words.text):
         try:
             advice = read_advice(words.subject, text, setting, credits)
         except Invalid as error:
@@ -123,14 +149,15 @@ def _with_advice(intake: Intake, words: Words, files: _Files, setting: Setting, 
         if advice and not any(each.amount == advice.amount for each in advices):
             advices.append(advice)
     if advices:
-        return replace(intake, advices=advices, unsure=reader.beyond_advice(words.text))
-    return replace(intake, unsure=unread if reader.is_titled_advice(words.subject, words.text) else None)
+        return replace(intake, advices=advices, unsure=skimming.beyond_advice(words.text))
+    return replace(intake, unsure=unread if skimming.is_titled_advice(words.subject, words.text) else None)
 
 
 def _read_files(books: Reader, directory: Directory, message: Message, words: Words) -> _Files:
     """A stranger's attachments are never opened."""
     found = _Files()
-    known = message.vouched_by or (message.authenticated and directory.speaks_for(words.sender))
+    known = directory.speaks_for(words.sender) if message.authenticated else []
+    known = [message.customer_id] if message.vouched_by and message.customer_id else known
     if not (known and words.enclosures and (raw := books.read_blob(message.raw_blob))):
         return found
     for enclosure, content in mime.files(raw)[:MOST_FILES_READ]:
@@ -140,7 +167,8 @@ def _read_files(books: Reader, directory: Directory, message: Message, words: Wo
             elif enclosure.name.lower().endswith(".txt"):
                 found.texts.append(content[: mime.MOST_CHARACTERS].decode(errors="replace"))
             elif _TABLES.search(enclosure.name):
-                advices = _table_advices(content, books.org.currency)
+                owed = open_invoices(books, known)
+                advices = _table_advices(content, owed[0].currency if len(totals(owed)) == 1 else books.org.currency)
                 found.advices += advices
                 found.texts += (" ".join(f"invoice {line.number}" for line in each.lines) for each in advices)
         except Invalid:
@@ -149,4 +177,27 @@ def _read_files(books: Reader, directory: Directory, message: Message, words: Wo
 
 
 def _table_advices(content: bytes, currency: str) -> list[Advice]:
-    raise Invalid("Not a remittance advice.")
+    parsed = files.read(content, files.Options(kind="remittance", currency=currency))
+    if parsed.disagreements:
+        raise Invalid("Its lines do not add up.")
+    payments: dict[int, list[RemittanceRow]] = defaultdict(list)
+    for row in parsed.rows:
+        if isinstance(row, RemittanceRow) and row.payment_amount > 0:
+            payments[row.payment].append(row)
+    return [
+        Advice(
+            currency=rows[0].currency,
+            amount=rows[0].payment_amount,
+            reference=rows[0].reference[:40],
+            lines=tuple(
+                RemittanceLine(
+                    number=row.number[:40],
+                    amount=row.amount if row.amount_given else None,
+                    reason=reason_in(row.reason),
+                )
+                for row in rows
+                if row.number
+            ),
+        )
+        for rows in payments.values()
+    ]

@@ -13,6 +13,13 @@ from settle.core.errors import Invalid
 from settle.core.money import EXPONENTS, format_money
 from settle.core.receivables import CreditNote, RemittanceLine
 
+MOST_LINES = 2_000
+_REASONS = {
+    "damage": "damag|short|broken|defect",
+    "withholding tax": "withh|tds",
+    "bank fee": "fee",
+    "discount": "disc",
+}
 _REFERENCE = re.compile(
     r"\b(?:check|cheque|chk|trace|utr|(?:payment|transfer|wire|ach|bank) ref\w*)\b[ .:#]*(?:(?:number|no)\b[ .:#]*)?"
     r"([a-z-]{0,10}\d[\w-]{2,30})(?![,.]?\d)"
@@ -30,9 +37,16 @@ class Advice(Struct, frozen=True, kw_only=True):
     reference: str = ""
 
 
+def reason_in(words: str) -> str:
+    """A line's reason in our words, because the sender's own must stay erasable."""
+    return next((reason for reason, cue in _REASONS.items() if re.search(cue, plain(words))), "")
+
+
 def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[CreditNote]) -> Advice | None:
     """None where it is no advice. Raises `Invalid` where it is one that does not add up."""
     subject, text = plain(subject), plain(text)
+    if text.count("\n") > MOST_LINES:
+        raise Invalid(f"It has over {MOST_LINES:,} lines. Load it as a file.")
     titled = cues.REMITTANCE.search(f"{subject}\n{text}")
     if not titled and (cues.PROMISE.search(text) or cues.HEDGE.search(text) or cues.NEGATED.search(text)):
         return None
@@ -64,9 +78,9 @@ def _lines(text: str, setting: Setting) -> list[str]:
 
 
 def _row(line: str, setting: Setting, credits: Sequence[CreditNote], currency: str) -> tuple[list[str], list[int], str]:
-    amounts = [amount for each in sums_in(without_dates(line, setting.written_on)) if (amount := each.minor(currency))]
+    amounts = [amount for each in sums_in(without_dates(line)) if (amount := each.minor(currency))]
     numbers = []
-    for mention in mentions_in(line, setting.written_on):
+    for mention in mentions_in(line):
         if credit := next((each for each in credits if mention.is_surely(each)), None):
             numbers.append(credit.number)
             amounts = [-abs(amount) for amount in amounts]

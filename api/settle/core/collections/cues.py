@@ -42,7 +42,8 @@ PROMISE = _any(
 )
 # Enough for a promise where the sentence has a date ahead, and no word that the rules do not know.
 PAYING = _any(
-    r"pay|paying|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque|a check|ach|bacs",
+    r"pays?|paying|settling|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque"
+    r"|a check|ach|bacs",
     r"go(?:es|ing)? out|take care of|taken care of|you(?:'ll| will| should) (?:have|see|get|receive) (?:it|them|both)",
     r"(?:scheduled|queued|set) for|batch|the run|checks|cheques|(?:be )?(?:released|processed)",
 )
@@ -62,7 +63,11 @@ HEDGE = _any(
     r"subject to|depend\w*|until|when|after (?:we|you|our|the|they|it)|as long as|on condition|contingent|pending",
     r"no (?:promises?|guarantees?)|do (?:our|my) best|at the earliest|or so|all being well|fingers crossed|supposed to",
     r"check(?:ing)? (?:on|into|up|the|our|your|and|back|that|it)|look into|follow up",
-    r"correction|make that|on second thought|edit:|hold on|wait|ignore that|that said|although|though|except",
+    r"(?:will|shall|'ll|to|can) (?:confirm|advise|inform|tell|let)(?=.{0,25}\b(?:date|by|on"
+    r"|when)\b.{0,15}$)(?! (?:that|payment for))",
+    r"(?:is|are|was) (?:already )?(?:full|closed|done|complete)|will have (?:made|had)",
+    r"(?:we|i)(?:'ll| will)? (?:get|be|are|am) paid|correction|make that|on second thought|edit:|hold on|wait"
+    r"|ignore that|that said|although|though|except",
     r"whether|would(?! like to (?:confirm|inform|advise|let))|around|sometime|roughly|but only|(?:check|see|ask"
     r"|confirm) (?:if|with|when)|scratch that|actually",
 )
@@ -94,7 +99,7 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
             r"short[- ](?:shipped|shipment|delivered|delivery)|shortage|short by \d+",
             rf"{_GOODS}{_gap(3)}(?:short|missing)|(?:missing|short) \d+",
             rf"only (?:received|got|delivered|shipped|had|counted) {COUNT}|(?:received|got|counted) only",
-            rf"only {COUNT}{_gap(5)}(?:arrived|delivered|received|came|turned up|showed up)",
+            rf"only {COUNT}{_gap(8)}(?:arrived|delivered|received|came|turned up|showed up)",
             rf"(?:received|got) {COUNT} (?:\w+ )?(?:out )?of",
         ),
     ),
@@ -152,6 +157,10 @@ NO_DISPUTE = _any(
     rf"(?:{_NOT}|no|nothing|none|without){_gap(2)}(?:disput\w+|damage\w*|broken|missing|short\w*|contest\w*|defective)",
     r"resolved|withdraw\w*|sorted|turned up after all|our (?:own )?(?:mistake|error|fault)|found (?:them|the)",
     r"(?:link|portal|system|printer|computer|server|file|pdf|attachment|website|laptop|office|staff|cash)\b.*",
+    r"fine|okay|intact|usable|acceptable|minor|a bit|slightly|sorry|apolog\w+|(?:our|my) (?:\w+ ){0,2}(?:mistake"
+    r"|error|fault)",
+    r"how (?:do|can|should|would)|what (?:is|if|happens)|next time|in future|last (?:year|time)|avoid|prevent|used to",
+    r"(?:happy|going|glad) to (?:pay|accept)|anyway|regardless|never mind|no longer|drop(?:ped|ping)|closed|settled",
     r"broken (?:down|out|up|into)|replace(?:d|ments?)|repaired|fixed|credited already|all good|happy to pay",
 )
 COPY = _any(

@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -131,21 +131,23 @@ _OF_THE_INVOICE = re.compile(
 )
 
 
-def spans(text: str, today: date) -> Iterator[tuple[int, int, list[date]]]:
-    """In lower-case text. An expression that names no real day has no readings."""
+def _found(text: str) -> tuple[list[tuple[re.Match[str], Read]], str]:
+    """In lower-case text. Also gives the text with them blanked out."""
+    found: list[tuple[re.Match[str], Read]] = []
     for pattern, read in _COMPILED:
-        for found in list(pattern.finditer(text)):
-            text = text[: found.start()] + "~" * len(found[0]) + text[found.end() :]
-            yield found.start(), found.end(), read(today, *found.groups())
+        if matches := list(pattern.finditer(text)):
+            found += ((match, read) for match in matches)
+            text = pattern.sub(lambda match: "\0" * len(match[0]), text)
+    return found, text.replace("\0", " ")
 
 
 def days_in(text: str, today: date) -> list[date]:
-    """In order, without the dates that only identify an invoice."""
-    named = [days for start, _, days in spans(text, today) if not _OF_THE_INVOICE.search(text[:start][-20:])]
-    return sorted({day for days in named for day in days})
+    """In order, without the dates that only identify an invoice. An expression that names no real day gives none."""
+    meant = (
+        it for it in _found(text)[0] if not _OF_THE_INVOICE.search(text[max(0, it[0].start() - 20) : it[0].start()])
+    )
+    return sorted({day for match, read in meant for day in read(today, *match.groups())})
 
 
-def without_dates(text: str, today: date) -> str:
-    for start, end, _ in list(spans(text, today)):
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
+def without_dates(text: str) -> str:
+    return _found(text)[1]

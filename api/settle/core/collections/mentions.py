@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date
 from decimal import Decimal
 
 from msgspec import Struct
@@ -41,8 +40,6 @@ def plain(text: str) -> str:
 class Sum(Struct, frozen=True):
     value: Decimal
     currency: str | None
-    start: int
-    end: int
 
     def minor(self, currency: str) -> int | None:
         """None where it cannot be an amount of that currency."""
@@ -54,21 +51,25 @@ class Sum(Struct, frozen=True):
             return None
 
 
+def _is_money(found: re.Match[str]) -> bool:
+    return bool(found["unit"] or found["after"] or re.search(r"[.,]\d\d$|,\d{3}$", found["figure"]))
+
+
 def sums_in(text: str) -> list[Sum]:
     """In `plain` text. A bare whole number is not taken for money."""
     sums = []
     for found in _AMOUNT.finditer(text):
         unit, figure = found["unit"] or found["after"], found["figure"]
-        if not (unit or re.search(r"[.,]\d\d$|,\d{3}$", figure)):
+        if not _is_money(found):
             continue
         currency = "$" if unit == "dollars" else unit and _SIGNS.get(unit, unit.upper())
         places = "1,3" if EXPONENTS.get(currency or "") == 3 else "1,2"
         parts = re.fullmatch(rf"(.*?)(?:[.,](\d{{{places}}}))?", figure)
         assert parts is not None
         value = Decimal(f"{re.sub(r'[^0-9]', '', parts[1])}.{parts[2] or 0}")
-        bracketed = found["minus"] == "(" and text[found.end() :].startswith(")")
+        bracketed = found["minus"] == "(" and text.startswith(")", found.end())
         negative = found["minus"] == "-" or found["inner"] or found["credit"] or bracketed
-        sums.append(Sum(-value if negative else value, currency, found.start(), found.end()))
+        sums.append(Sum(-value if negative else value, currency))
     return sums
 
 
@@ -96,11 +97,10 @@ class Mention(Struct, frozen=True):
         return number.endswith(token) or bool(re.fullmatch(r"inv(?:oice)?\d+", token))
 
 
-def mentions_in(text: str, today: date) -> list[Mention]:
+def mentions_in(text: str) -> list[Mention]:
     """In `plain` text: each token with a digit in it that is no date, amount, quantity or other kind of number."""
-    text = without_dates(text, today)
-    for each in sums_in(text):
-        text = text[: each.start] + " " * (each.end - each.start) + text[each.end :]
+    text = without_dates(text)
+    text = _AMOUNT.sub(lambda figure: " " if _is_money(figure) else figure[0], text)
     found = []
     for token in _TOKEN.finditer(text):
         before = text[max(0, token.start() - 30) : token.start()]

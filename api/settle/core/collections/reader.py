@@ -12,17 +12,24 @@ from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import mentions_in, plain, resolve, sums_in
 from settle.core.collections.messages import Intent
 from settle.core.collections.records import DisputeKind
+from settle.core.collections.skimming import alarm, is_weighty, sentences
 from settle.core.receivables import Invoice
 
 LONGEST_READ = 4_000  # characters; a longer mail is never routine
 JUST_SENT = timedelta(3)
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\bno\.)(?<!\binv\.)(?<!p\.o\.)(?<!\bmr\.)(?<!\bms\.)(?<!\brs\.)\s+(?!\d{1,2}\b(?! of| \w+s\b))|;\s+"
-)
 _TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
 _LEAD_IN = re.compile(
     r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check))\b)"
 )
+_SEEMS: dict[Intent, str] = {
+    "promise": "promise payment",
+    "paid": "say that it is paid",
+    "copy": "ask for a copy",
+    "statement": "ask for a statement",
+    "missing_po": "ask for an order number",
+    "plan": "ask for a payment plan",
+    "awaiting_approval": "say that it awaits approval",
+}
 _UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|unit price|quoted|agreed|instead of|should (?:be|have been)|total)\b")
 
 
@@ -52,7 +59,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     thread: Sequence[Invoice] = ()  # those in the mail of ours that it answers
 
     def named(self, text: str) -> tuple[Invoice, ...]:
-        found = (resolve(mention, self.invoices) for mention in mentions_in(text, self.written_on))
+        found = (resolve(mention, self.invoices) for mention in mentions_in(text))
         return tuple(dict.fromkeys(invoice for invoice in found if invoice))
 
     @property
@@ -67,57 +74,11 @@ class _Unsure(Exception):
     pass
 
 
-def sentences(text: str) -> list[str]:
-    """Without the greeting, the signature and the small print, and with wrapped lines joined."""
-    kept: list[str] = []
-    signed = wrapped = False
-    for line in (" ".join(line.split()) for line in plain(text).splitlines()):
-        signed = signed or bool(any(kept) and cues.SIGN_OFF.match(line))
-        if signed and not (len(line.split()) > 6 or re.match(r"p\.?s\b", line)):
-            continue
-        if wrapped and line:
-            kept[-1] += f" {line}"
-        else:
-            kept.append(line if any(kept) else cues.GREETING.sub("", line))
-        wrapped = len(line) > 55 and not line.endswith((".", "?", "!", ":"))
-    paragraphs = (each for each in kept if not (cues.SMALL_PRINT.search(each) and len(each) > 80))
-    return [part for each in paragraphs for part in _SENTENCE_END.split(each) if re.search(r"\w", part)]
-
-
-def alarm(text: str) -> str | None:
-    said = " ".join(sentences(text))
-    return next((why for why, pattern in cues.ALARMS if pattern.search(said)), None)
-
-
-def is_weighty(subject: str, text: str, written_on: date) -> bool:
-    """Whether it holds anything that must not be closed as a mere acknowledgement."""
-    said = cues.COURTESY.sub("", " ".join(sentences(text)))
-    patterns = (cues.ASKS, cues.DOUBTS, cues.PROMISE, cues.PAID, *(pattern for _, pattern in cues.DISPUTES))
-    figures = sums_in(said) or dates.days_in(said, written_on)
-    disputed = any(pattern.search(plain(subject)) for _, pattern in cues.DISPUTES)
-    return bool(alarm(text) or "?" in said or figures or disputed or any(each.search(said) for each in patterns))
-
-
-def is_titled_advice(subject: str, text: str) -> bool:
-    return bool(cues.REMITTANCE.search(plain(f"{subject}\n{text}")))
-
-
-def beyond_advice(text: str) -> str | None:
-    """Why a person should read a mail whose remittance advice is already in hand."""
-    said = cues.COURTESY.sub("", " ".join(sentences(text)))
-    claims = any(pattern.search(said) for _, pattern in cues.DISPUTES) or re.search(
-        r"deduct|withh[eo]ld|short.pa", said
-    )
-    if claims or "?" in said or cues.COPY.search(said) or cues.PLAN.search(said):
-        return "Besides a remittance advice, it makes a claim or a request."
-    return None
-
-
 def read(subject: str, text: str, setting: Setting) -> Reading:
     if len(text) > LONGEST_READ:
         return Reading(unsure="It is too long to be routine.")
     subject, said = plain(subject), sentences(text)
-    for mention in mentions_in(f"{subject}\n{' '.join(said)}", setting.written_on):
+    for mention in mentions_in(f"{subject}\n{' '.join(said)}"):
         if mention.called_invoice and len(mention.key) >= 3 and not resolve(mention, setting.invoices):
             return Reading(unsure="It names an invoice that Settle cannot place.")
     if _only_acknowledges(said) and not is_weighty(subject, text, setting.written_on):
@@ -175,9 +136,10 @@ class _Mail:
         )
         return "promise" if ahead and not self._strange(clause) else intent
 
-    def _strange(self, clause: str) -> list[str]:
-        text = dates.without_dates(clause, self.today)
-        return vocabulary.unknown(re.sub(r"\b(?:usd|eur|gbp|inr|dollars)\b", "", text), vocabulary.PROMISING)
+    @staticmethod
+    def _strange(clause: str, intent: Intent = "promise") -> list[str]:
+        text = re.sub(r"^[a-z]+ (?=will (?:send|make|pay|wire|release|process|cut|mail)\b)", "", clause)  # a name
+        return vocabulary.unknown(dates.without_dates(text), vocabulary.KNOWN[intent])
 
     def read(self, unsure: str | None) -> Reading:
         intents = [self._intent(clause) for clause in self.clauses]
@@ -218,6 +180,8 @@ class _Mail:
 
     def _point(self, intent: Intent, clause: str, invoices: tuple[Invoice, ...]) -> Point:
         point = Point(intent=intent, invoices=invoices)
+        if intent in vocabulary.KNOWN and self._strange(clause, intent):
+            raise _Unsure(f"It seems to {_SEEMS[intent]}, in words that Settle is not sure of.")
         if intent == "promise":
             return self._promise(point, clause)
         if intent == "dispute":
@@ -234,18 +198,11 @@ class _Mail:
             r"correct|revis|amend|updat|address|name|wrong|new ", self.whole
         ):
             raise _Unsure("It asks for an invoice to be changed.")
-        if intent == "copy" and vocabulary.unknown(
-            dates.without_dates(clause, self.today), vocabulary.ASKING_FOR_PAPER
-        ):
-            raise _Unsure("It asks for a document, in words that Settle is not sure of.")
         return point
 
     def _promise(self, point: Point, clause: str) -> Point:
         if cues.HEDGE.search(self.whole) or cues.NEGATED.search(clause) or "?" in clause:
             raise _Unsure("It speaks of paying, but not firmly.")
-        strange = self._strange(clause)
-        if len(strange) > 1 or vocabulary.NOT_A_PROMISE.intersection(strange):
-            raise _Unsure("It speaks of paying, in words that Settle is not sure of.")
         afterwards = " ".join(each for each in self.clauses[self.clauses.index(clause) + 1 :] if not self._intent(each))
         if cues.DOUBTS.search(afterwards):
             raise _Unsure("It speaks of paying, and then qualifies it.")
@@ -269,7 +226,9 @@ class _Mail:
                 raise _Unsure("The amount that it gives is not what is open.")
 
     def _dispute(self, point: Point, clause: str) -> Point:
-        if cues.NO_DISPUTE.search(self.whole) or re.match(r"(?:if|should|in case)\b", clause):
+        if cues.NO_DISPUTE.search(self.whole) or re.match(
+            r"(?:if|should|in case|is|are|was|were|did|do|can|could)\b", clause
+        ):
             raise _Unsure("It mentions a problem, but may not be disputing anything.")
         kind = next(kind for kind, pattern in cues.DISPUTES if pattern.search(clause))
         if cues.ELSEWHERE.search(re.sub(r"(?:at|to|in|reached) our \w+", "", clause)) or (
@@ -352,12 +311,12 @@ def _intent(clause: str) -> Intent | None:
 def _is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
     """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
     if "dispute" in intents and re.search(
-        r"\b(?:adjust|charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
+        r"\b(?:agreed|adjust|charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
     ):
         return False
     if (
         "promise" in intents
-        and re.search(r"\b(?:apolog\w+|sorry)\b", clause)
+        and re.search(r"\b(?:apolog\w+|sorry|my mistake)\b", clause)
         and not re.search(r"[?\d]|\bbut\b", clause)
     ):
         return False

@@ -25,6 +25,7 @@ FURTHEST_PROMISE = timedelta(45)
 PROMISES_TAKEN = 2  # for one invoice; whoever needs a third is stalling
 SHORT_WAIT = timedelta(7)
 MOST_ANSWERS = 5  # to one customer in SHORT_WAIT, so that two robots cannot keep each other talking
+_ANSWERED = ("copy", "statement", "missing_po", "plan")
 _CAUSES: dict[Intent, Cause] = {
     "dispute": "disputed",
     "copy": "never_received",
@@ -73,7 +74,8 @@ def respond(books: Books, response: Response) -> list[Decision]:
         decisions.append(decide(books, replace(basis, action=action, rule=rule, reason=reason, **sure)))
         basis = replace(basis, models=())  # the cost of a reading counts once
 
-    for point in reading.points:
+    # Nothing is sent or conceded on a mail that a person has yet to read. What only pauses the chase is still noted.
+    for point in (each for each in reading.points if not (reading.unsure and each.intent in _ANSWERED)):
         try:
             for action in _actions(books, message, point):
                 propose(action, point.intent, _REASONS[point.intent])

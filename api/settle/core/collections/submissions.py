@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settle.core.cash.refunds import GiveRefund
-from settle.core.collections import cues, dates, reader
+from settle.core.collections import cues, dates, reader, skimming
 from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import plain
 from settle.core.collections.reader import Point, Reading, Setting
@@ -89,7 +89,7 @@ def accept(submission: Submission, shown: Shown, subject: str, text: str, settin
     checker = _Checker(shown, plain(f"{subject}\n{text}"), setting.written_on, by_rules)
     found = [each for step in submission.actions for each in checker.check(step)]
     points = tuple(dict.fromkeys(each for each in found if isinstance(each, Point)))
-    unsure = reader.alarm(text) or _overlooked(points, by_rules, checker.text)
+    unsure = skimming.alarm(text) or _overlooked(points, by_rules, checker.text)
     if any(step.action == "escalate" for step in submission.actions):
         unsure = unsure or "The model asked for a person to read it."
     unasked_plan = any(point.intent == "plan" for point in points) and not cues.PLAN.search(checker.text)

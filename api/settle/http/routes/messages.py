@@ -114,7 +114,7 @@ def download_enclosure(call: Call, id: Id, position: Position) -> Stream:
 
 
 @route("POST", "/v1/messages/{id:str}/resolve", needs="work")
-def resolve_message(call: Call, id: Id, data: WithReason) -> MessageView:
+def resolve_message(call: Call, id: Id, data: WithReason) -> Message:
     """Says that a person has read a waiting mail and dealt with it, so that reminders may resume."""
     with call.writing() as books:
         message = books.get(Message, id)
@@ -123,11 +123,11 @@ def resolve_message(call: Call, id: Id, data: WithReason) -> MessageView:
         books.event("message.resolved", note=data.reason)
         message = books.update(message, status="read")
         work.close_keys(books, [work_key(id)], data.reason)
-    return message_views(call.session, [message])[0]
+    return message
 
 
 @route("POST", "/v1/messages/{id:str}/vouch", needs="configure")
-def vouch_for_message(call: Call, id: Id, data: Vouching) -> MessageView:
+def vouch_for_message(call: Call, id: Id, data: Vouching) -> Message:
     """Says whose a blocked or waiting mail is, so that the next run reads it. Its words are still screened."""
     with call.writing() as books:
         message, customer = books.get(Message, id), books.get(Customer, data.customer_id)
@@ -138,7 +138,7 @@ def vouch_for_message(call: Call, id: Id, data: Vouching) -> MessageView:
         message = books.update(message, status="new", vouched_by=books.actor, customer_id=owner)
         blocks = (f"blocked:{decision.id}" for decision in books.find(Decision, message_id=id))
         work.close_keys(books, [work_key(id), *blocks], data.reason)
-    return message_views(call.session, [message])[0]
+    return message
 
 
 @route("POST", "/v1/erasures", needs="administer")

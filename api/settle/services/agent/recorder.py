@@ -4,6 +4,7 @@ Conversations move in step, a few side by side, so that the chain's order never 
 """
 
 import hashlib
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,10 +24,11 @@ from settle.core.books import Books
 from settle.core.collections.messages import Message
 from settle.core.collections.model_calls import ModelCall, Purpose
 from settle.core.decisions import ModelUse
-from settle.core.errors import Invalid
+from settle.core.errors import Invalid, Unavailable
 from settle.services.pipeline import Run
 from settle.store import model_spend
 
+log = logging.getLogger(__name__)
 SIDE_BY_SIDE = 8
 T = TypeVar("T")
 Conversation = Generator[Request, Reply, T]  # yields what to ask, is sent each usable reply, and returns its result
@@ -117,6 +119,11 @@ def consult(run: Run, purpose: Purpose, conversations: dict[str, Conversation[T]
                     asking[subject] = conversations[subject].send(wire.understand(exchange.output.reply.encode()))
                 except StopIteration as end:
                     done[subject] = Consulted(end.value, uses[subject])
+                except Unavailable:
+                    raise
+                except Exception:  # whatever a model says, it stops no run
+                    log.exception("could not follow the model on %s", subject)
+                    done[subject] = Consulted(None, uses[subject], "The model's answer could not be followed.")
     return {subject: done[subject] for subject in subjects}
 
 

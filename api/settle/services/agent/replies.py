@@ -1,12 +1,13 @@
 """Reading the mail that passed the guardrails, cheapest first: the rules' sure things, the router, then the model."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from settle.core.books import Books
-from settle.core.collections import hints, reader
+from settle.core.collections import hints, reader, skimming
 from settle.core.collections.intake import settings_of
 from settle.core.collections.messages import Message, words_of
 from settle.core.collections.model_calls import Purpose
@@ -27,6 +28,7 @@ from settle.store import jobs
 from settle.store.database import Database
 from settle.store.jobs import Job
 
+log = logging.getLogger(__name__)
 LONGEST_ROUTED = 600  # characters
 PER_COMMIT = 40
 _ROUTINE = Reading((Point(intent="acknowledgement"),))
@@ -76,7 +78,15 @@ def _unread(run: Run) -> list[tuple[Case, Response]]:
         )
         for it in messages
     ]
-    return [(it, by_rules(it.message, reader.read(it.words.subject, it.words.text, it.setting))) for it in cases]
+    return [(it, by_rules(it.message, _by_rules(it))) for it in cases]
+
+
+def _by_rules(case: Case) -> Reading:
+    try:
+        return reader.read(case.words.subject, case.words.text, case.setting)
+    except Exception:
+        log.exception("could not read %s", case.message.id)
+        return Reading(unsure="Settle met a fault of its own in reading it.")
 
 
 def _purposes(case: Case) -> tuple[Purpose, ...]:
@@ -85,7 +95,7 @@ def _purposes(case: Case) -> tuple[Purpose, ...]:
     bland = len(words.text) <= LONGEST_ROUTED and not (words.enclosures or any(map(str.isdigit, words.text)))
     return (
         ("router", "agent")
-        if bland and not reader.is_weighty(words.subject, words.text, case.message.dated_on)
+        if bland and not skimming.is_weighty(words.subject, words.text, case.message.dated_on)
         else ("agent",)
     )
 

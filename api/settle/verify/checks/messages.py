@@ -8,6 +8,7 @@ from settle.core.receivables import Customer, Invoice
 from settle.verify.check import Check, Moment, require
 
 TEXTS_PER_READ = 500
+_TOTALLED = ("reminder", "statement")
 _FIXED = ("kind", "to", "subject", "text_blob", "attachments", "invoice_ids", "balances", "decision_id")
 
 
@@ -20,7 +21,7 @@ class Messages(Check):
         self.customers: dict[str, Customer] = {}
         self.providers: dict[str, str | None] = {}  # where each fee contract sends disputes
         self.open: dict[str, Invoice] = {}
-        self.unread: list[tuple[Mail, list[str]]] = []  # with what each one's text must say
+        self.unread: list[tuple[str, str, list[str]]] = []  # a mail, a blob of it, and what that must say
 
     def see(self, moment: Moment) -> None:
         for customer in moment.rows(Customer):
@@ -41,11 +42,11 @@ class Messages(Check):
             self.finish(moment)
 
     def finish(self, moment: Moment) -> None:
-        texts = moment.blobs.read_blobs(mail.text_blob for mail, _ in self.unread) if self.unread else {}
-        for mail, figures in self.unread:
-            text = texts.get(mail.text_blob, b"").decode()
+        texts = moment.blobs.read_blobs(name for _, name, _ in self.unread) if self.unread else {}
+        for mail_id, name, figures in self.unread:
+            text = texts.get(name, b"").decode()
             for figure in figures:
-                require(figure in text, mail.id, f"Its text does not state {figure}, as the books did.")
+                require(figure in text, mail_id, f"It does not state {figure}, as the books did.")
         self.unread = []
 
     def _queued(self, moment: Moment, mail: Mail) -> None:
@@ -55,11 +56,18 @@ class Messages(Check):
             decided = decision and decision.status == "executed" and decision.id == mail.decision_id
             require(decided, mail.id, "No decision allowed this mail.")
         invoices = self._true_now(moment, mail)
+        figures = [format_money(each.open_amount, each.currency) for each in invoices]
+        if mail.kind in _TOTALLED:
+            require(
+                invoices and len(invoices) == len(mail.invoice_ids), mail.id, "It names an invoice with no balance."
+            )
+            for currency in {each.currency for each in invoices}:
+                figures.append(
+                    format_money(sum(it.open_amount for it in invoices if it.currency == currency), currency)
+                )
+            self.unread += ((mail.id, attachment.blob, figures) for attachment in mail.attachments)
         if invoices:
-            figures = [
-                text for each in invoices for text in (each.number, format_money(each.open_amount, each.currency))
-            ]
-            self.unread.append((mail, figures))
+            self.unread.append((mail.id, mail.text_blob, [*figures, *(each.number for each in invoices)]))
 
     def _changed(self, moment: Moment, before: Mail, mail: Mail) -> None:
         same = all(getattr(before, field) == getattr(mail, field) for field in _FIXED)

@@ -1,0 +1,57 @@
+"""A mail's sentences, and what can be told from them at a glance."""
+
+import re
+from datetime import date
+
+from settle.core.collections import cues, dates
+from settle.core.collections.mentions import plain, sums_in
+
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bno\.)(?<!\binv\.)(?<!p\.o\.)(?<!\bmr\.)(?<!\bms\.)(?<!\brs\.)\s+(?!\d{1,2}\b(?! of| \w+s\b))|;\s+"
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Without the greeting, the signature and the small print, and with wrapped lines joined."""
+    kept: list[str] = []
+    signed = wrapped = False
+    for line in (" ".join(line.split()) for line in plain(text).splitlines()):
+        signed = signed or bool(any(kept) and cues.SIGN_OFF.match(line))
+        if signed and not (len(line.split()) > 6 or re.match(r"p\.?s\b", line)):
+            continue
+        if wrapped and line:
+            kept[-1] += f" {line}"
+        else:
+            kept.append(line if any(kept) else cues.GREETING.sub("", line))
+        wrapped = len(line) > 55 and not line.endswith((".", "?", "!", ":"))
+    paragraphs = (each for each in kept if not (cues.SMALL_PRINT.search(each) and len(each) > 80))
+    return [part for each in paragraphs for part in _SENTENCE_END.split(each) if re.search(r"\w", part)]
+
+
+def alarm(text: str) -> str | None:
+    said = " ".join(sentences(text))
+    return next((why for why, pattern in cues.ALARMS if pattern.search(said)), None)
+
+
+def is_weighty(subject: str, text: str, written_on: date) -> bool:
+    """Whether it holds anything that must not be closed as a mere acknowledgement."""
+    said = cues.COURTESY.sub("", " ".join(sentences(text)))
+    patterns = (cues.ASKS, cues.DOUBTS, cues.PROMISE, cues.PAID, *(pattern for _, pattern in cues.DISPUTES))
+    figures = sums_in(said) or dates.days_in(said, written_on)
+    disputed = any(pattern.search(plain(subject)) for _, pattern in cues.DISPUTES)
+    return bool(alarm(text) or "?" in said or figures or disputed or any(each.search(said) for each in patterns))
+
+
+def is_titled_advice(subject: str, text: str) -> bool:
+    return bool(cues.REMITTANCE.search(plain(f"{subject}\n{text}")))
+
+
+def beyond_advice(text: str) -> str | None:
+    """Why a person should read a mail whose remittance advice is already in hand."""
+    said = cues.COURTESY.sub("", " ".join(sentences(text)))
+    claims = any(pattern.search(said) for _, pattern in cues.DISPUTES) or re.search(
+        r"deduct|withh[eo]ld|short.pa", said
+    )
+    if claims or "?" in said or cues.COPY.search(said) or cues.PLAN.search(said):
+        return "Besides a remittance advice, it makes a claim or a request."
+    return None
