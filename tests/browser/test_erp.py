@@ -91,7 +91,7 @@ def test_what_waits_is_downloaded_and_marked_as_posted(found, visit, look):
 def test_a_customer_that_is_here_twice_is_merged(found, visit, look):
     org = found()
     load(org, "2026-03-01", row("1041", QUARRY, 900_00), row("1047", "Quarry Lane Bldrs", 815_50))
-    page = visit(org, f"/customers?id={org.one('customers', 'erp:Quarry Lane Bldrs')['id']}")
+    page = visit(org, f"/customers/{org.one('customers', 'erp:Quarry Lane Bldrs')['id']}")
     page.get_by_role("button", name="Merge into another customer").click()
     page.get_by_role("dialog").get_by_role("button", name=QUARRY).click()
     expect(page.get_by_text("Invoices: 1")).to_be_visible()

@@ -48,6 +48,18 @@ def test_lines_that_a_statement_loaded_are_not_loaded_again(connect, org, fake):
     assert (connect().loaded(), len(org.all("bank-accounts"))) == (fake.expected(), 1)
 
 
+@plaid
+def test_a_statement_loaded_after_the_feed_adds_only_what_the_feed_lacks(connect, org, fake):
+    fake.new_thing(250_00, text="ACH HARBOUR FOODS")
+    link = connect()
+    text = "Date,Description,Amount\n2026-03-10,ACH HARBOUR FOODS,250.00\n2026-03-11,WIRE OXBOW,70.00\n"
+    started = org.call("POST", "/imports", files={"file": ("march.csv", text.encode())}, data={"kind": "bank"})
+    assert org.wait("imports", started["id"])["status"] == "done"
+    fake.new_thing(70_00, on="2026-03-11", text="WIRE OXBOW")
+    link.sync()
+    assert link.loaded() == [70_00, 250_00]
+
+
 @pytest.mark.parametrize("service", ["plaid", "quickbooks"])
 def test_a_sign_in_is_finished_once_and_only_by_whoever_began_it(org, fake):
     url = org.post("/connections", service=fake.service, credentials=fake.credentials)["sign_in_url"]

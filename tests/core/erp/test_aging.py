@@ -52,6 +52,14 @@ def test_the_first_aging_is_the_opening_balance_with_all_that_it_holds(found):
     assert parents == {f"{QUARRY}:Dock Street": f"erp:{QUARRY}"}
 
 
+def test_an_aging_with_only_due_dates_counts_from_its_own_date(found):
+    org, due = found(), {"issued": "2026-03-20", "due_on": date(2026, 3, 20)}
+    rows = [row("", CAFE, 100_00, **due), row("2", CAFE, 50_00, **due)]
+    load(org, "2026-03-01", *rows)
+    load(org, "2026-03-10", rows[0])
+    assert (org.aging("2026-03-01"), org.aging("2026-03-10"), len(org.all("invoices"))) == (150_00, 100_00, 2)
+
+
 def test_a_repeated_or_older_export_changes_nothing(org):
     assert planned(org, "2026-03-01", *reversed(BOOK)).steps == []
     older = planned(org, "2026-02-15", row("900", CAFE, 5_00))

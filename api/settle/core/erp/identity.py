@@ -65,6 +65,7 @@ SAME_CUSTOMER: list[tuple[str, Test]] = [
     ("who number issued_on amount", _always),
     ("who number issued_on open_amount", _always),
     ("who number issued_on", _numbered),
+    ("who number due_on amount", _always),
     ("who number due_on", _numbered),
     ("who digits issued_on amount", _always),
     ("who number amount", _redated),

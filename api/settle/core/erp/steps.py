@@ -110,7 +110,11 @@ class AddDocument(Step, frozen=True, kw_only=True):
 
     def _invoice(self, books: Books, customer_id: str, source_id: str) -> None:
         row = self.row
-        item = InvoiceIn(due_on=row.due_on, po_number=row.po_number, **self._terms())
+        terms = self._terms()
+        # A file with only due dates gives those for both, yet what an aging lists was there by its date.
+        if self.as_of and row.issued_on == row.due_on > self.as_of:
+            terms["issued_on"] = self.as_of
+        item = InvoiceIn(due_on=row.due_on, po_number=row.po_number, **terms)
         booked = row.open_amount if self.opening else item.amount
         against: ledger.Account = "opening_balance" if self.opening else "sales"
         invoice = add_invoice(books, item, customer_id, open_amount=booked, against=against, import_id=source_id)
