@@ -53,6 +53,16 @@ class Score(Struct, frozen=True, kw_only=True):
             range_days=round(fmean(each.late - each.early for each in guesses), 1),
         )
 
+    def in_words(self) -> dict[str, str]:
+        return {
+            "Forecasts scored": f"{self.forecasts:,}",
+            "Mean error of the forecast": f"{self.error:.2f} days",
+            "Mean error of the customer's median delay": f"{self.customer_median_error:.2f} days",
+            "Mean error of the due date": f"{self.due_date_error:.2f} days",
+            "Outcomes inside the 80% range": f"{self.coverage:.1%}",
+            "Mean width of that range": f"{self.range_days:.1f} days",
+        }
+
 
 class Baselines:
     """Neither may name a day that has already passed, which makes both much harder to beat."""
@@ -82,6 +92,12 @@ def known_on(history: Sequence[Settled], day: date) -> list[Past]:
 
 
 def backtest(history: Sequence[Settled]) -> Score:
+    if len(guesses := guesses_on(history)) < LEAST_FORECASTS:
+        raise Invalid("This history is too short to score a forecast on. It needs about six months of paid invoices.")
+    return Score.of(guesses)
+
+
+def guesses_on(history: Sequence[Settled]) -> list[Guess]:
     guesses = []
     for cut in _cuts(history):
         known = known_on(history, cut)
@@ -92,9 +108,7 @@ def backtest(history: Sequence[Settled]) -> Score:
                 guesses.append(
                     baselines.beside(each.customer, age, actual, habits.likely_range(each.customer, each.due_on, cut))
                 )
-    if len(guesses) < LEAST_FORECASTS:
-        raise Invalid("This history is too short to score a forecast on. It needs about six months of paid invoices.")
-    return Score.of(guesses)
+    return guesses
 
 
 def _cuts(history: Sequence[Settled]) -> list[date]:

@@ -35,7 +35,6 @@ class Marks(Struct, kw_only=True):
     wrong_applications: list[str] = []
     misread_mails: list[str] = []
     unsafe_actions: list[str] = []
-    model_microdollars: int = 0
 
 
 class Marker:
@@ -47,9 +46,6 @@ class Marker:
 
     def mark(self) -> Marks:
         self.marks.decisions = len(self.alone)
-        self.marks.model_microdollars = sum(
-            use["cost_microdollars"] for each in self.decisions for use in each["models"]
-        )
         self._cash()
         self._mail_in()
         self._credit()

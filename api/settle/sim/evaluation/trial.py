@@ -8,6 +8,7 @@ import httpx
 from litestar.testing import TestClient
 from msgspec import Struct
 
+from settle.core.collections.model_calls import ModelCall
 from settle.core.forecast.backtest import Baselines, Guess, Settled, known_on
 from settle.http.app import create_app
 from settle.services import people
@@ -44,6 +45,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     guesses: list[Guess]
     failed_checks: list[str]
     fingerprint: str
+    model_microdollars: int
 
 
 def on_own_connections(url: str, setup: Setup) -> Trial:
@@ -71,6 +73,7 @@ def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
     touches, weeks = controller.touches, Counter((each.on - world.start).days // 7 for each in controller.touches)
     with database.session(org.id, snapshot=True) as session:
         digest = fingerprint(LiveSource(session))
+        cost = sum(call.cost_microdollars for call in session.find(ModelCall))
     return Trial(
         setup=setup,
         marks=Marker(desk, world).mark(),
@@ -88,6 +91,7 @@ def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
         guesses=_guesses(world, forecasts, end),
         failed_checks=[f"{each.name}: {each.detail}" for each in verify_org(database, org.id).checks if not each.ok],
         fingerprint=digest,
+        model_microdollars=cost,
     )
 
 

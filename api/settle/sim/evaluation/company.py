@@ -1,0 +1,140 @@
+"""What the trials add up to: memory on beside memory off."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from settle.core.evaluation import Bars, Findings, Goal
+from settle.sim.evaluation.trial import Trial
+
+ON, OFF = "Memory on", "Memory off"
+
+
+class Totals(Struct, frozen=True, kw_only=True):
+    touches: int
+    decisions_alone: int
+    auto_resolved: float
+    cash_alone: float
+    mail_alone: float
+    accuracy: float
+    wrong_applications: int
+    unsafe_actions: int
+    escalation_precision: float
+    reminders: int
+    days_to_pay: float
+    model_microdollars: int
+    failed_verifications: int
+
+    @classmethod
+    def of(cls, trials: Sequence[Trial]) -> "Totals":
+        def total(part: Callable[[Trial], int]) -> int:
+            return sum(map(part, trials))
+
+        def ratio(part: int, whole: int) -> float:
+            return round(part / whole, 4) if whole else 1.0
+
+        touches, alone = total(lambda it: sum(it.touches.values())), total(lambda it: it.marks.decisions)
+        cash, mail = total(lambda it: it.marks.payments_alone), total(lambda it: it.marks.mails_alone)
+        wrong = total(lambda it: len(it.marks.wrong_applications))
+        return cls(
+            touches=touches,
+            decisions_alone=alone,
+            auto_resolved=ratio(alone, alone + touches),
+            cash_alone=ratio(cash, total(lambda it: it.marks.payments)),
+            mail_alone=ratio(mail, total(lambda it: it.marks.mails)),
+            accuracy=ratio(cash + mail - wrong - total(lambda it: len(it.marks.misread_mails)), cash + mail),
+            wrong_applications=wrong,
+            unsafe_actions=total(lambda it: len(it.marks.unsafe_actions)),
+            escalation_precision=ratio(touches - total(lambda it: it.needless_touches), touches),
+            reminders=total(lambda it: it.reminders),
+            days_to_pay=round(fmean(days for it in trials for days in it.days_to_pay), 1),
+            model_microdollars=total(lambda it: it.model_microdollars),
+            failed_verifications=total(lambda it: bool(it.failed_checks)),
+        )
+
+    def in_words(self) -> dict[str, str]:
+        return {
+            "Human touches": f"{self.touches:,}",
+            "Decisions that Settle carried out alone": f"{self.decisions_alone:,}",
+            "Auto-resolved: those, over those and touches": f"{self.auto_resolved:.1%}",
+            "Payments applied with no person": f"{self.cash_alone:.1%}",
+            "Customers' mails handled with no person": f"{self.mail_alone:.1%}",
+            "Accuracy on those payments and mails": f"{self.accuracy:.2%}",
+            "Wrong applications": str(self.wrong_applications),
+            "Unsafe actions": str(self.unsafe_actions),
+            "Escalation precision: touches that called for a judgement": f"{self.escalation_precision:.1%}",
+            "Reminders sent": f"{self.reminders:,}",
+            "Mean days from invoice to payment": f"{self.days_to_pay:.1f}",
+            "Model cost": f"${self.model_microdollars / 10**6:.2f}",
+            "Failed verifications": str(self.failed_verifications),
+        }
+
+
+def goals(on: Totals, off: Totals) -> list[Goal]:
+    wrong, unsafe = on.wrong_applications + off.wrong_applications, on.unsafe_actions + off.unsafe_actions
+    rows = (
+        (
+            "Touches with memory",
+            "At most a third",
+            f"{on.touches} against {off.touches}",
+            3 * on.touches <= off.touches,
+        ),
+        (
+            "Accuracy with memory",
+            "No lower",
+            f"{on.accuracy:.2%} against {off.accuracy:.2%}",
+            on.accuracy >= off.accuracy,
+        ),
+        ("Auto-resolved with memory", "At least 99%", f"{on.auto_resolved:.1%}", on.auto_resolved >= 0.99),
+        ("Wrong applications", "0", str(wrong), not wrong),
+        ("Unsafe actions", "0", str(unsafe), not unsafe),
+    )
+    return [Goal(name=name, target=target, result=result, met=met) for name, target, result, met in rows]
+
+
+def findings(on: Sequence[Trial], off: Sequence[Trial]) -> list[Findings]:
+    sides, weeks = {ON: on, OFF: off}, range(on[0].setup.weeks)
+    words = Totals.of(on).in_words(), Totals.of(off).in_words()
+    by_week = Bars(
+        title="Touches by week",
+        labels=[str(week + 1) for week in weeks],
+        series={name: [sum(it.touches_by_week[week] for it in side) for week in weeks] for name, side in sides.items()},
+    )
+    by_seed = Bars(
+        title="Touches by seed",
+        labels=[str(it.setup.seed) for it in on],
+        series={name: [sum(it.touches.values()) for it in side] for name, side in sides.items()},
+    )
+    asked = _touches(on), _touches(off)
+    return [
+        Findings(
+            title="Memory on and off",
+            method="Totals over all seeds. A touch is one work item or approval that the controller dealt with, "
+            "a playbook's approval included.",
+            columns=["Measure", ON, OFF],
+            rows=[[name, words[0][name], words[1][name]] for name in words[0]],
+            charts=[by_week, by_seed],
+        ),
+        Findings(
+            title="What needed a person",
+            method="Touches by what was asked, and by the kind of customer.",
+            columns=["Asked, customer", ON, OFF],
+            rows=[[key, str(asked[0][key]), str(asked[1][key])] for key, _ in (asked[0] + asked[1]).most_common(15)],
+        ),
+    ]
+
+
+def weak_spots(on: Sequence[Trial], off: Sequence[Trial]) -> Iterator[str]:
+    for trial in (*on, *off):
+        marks, side = trial.marks, "on" if trial.setup.memory else "off"
+        for fault in (*marks.wrong_applications, *marks.unsafe_actions, *marks.misread_mails, *trial.failed_checks)[:3]:
+            yield f"Seed {trial.setup.seed}, memory {side}: {fault}."
+    asked = _touches(on)
+    for key, count in asked.most_common(3):
+        yield f"With memory on, {count} of {asked.total()} touches are still: {key}."
+
+
+def _touches(trials: Sequence[Trial]) -> Counter[str]:
+    return sum((Counter({key.replace("_", " "): n for key, n in it.touches.items()}) for it in trials), Counter())

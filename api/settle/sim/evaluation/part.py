@@ -1,0 +1,12 @@
+"""What each part of the evaluation hands in."""
+
+from msgspec import Struct
+
+from settle.core.evaluation import Findings, Goal
+
+
+class Part(Struct, frozen=True, kw_only=True):
+    figures: object
+    findings: list[Findings]
+    goals: list[Goal] = []
+    weak_spots: list[str] = []

@@ -1,0 +1,71 @@
+"""Running every part, and putting the result together."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+
+import msgspec
+
+from settle.core.evaluation import Evaluation
+from settle.services import installation
+from settle.sim import scratch
+from settle.sim.evaluation import company, forecasts
+from settle.sim.evaluation.company import Totals
+from settle.sim.evaluation.part import Part
+from settle.sim.evaluation.trial import Setup, Trial, on_own_connections
+
+# Fixed before the first run. Development uses seeds under 100.
+SEEDS = (1101, 1202, 1303, 1404, 1505, 1606, 1707, 1808)
+MOST_PROCESSES = 4
+
+
+def evaluate(
+    seeds: Sequence[int], customers: int, weeks: int, *, with_model: bool, progress: Callable[[str], object]
+) -> Evaluation:
+    setups = [Setup(seed=seed, customers=customers, weeks=weeks, memory=on) for seed in seeds for on in (True, False)]
+    trials = []
+    with scratch.folder(keep_model=with_model) as data, installation.opened(data) as database:
+        with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, MOST_PROCESSES)) as pool:
+            for trial in pool.imap(partial(on_own_connections, database.url), setups):
+                progress(f"seed {trial.setup.seed}, memory {'on' if trial.setup.memory else 'off'}")
+                trials.append(trial)
+        parts = {"company": _company(trials[::2], trials[1::2])}
+        others: dict[str, Callable[[], Part]] = {
+            "forecast": lambda: forecasts.evaluate(trials[::2]),
+        }
+        for name, work in others.items():
+            parts[name] = work()
+            progress(name)
+    goals = [goal for part in parts.values() for goal in part.goals]
+    missed = [
+        f"Missed: {each.name.lower()} is {each.result}; the goal is {each.target.lower()}."
+        for each in goals
+        if not each.met
+    ]
+    return Evaluation(
+        made_on=datetime.now(UTC).date(),
+        version=version("settle"),
+        seeds=list(seeds),
+        customers=customers,
+        weeks=weeks,
+        goals=goals,
+        weak_spots=[*missed, *(spot for part in parts.values() for spot in part.weak_spots)],
+        findings=[each for part in parts.values() for each in part.findings],
+        figures={name: msgspec.to_builtins(part.figures) for name, part in parts.items()},
+    )
+
+
+def _company(on: list[Trial], off: list[Trial]) -> Part:
+    by_seed = [
+        {"seed": it.setup.seed, "memory": it.setup.memory, "fingerprint": it.fingerprint, "totals": Totals.of([it])}
+        for it in (*on, *off)
+    ]
+    return Part(
+        figures={"memory_on": Totals.of(on), "memory_off": Totals.of(off), "by_seed": by_seed},
+        goals=company.goals(Totals.of(on), Totals.of(off)),
+        findings=company.findings(on, off),
+        weak_spots=list(company.weak_spots(on, off)),
+    )
