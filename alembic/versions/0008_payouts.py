@@ -54,6 +54,7 @@ def _payouts() -> None:
         "(provider, booked_on) WHERE kind = 'deposit'",
         "(seq)",
     )
+    record_table("explanations", "work_item_id text NOT NULL, basis text NOT NULL, text_blob text", "(work_item_id)")
 
 
 def _fees() -> None:

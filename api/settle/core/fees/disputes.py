@@ -13,7 +13,7 @@ from settle.core.errors import Conflict, Invalid
 from settle.core.events import canonical
 from settle.core.fees import wording
 from settle.core.fees.contracts import Terms
-from settle.core.fees.findings import move, question_key
+from settle.core.fees.findings import move, question, question_key
 from settle.core.fees.records import CONFIDENCE, FeeContract, Finding
 from settle.core.money import format_money
 from settle.core.outbox import Attachment, Mail, Mailing, queue_mail
@@ -145,19 +145,6 @@ class AskOwner(Action, frozen=True, kw_only=True):
 
     def execute(self, books: Books, decision: Decision) -> None:
         work.raise_needs(books, [question(move(books, books.get(Finding, self.finding_id), status="asked"))])
-
-
-def question(finding: Finding) -> Need:
-    amount = format_money(finding.amount, finding.currency)
-    return Need(
-        kind="fee_question",
-        key=question_key(finding),
-        title=f"Should we dispute {amount} on {finding.provider} order {finding.order_id}?",
-        detail=f"{wording.explain(finding)} Nothing is filed unless you say so.",
-        amount=finding.amount,
-        currency=finding.currency,
-        subject_id=finding.id,
-    )
 
 
 def _evidence(findings: Sequence[Finding]) -> tuple[Evidence, ...]:

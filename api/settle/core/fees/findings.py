@@ -5,6 +5,7 @@ from typing import Any
 
 from settle.core import ledger, work
 from settle.core.books import Books
+from settle.core.fees import wording
 from settle.core.fees.audit import ROUNDING, Claim
 from settle.core.fees.records import Finding, FindingStatus
 from settle.core.money import format_money
@@ -15,6 +16,23 @@ Pair = tuple[Finding | None, Claim | None]
 
 def question_key(finding: Finding) -> str:
     return f"fee-question:{finding.id}"
+
+
+def _changed_key(finding: Finding) -> str:
+    return f"fee-changed:{finding.id}"
+
+
+def question(finding: Finding) -> Need:
+    amount = format_money(finding.amount, finding.currency)
+    return Need(
+        kind="fee_question",
+        key=question_key(finding),
+        title=f"Should we dispute {amount} on {finding.provider} order {finding.order_id}?",
+        detail=f"{wording.explain(finding)} Nothing is filed unless you say so.",
+        amount=finding.amount,
+        currency=finding.currency,
+        subject_id=finding.id,
+    )
 
 
 def move(books: Books, finding: Finding, **changes: Any) -> Finding:
@@ -74,8 +92,12 @@ def record(books: Books, pairs: Sequence[Pair]) -> None:
             assert claim
             books.put(Finding(id=books.new_id(Finding), status=_fresh(claim), found_on=books.today, **_facts(claim)))
         elif (finding := latest[stale.id]).filed_on:
-            needs += _follow_up(books, finding, claim)
-        elif _revise(books, finding, claim).status != "asked" and finding.status == "asked":
+            changed = _follow_up(books, finding, claim)
+            needs += changed
+            answered += [] if changed else [_changed_key(finding)]
+        elif (revised := _revise(books, finding, claim)).status == "asked":
+            needs.append(question(revised))
+        elif finding.status == "asked":
             answered.append(question_key(finding))
     work.raise_needs(books, needs)
     if answered:
@@ -126,12 +148,12 @@ def _follow_up(books: Books, finding: Finding, claim: Claim | None) -> list[Need
         move(books, finding, status=status, recovered_on_statements=max(claim.repaid - finding.repaid, 0))
     elif finding.status == "filed":
         move(books, finding, status="withdrawn")
-    if finding.status != "filed" or abs(supported - finding.amount) <= ROUNDING:
+    if finding.status in ("recovered", "abandoned") or abs(supported - finding.amount) <= ROUNDING:
         return []
     filed, now = format_money(finding.amount, finding.currency), format_money(max(supported, 0), finding.currency)
     need = Need(
         kind="fee_dispute_changed",
-        key=f"fee-changed:{finding.id}",
+        key=_changed_key(finding),
         title=f"The dispute of {finding.provider} order {finding.order_id} has changed since it was filed",
         detail=f"It was filed for {filed} on {finding.filed_on}. The statement and contract now on file support {now}. "
         "Settle does not write again: tell the platform if it needs to know.",

@@ -18,6 +18,7 @@ from settle.core.payouts.makeup import Step, gross_to_net
 from settle.core.payouts.records import Payout
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
+from settle.services.payouts import explaining
 from settle.services.payouts.reconciling import judge, open_payouts
 from settle.store import payouts as queries
 from settle.store.pages import Page, page
@@ -91,7 +92,8 @@ class ExceptionView(Struct, frozen=True, kw_only=True):
     provider: str
     subject: str
     title: str
-    explanation: str
+    explanation: str  # code's wording
+    retold: str | None  # a model's, where one is set and it quoted only what it was given
     amount: int
     currency: str
     evidence: tuple[Evidence, ...]
@@ -103,7 +105,13 @@ class ExceptionView(Struct, frozen=True, kw_only=True):
     resolution: str
 
 
-def exception_view(item: WorkItem) -> ExceptionView:
+def _exception_views(session: Session, items: Sequence[WorkItem]) -> list[ExceptionView]:
+    blobs = {key: each.text_blob for key, each in explaining.current(session, items).items() if each.text_blob}
+    texts = session.read_blobs(blobs.values()) if blobs else {}
+    return [_exception_view(each, texts.get(blobs.get(each.id, ""), b"").decode() or None) for each in items]
+
+
+def _exception_view(item: WorkItem, retold: str | None) -> ExceptionView:
     about = particulars(item)
     return ExceptionView(
         id=item.id,
@@ -113,6 +121,7 @@ def exception_view(item: WorkItem) -> ExceptionView:
         subject=about.subject,
         title=item.title,
         explanation=item.detail,
+        retold=retold,
         amount=item.amount or 0,
         currency=item.currency or "",
         evidence=item.evidence,
@@ -128,12 +137,12 @@ def exception_view(item: WorkItem) -> ExceptionView:
 def exception(session: Session, item_id: str) -> ExceptionView:
     if (item := session.get(WorkItem, item_id)).kind not in ITEM_KINDS:
         raise NotFound(f"There is no payout exception with the id {item_id!r}.")
-    return exception_view(item)
+    return _exception_views(session, [item])[0]
 
 
 def exceptions(session: Session, kind: ExceptionKind | None, **options: Any) -> Page[ExceptionView]:
     found = page(session, WorkItem, kind__in=[PREFIX + kind] if kind else ITEM_KINDS, **options)
-    return Page(items=[exception_view(each) for each in found.items], next_cursor=found.next_cursor)
+    return Page(items=_exception_views(session, found.items), next_cursor=found.next_cursor)
 
 
 class FindingView(Finding, frozen=True, kw_only=True):

@@ -1,0 +1,87 @@
+"""Payouts against the bank lines that they were matched to, and fee claims against the ledger."""
+
+from collections import Counter
+
+from settle.core.decisions import Decision
+from settle.core.fees.records import CONFIDENCE, Finding
+from settle.core.ledger import Allocation, JournalEntry
+from settle.core.outbox import Mail
+from settle.core.payouts.records import Payout
+from settle.core.people import AGENT
+from settle.core.receivables import Payment
+from settle.core.work import WorkItem
+from settle.verify.check import Check, Failure, Moment, require
+
+
+class PayoutLinks(Check):
+    name = "payout_links"
+    proves = "Each payout was matched once, by a decision, to a credit of its amount; any other credit has a work item."
+    watches = (Payout, Payment, WorkItem)
+
+    def __init__(self) -> None:
+        self.unexplained: set[str] = set()
+        self.shown: dict[str, str | None] = {}  # the bank line of each item that is not closed
+
+    def see(self, moment: Moment) -> None:
+        linked = []
+        for payout in moment.rows(Payout):
+            was = before.payment_id if (before := moment.before(payout)) else None
+            if payout.payment_id and payout.payment_id != was:
+                require(was is None, payout.id, "It was matched to a second credit.")
+                linked.append(payout)
+        if linked:
+            self._match(moment, moment.decision, linked)
+        for line in moment.rows(Payment):
+            if line.status == "payout" and line.unapplied_amount:
+                self.unexplained.add(line.id)
+            else:
+                self.unexplained.discard(line.id)
+        for item in moment.rows(WorkItem):
+            if item.status == "closed":
+                self.shown.pop(item.id, None)
+            elif item.payment_id:
+                self.shown[item.id] = item.payment_id
+
+    @staticmethod
+    def _match(moment: Moment, decision: Decision | None, payouts: list[Payout]) -> None:
+        first = payouts[0]
+        if not (decision and decision.status == "executed" and decision.effect == "cash"):
+            raise Failure(first.id, "No decision matched this payout.")
+        alike = all((each.payment_id, each.currency) == (decision.payment_id, decision.currency) for each in payouts)
+        require(alike, first.id, "It was matched to another credit than the one decided.")
+        taken = [each.amount for each in moment.rows(Allocation) if each.kind == "payout"]
+        accepted = decision.params.get("difference", 0) if moment.event.actor != AGENT else 0
+        received = sum(taken) if taken else decision.amount
+        require(received == sum(each.amount for each in payouts) + accepted, first.id, "It does not sum to its credit.")
+
+    def finish(self, moment: Moment) -> None:
+        if unseen := self.unexplained.difference(self.shown.values()):
+            raise Failure(min(unseen), "This credit is matched to no payout, and no work item shows it to anyone.")
+
+
+class FeeClaims(Check):
+    name = "fee_claims"
+    proves = "Each finding was filed once, on its own evidence, and the ledger's fee claims are what is still owed."
+    watches = (Finding, JournalEntry)
+
+    def see(self, moment: Moment) -> None:
+        gaps: Counter[str] = Counter()
+        for entry in moment.rows(JournalEntry):
+            if "fee_claims" in (entry.debit, entry.credit):
+                gaps[entry.source_id] += entry.amount if entry.debit == "fee_claims" else -entry.amount
+        for finding in moment.rows(Finding):
+            before = moment.before(finding)
+            gaps[finding.id] -= finding.outstanding - (before.outstanding if before else 0)
+            if finding.mail_id and finding.mail_id != (before and before.mail_id):
+                self._filed(moment, before, finding)
+        for record_id, gap in gaps.items():
+            require(not gap, record_id, "The ledger's fee claims and this finding part.")
+
+    @staticmethod
+    def _filed(moment: Moment, before: Finding | None, finding: Finding) -> None:
+        require(before and before.mail_id is None, finding.id, "It was filed twice.")
+        decision, mailed = moment.decision, any(each.id == finding.mail_id for each in moment.rows(Mail))
+        if not (decision and decision.effect == "fee_dispute" and mailed and finding.kind != "undercharge"):
+            raise Failure(finding.id, "No decision allowed this dispute.")
+        own = (decision.facts.evidence or 0) <= CONFIDENCE[finding.kind] or finding.answered_by
+        require(own, finding.id, "It was filed on stronger evidence than its own.")

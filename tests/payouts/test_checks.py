@@ -1,0 +1,58 @@
+"""The verifier's checks of payouts and fees can each fail."""
+
+import pytest
+
+from settle.core.authority import decide
+from settle.core.decisions import Proposal
+from settle.core.fees import disputes
+from settle.core.fees.records import Finding
+from settle.core.payouts.links import MatchPayouts
+from settle.core.payouts.records import Payout
+from settle.core.people import AGENT
+from settle.core.receivables import Payment
+from settle.services.verification import verify_org
+from tests.support.audited import failures
+from tests.support.merchants import credit, order, payout
+
+
+def failed(org):
+    org.tampered = True
+    return {name: check.detail for name, check in failures(verify_org(org.database, org.id)).items()}
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "detail"),
+    [(Payout, {"payment_id": "pay_1"}, "No decision matched"), (Payment, {"status": "payout"}, "no work item")],
+)
+def test_a_link_or_a_claim_made_behind_the_rules(shop, kind, changes, detail):
+    payout(shop, "a", 1_000_37)
+    credit(shop, "credit", 5_00)
+    with shop.writing() as books:
+        books.event("test.tampered")
+        books.update(books.first(kind), **changes)
+    assert detail in failed(shop)["payout_links"]
+
+
+def test_a_match_that_does_not_add_up(shop):
+    payout(shop, "a", 1_000_37)
+    credit(shop, "credit", 1_000_00)
+    with shop.writing(AGENT) as books:
+        short = MatchPayouts(payment_id=books.first(Payment).id, payout_ids=(books.first(Payout).id,), difference=-37)
+        decide(books, Proposal(action=short, origin="proof"))
+    assert "does not sum" in failed(shop)["payout_links"]
+
+
+def test_a_claim_that_the_ledger_does_not_follow(kitchen):
+    order(kitchen, "BM-1", 30_000, 2_440)
+    kitchen.run("2026-03-02")
+    with kitchen.writing() as books:
+        books.event("test.tampered")
+        books.update(books.first(Finding), status="abandoned")
+    assert "ledger's fee claims" in failed(kitchen)["fee_claims"]
+
+
+def test_a_weak_claim_filed_as_a_strong_one(kitchen, monkeypatch):
+    monkeypatch.setattr(disputes, "strength", lambda finding: 95)
+    order(kitchen, "BM-1", 30_000, 2_040, adjustment=-3_000)
+    kitchen.run("2026-03-02")
+    assert "stronger evidence" in failed(kitchen)["fee_claims"]
