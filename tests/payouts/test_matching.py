@@ -48,6 +48,8 @@ def outcome(line, *payouts, **options):
         "RTGS ZZBKN 2606 9008 851",
         "ＵＴＲ ＺＺＢＫＮ２６０６９００８８５１",
         "NEFT RAZORPAY ZZBKN2606900",
+        "NEFT RAZORPAY ZZBKN26O6900",
+        "INW/ZZBKN26O69008851RA20RPAYSOFTWARE",
         "NEFT RAZ0RPAY ZZ8KN26O69OO8851",
     ],
 )
@@ -86,6 +88,19 @@ def test_a_reference_that_covers_part_of_a_credit_is_completed_by_a_proved_sum()
 def test_the_second_credit_with_a_reference_is_a_duplicate():
     twice = [credit(500_37, UTR, key=key) for key in ("first", "second")]
     assert outcomes(twice, [payout("a", 500_37, UTR)]) == {"first": {"a"}, "second": "already_received"}
+
+
+def test_with_no_reference_a_repeat_and_a_near_miss_are_named_for_what_they_look_like():
+    twice = [credit(500_37, UTR, key="first"), credit(500_37, key="second")]
+    payouts = [payout("a", 500_37, UTR), payout("b", 200_30), payout("c", 300_07)]
+    assert outcomes(twice, payouts) == {"first": {"a"}, "second": "same_again"}
+    assert outcome(credit(17_175_674), payout("a", 17_178_624), payout("b", 80_411_290)) == "nearly"
+
+
+def test_a_scattered_pick_from_many_small_payouts_is_only_suggested():
+    rng = random.Random(3)
+    payouts = [payout(f"{n:02}", rng.randrange(8_000_00, 19_000_00)) for n in range(14)]
+    assert outcome(credit(sum(each.amount for each in payouts[1::4])), *payouts) == "luck"
 
 
 def test_a_payout_listed_twice_and_a_failed_one_go_to_a_person():

@@ -207,14 +207,17 @@ def _require_filed(finding: Finding) -> None:
         raise Conflict(f"This finding is {finding.status}, not an open dispute.")
 
 
+def never_left(mail: Mail) -> bool:
+    """One that was tried and then given up may have arrived, so it is never written again."""
+    return mail.status == "cancelled" and (not mail.attempts or mail.error == _OUTDATED)
+
+
 def unsent(books: Books, findings: Sequence[Finding]) -> None:
-    """A mail that was cancelled never reached the platform, so it is filed afresh, unless a person stopped it."""
+    """Their mail never left, so they are filed afresh."""
     books.event("fee_dispute.cancelled")
     for each in books.preload(Finding, (finding.id for finding in findings)).values():
         if each.status == "filed" and each.mail_id and not each.recovered:
-            again = "confirmed" if each.answered_by else "open"
-            status = again if books.get(Mail, each.mail_id).error == _OUTDATED else "dismissed"
-            move(books, each, status=status, filed_on=None, mail_id=None)
+            move(books, each, status="confirmed" if each.answered_by else "open", filed_on=None, mail_id=None)
 
 
 def follow_ups(filed: Sequence[Finding], today: date) -> Iterator[Need]:

@@ -39,6 +39,16 @@ _DOUBTS: dict[Doubt, tuple[ExceptionKind, str, str]] = {
         "A second credit, of {amount}, carries the {provider} reference {quote}",
         "That transfer is already accounted for by another bank line. It may have been paid or loaded twice.",
     ),
+    "nearly": (
+        "amount_mismatch",
+        "{amount} from {provider} is close to payouts of {total}",
+        "No set of payouts fits exactly, and these differ by {gap}. Ask the bank whether it took a charge.",
+    ),
+    "same_again": (
+        "duplicate",
+        "{amount} from {provider} has the amount of a transfer that has already come",
+        "That transfer is already accounted for by another bank line. It may have been paid or loaded twice.",
+    ),
     "listed_twice": (
         "duplicate",
         "{provider} lists a payout twice in transfer {quote}",
@@ -127,12 +137,11 @@ def credit_exception(verdict: Verdict) -> Need:
     credit, doubt = verdict.credit, verdict.doubt or "nothing_fits"
     kind, title, _ = _DOUBTS[doubt]
     amount, journal = credit.amount, draft("bank", "suspense", credit.amount, "Hold the credit until it is explained")
-    if doubt in ("short_or_over", "listed_twice"):
+    if doubt in ("short_or_over", "nearly", "listed_twice"):
         amount = _best_total(verdict) - credit.amount
         journal = draft("suspense", "payout_clearing", amount, "Hold the difference between the payouts and the bank")
     elif kind == "suggested_match":
         journal = draft("bank", "payout_clearing", amount, "Take the payouts into the bank, once they are confirmed")
-    open_sets = [fit for fit in verdict.candidates if doubt not in ("already_received", "failed")]
     shown = list({each.id: each for fit in verdict.candidates for each in fit}.values())
     return exception(
         kind,
@@ -146,7 +155,6 @@ def credit_exception(verdict: Verdict) -> Need:
             provider=verdict.provider,
             subject=credit.external_id,
             journal=journal,
-            candidates=tuple(tuple(each.id for each in fit) for fit in open_sets),
         ),
         payment_id=credit.id,
     )

@@ -49,7 +49,6 @@ class Particulars(Struct, frozen=True, kw_only=True):
     provider: str
     subject: str  # the order's reference, or the payout's or the bank line's external_id
     journal: tuple[DraftEntry, ...] = ()
-    candidates: tuple[tuple[str, ...], ...] = ()  # sets of payouts that a credit could be
     credit_ids: tuple[str, ...] = ()  # bank lines that a missing payout could be
 
 

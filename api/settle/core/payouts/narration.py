@@ -1,7 +1,9 @@
 """What a bank line says about who paid it and under which transfer reference. No layout is assumed."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 from settle.core.payouts.providers import squeezed, words
@@ -19,25 +21,39 @@ class Narration:
         text = " ".join((credit.payer_name, credit.bank_reference, credit.narration, *credit.references))
         self.words = words(text)[:MOST_WORDS]
         self.spaced, self.joined = f" {' '.join(self.words)} ", "".join(self.words)
+        self.edges = {0, *accumulate(map(len, self.words))}
+
+    def breaks(self, place: int) -> bool:
+        """A reference never begins or ends in the middle of a number."""
+        return place in self.edges or not (self.joined[place - 1].isdigit() and self.joined[place].isdigit())
 
     def names(self, name: list[str]) -> bool:
         """A short name must stand as a word: Pinstripe is not Stripe."""
         whole = "".join(name)
-        if len(whole) >= LONG_NAME:
-            return whole in self.joined or any(_misread(word, whole) for word in self.words)
         if not whole.isascii() and len(whole) > 2:
             return whole in self.joined
+        if len(whole) >= LONG_NAME:
+            return any(_readings(whole, self.joined))
         return f" {' '.join(name)} " in self.spaced or f" {whole} " in self.spaced
 
+    def misreads(self, reference: str) -> str | None:
+        """The whole of this reference, as damaged as the narration shows it."""
+        found = _readings(reference, self.joined) if len(reference) >= DISTINCTIVE else ()
+        return next((each[1] for each in found if self.breaks(each.start(1)) and self.breaks(each.end(1))), None)
+
     def resembles(self, reference: str) -> str | None:
-        """The word that could be this reference, cut short or misread."""
-        if len(reference) < DISTINCTIVE:
-            return None
-        return next((word for word in self.words if _cut(word, reference) or _misread(word, reference)), None)
+        """What could be this reference, damaged or cut short."""
+        cut = (
+            word
+            for word in self.words
+            if DISTINCTIVE <= (size := len(word)) < len(reference)
+            and (_alike(word, reference[:size]) or _alike(word, reference[-size:]))
+        )
+        return self.misreads(reference) or next(cut, None)
 
     def contradicts(self, reference: str) -> str | None:
         """A word that is plainly another reference of the same issue."""
-        if reference in self.joined or self.resembles(reference):
+        if f" {reference} " in self.spaced or self.resembles(reference):
             return None
         stem = found[0] if (found := _STEM.match(reference)) else None
         for word in self.words:
@@ -53,16 +69,19 @@ def _unlike(word: str, other: str) -> int:
     return sum(a.isdigit() != b.isdigit() for a, b in zip(word, other, strict=True))
 
 
-def _cut(word: str, whole: str) -> bool:
-    return len(word) >= DISTINCTIVE and (whole.startswith(word) or whole.endswith(word))
-
-
-def _misread(word: str, whole: str) -> bool:
+def _alike(word: str, whole: str) -> bool:
     """A letter where a digit belongs is damage. Another digit there is another reference."""
-    if len(word) != len(whole):
-        return False
     differing = sum(a != b for a, b in zip(word, whole, strict=True))
     return differing * 3 <= len(whole) and differing == _unlike(word, whole)
+
+
+@lru_cache(maxsize=20_000)
+def _damaged(whole: str) -> re.Pattern[str]:
+    return re.compile("(?=({}))".format("".join(f"[{each}{'A-Z' if each.isdigit() else '0-9'}]" for each in whole)))
+
+
+def _readings(whole: str, text: str) -> Iterator[re.Match[str]]:
+    return (each for each in _damaged(whole).finditer(text) if _alike(each[1], whole))
 
 
 class References(Generic[T]):
@@ -73,19 +92,12 @@ class References(Generic[T]):
         self.lengths = sorted({len(key) for key in known})
 
     def quoted(self, narration: Narration) -> list[str]:
-        joined, edges, at = narration.joined, {0}, 0
-        for word in narration.words:
-            edges.add(at := at + len(word))
-
-        def breaks(place: int) -> bool:
-            """A reference never begins or ends in the middle of a number."""
-            return place in edges or not (joined[place - 1].isdigit() and joined[place].isdigit())
-
+        joined = narration.joined
         found = []
         for length in self.lengths:
             for start in range(len(joined) - length + 1):
                 if (key := joined[start : start + length]) in self.known:
-                    stands = breaks if length >= DISTINCTIVE else edges.__contains__
+                    stands = narration.breaks if length >= DISTINCTIVE else narration.edges.__contains__
                     if stands(start) and stands(start + length):
                         found.append(key)
         return [key for key in dict.fromkeys(found) if not any(key != other and key in other for other in found)]

@@ -95,7 +95,7 @@ def _act(run: Run, contracts: list[FeeContract]) -> None:
     with run.reading() as session:
         filed = session.find(Finding, status="filed")
         mails = session.preload(Mail, (each.mail_id for each in filed))
-    cancelled = {mail.id for mail in mails.values() if mail.status == "cancelled"}
+    cancelled = {mail.id for mail in mails.values() if disputes.never_left(mail)}
     unsent = [each for each in filed if each.mail_id in cancelled and not each.recovered]
     run.in_batches(unsent, disputes.unsent, lambda each: f"the dispute of order {each.order_id}")
     filed = [each for each in filed if each not in unsent]
