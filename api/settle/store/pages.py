@@ -77,7 +77,7 @@ def _search(session: Session, kind: type[Record], q: str) -> tuple[str, list[Any
         key = reference_key(q)
         tests += [("number_key ^@ %s", key), ("po_key = %s", key)]
     else:
-        tests += [(f"{field} ILIKE %s", like) for field in _SEARCHED if field in fields]
+        tests += [(f"{field}::text ILIKE %s", like) for field in _SEARCHED if field in fields]
     if "customer_id" in fields:
         sql = "SELECT id FROM customers WHERE name ILIKE %s ORDER BY id LIMIT %s"
         if ids := [row[0] for row in session.execute(sql, [like, MOST_CUSTOMERS_SEARCHED])]:
