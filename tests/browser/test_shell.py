@@ -41,3 +41,56 @@ def test_money_and_dates_follow_the_readers_locale(live, visit):
 
 def test_the_api_reference_needs_no_other_host(visit):
     expect(visit(None, "/docs").get_by_role("link", name="invoices", exact=True)).to_be_visible()
+
+
+def test_the_palette_finds_a_customer(live, visit, look):
+    page = visit(books(live), "/invoices")
+    expect(page.get_by_role("row")).to_have_count(3)
+    page.keyboard.press("Control+k")
+    page.keyboard.type("alderw")
+    expect(page.get_by_role("option", name="INV-20411")).to_be_visible()
+    look(page, "palette")
+    page.get_by_role("option", name="Alderwood Machine Works Inc", exact=True).click()
+    expect(page.get_by_label("Timeline")).to_contain_text("Invoice INV-20411 issued")
+    look(page, "customer")
+
+
+def test_going_to_approvals_by_its_keys_approves_nothing(live, visit):
+    company = books(live)
+    company.user("collector").propose("write_off", "INV-20411", 20_417)
+    page = visit(company, "/approvals")
+    expect(page.get_by_text("$1,000.00")).to_be_visible()
+    page.keyboard.type("gagv")
+    expect(page.get_by_role("heading", name="Invoices")).to_be_visible()
+    assert company.open_amount("INV-20411") == 120_417
+
+
+def test_the_tour_walks_the_app_and_ends(live, visit):
+    page = visit(books(live))
+    page.get_by_role("button", name="Take the tour").click()
+    for screen in ("Cash to apply", "Approvals", "Mail", "Decisions", "Command center"):
+        page.get_by_label("Tour", exact=True).get_by_role("button", name="Next").click()
+        expect(page.get_by_role("heading", name=screen, exact=True, level=1)).to_be_visible()
+    page.get_by_role("button", name="Finish").click()
+    expect(page.get_by_label("Tour", exact=True)).to_have_count(0)
+
+
+def test_every_screen_of_a_new_organisation_is_accessible(live, visit, look):
+    page = visit(live.found(today=None), "/settings", dark=True)
+    expect(page.get_by_role("navigation", name="Settings")).to_be_visible()
+    links = page.get_by_role("navigation").get_by_role("link")
+    for path in links.evaluate_all("links => links.map(link => link.pathname).reverse()"):
+        page.locator(f"nav a[href='{path}']").click()
+        expect(page.locator(f"nav a[href='{path}']")).to_have_attribute("aria-current", "page")
+        look(page, f"empty{path.replace('/', '-')}")
+        expect(page.get_by_text("This did not load")).to_have_count(0)
+
+
+def test_the_first_screen_needs_under_250_kb_of_script(live, visit):
+    page = visit(books(live))
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+    scripts = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('.js'))"
+    sent = sum(page.evaluate(f"{scripts}.map(each => each.encodedBodySize)"))
+    print(f"{sent:,} bytes of gzipped script")
+    assert 50_000 < sent < 250_000

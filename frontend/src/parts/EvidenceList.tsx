@@ -1,7 +1,8 @@
-import { Brain, Calculator, Check, Hash, Mail, Truck, UserRound, type LucideIcon } from "lucide-react";
+import { ArrowUpRight, Brain, Calculator, Check, Hash, Mail, Truck, UserRound, type LucideIcon } from "lucide-react";
+import { Link } from "react-router";
 import type { Schemas } from "@/api";
 import { linkTo } from "@/lib/registry";
-import { Quoted, RecordLink } from "@/ui";
+import { Quoted } from "@/ui";
 
 const ICONS: Record<string, LucideIcon> = {
   reference: Hash,
@@ -22,7 +23,15 @@ export function EvidenceList({ evidence }: { evidence: readonly Schemas["Evidenc
             <Icon className="mt-0.5 text-muted" />
             <div className="min-w-0">
               <Quoted text={text} quotes={[quote]} className="inline" />{" "}
-              {record_id && linkTo(record_id) && <RecordLink id={record_id}>Open</RecordLink>}
+              {record_id && linkTo(record_id) && (
+                <Link
+                  to={linkTo(record_id)!}
+                  aria-label="Open this record"
+                  className="-my-1 inline-block p-1 align-middle text-muted hover:text-accent"
+                >
+                  <ArrowUpRight className="size-3.5" />
+                </Link>
+              )}
               {quote && !text.toLowerCase().includes(quote.toLowerCase()) && (
                 <Quoted text={quote} className="mt-1 border-l-2 border-edge pl-2 text-muted" />
               )}

@@ -28,7 +28,7 @@ export function SearchFilter({ placeholder = "Search" }: { placeholder?: string 
   useEffect(() => void (document.activeElement !== input.current && setText(q)), [q]);
   useKey("slash", () => input.current?.select());
   return (
-    <span className="relative max-w-64 min-w-36 flex-1">
+    <span className="relative max-w-64 min-w-28 flex-1">
       <Search className="pointer-events-none absolute top-2 left-2.5 text-muted" />
       <Input
         ref={input}

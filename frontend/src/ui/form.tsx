@@ -50,7 +50,7 @@ export const labelled = (options: Options): [string, string][] =>
 
 export function Select({ options, className, ...rest }: ComponentProps<"select"> & { options: Options }) {
   return (
-    <select {...useControl("h-8 pl-1.5", className)} {...rest}>
+    <select {...useControl("h-8 truncate", className)} {...rest}>
       {labelled(options).map(([value, label]) => (
         <option key={value} value={value}>
           {label}

@@ -14,7 +14,8 @@ from msgspec import Struct
 
 from settle.core.decisions import DecisionStatus, Origin
 from settle.core.fields import Currency
-from settle.http.route import Call, route
+from settle.core.imports.records import Import
+from settle.http.route import Call, Id, route
 from settle.http.routes.decisions import decision_views
 from settle.services import feed
 from settle.store import overview
@@ -70,6 +71,12 @@ def get_cash_in(call: Call, currency: Currency | None = None) -> CashIn:
     """Customers' payments on each of the last 30 days, and how many of them needed no person."""
     currency = currency or call.session.org.currency
     return CashIn(currency=currency, days=overview.cash_days(call.session, currency))
+
+
+@route("GET", "/v1/imports/{id:str}/outcome", needs="read")
+def get_import_outcome(call: Call, id: Id) -> ImportOutcome:
+    """What has become of an import's bank lines: how many, and how much, by status."""
+    return ImportOutcome(items=overview.outcomes(call.session, call.session.get(Import, id).id))
 
 
 @route("GET", "/v1/feed", needs="read", media_type="text/event-stream")

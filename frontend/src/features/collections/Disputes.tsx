@@ -120,7 +120,7 @@ function DisputePane({ id }: { id: string }) {
           ),
           "Units claimed": dispute.claimed_quantity,
           "Amount claimed": dispute.claimed_amount && <Money amount={dispute.claimed_amount} currency={currency} />,
-          "Credit due": dispute.credit > 0 && (
+          [dispute.outcome === "credited" ? "Credit" : "Credit due"]: dispute.credit > 0 && (
             <Money amount={dispute.credit} currency={currency} className="font-semibold" />
           ),
           Opened: <Day on={dispute.opened_on} />,

@@ -16,7 +16,7 @@ export function Columns({ label, currency, points, color = "bg-accent" }: Column
   return (
     <figure role="img" aria-label={`${label}. ${told.join("; ")}`} className="text-[11px] text-muted">
       <p className="border-b border-dashed">{formatCompact(most, currency)}</p>
-      <div className="flex h-28 border-b border-edge">
+      <div className="flex h-36 border-b border-edge">
         {points.map(({ on, amount }, index) => (
           <div key={on} className="group relative flex flex-1 items-end px-[1.5px] hover:bg-wash">
             <div className={`w-full rounded-t-xs ${color}`} style={{ height: `${(100 * amount) / (most || 1)}%` }} />

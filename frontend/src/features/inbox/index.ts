@@ -5,5 +5,5 @@ export default {
   routes: { "/inbox": () => import("./Inbox") },
   nav: [{ label: "Inbox", to: "/inbox", icon: Inbox, group: "Today", order: 20, key: "i", counts: ["*"] }],
   links: { wrk: (id) => `/inbox?id=${id}` },
-  workKinds: { security: { label: "Security flags" }, fault: { label: "Faults" } },
+  workKinds: { fault: { label: "Faults" } },
 } satisfies Feature;

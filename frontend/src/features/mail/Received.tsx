@@ -1,30 +1,25 @@
 import { Mail } from "lucide-react";
-import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { api, useList, type QueryOf, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import { humanize } from "@/lib/words";
 import { Outcome } from "@/parts/decisions";
 import { IncomingLetter, useMessage } from "@/parts/IncomingLetter";
-import { chosenCustomer, CustomerField } from "@/parts/Picker";
 import { TwoLines } from "@/parts/TwoLines";
 import {
   Badge,
-  Button,
   Day,
   Empty,
   Facts,
-  Field,
-  FormDialog,
   ListPage,
   Notice,
   Pane,
-  ReasonDialog,
   RecordLink,
   Section,
   SelectFilter,
-  Textarea,
   type Column,
   type Tone,
 } from "@/ui";
+import { Actions } from "./Actions";
 import { Folders } from "./Folders";
 
 type Message = Schemas["MessageView"];
@@ -131,67 +126,5 @@ function DecisionLine({ id }: { id: string }) {
       <RecordLink id={id}>{data.summary}</RecordLink> <Outcome status={data.status} />
       <p className="text-muted">{data.status === "executed" ? data.reason : data.policy_reason}</p>
     </div>
-  );
-}
-
-function Actions({ message }: { message: Message }) {
-  const may = useMay();
-  const params = { path: { id: message.id } };
-  const doubted =
-    message.status === "blocked" || (message.status === "waiting" && !(message.authenticated && message.customer_id));
-  const vouch = (field: (name: string) => string) =>
-    reply(
-      client.POST("/v1/messages/{id}/vouch", {
-        params,
-        body: { customer_id: chosenCustomer(field), reason: field("reason") },
-      }),
-    );
-  return (
-    <>
-      {may("work") && message.status === "waiting" && (
-        <ReasonDialog
-          trigger={
-            <Button variant="primary" hotkey="d">
-              Mark as dealt with
-            </Button>
-          }
-          title="Mark as dealt with"
-          description="Reminders to this customer may then resume."
-          submit="Done"
-          done="Marked as dealt with"
-          onSubmit={(reason) => reply(client.POST("/v1/messages/{id}/resolve", { params, body: { reason } }))}
-        />
-      )}
-      {may("configure") && doubted && message.words && (
-        <FormDialog
-          trigger={<Button>Vouch for the sender</Button>}
-          title="Say whose mail this is"
-          description="Check by phone, on a number that you already had. Its words are still screened."
-          submit="Vouch"
-          done="It will be read in the next run"
-          onSubmit={vouch}
-        >
-          <CustomerField />
-          <Field label="How you checked">
-            <Textarea name="reason" required maxLength={2000} />
-          </Field>
-        </FormDialog>
-      )}
-      {may("administer") && message.words && (
-        <ReasonDialog
-          trigger={
-            <Button variant="ghost" className="ml-auto">
-              Erase
-            </Button>
-          }
-          title="Erase this mail for good"
-          description="Its text, its sender and any model's copy go. The reason stays, so do not name the person in it."
-          submit="Erase"
-          danger
-          done="Erased"
-          onSubmit={(reason) => reply(client.POST("/v1/erasures", { body: { message_ids: [message.id], reason } }))}
-        />
-      )}
-    </>
   );
 }

@@ -1,6 +1,8 @@
 import { Mail } from "lucide-react";
 import type { Feature } from "@/lib/feature";
 
+const panel = () => import("./MailPanel");
+
 export default {
   routes: { "/mail": () => import("./Received"), "/mail/sent": () => import("./Sent") },
   nav: [
@@ -17,7 +19,8 @@ export default {
   settings: [{ path: "mail", label: "Mail servers", order: 40, page: () => import("./Servers") }],
   links: { msg: (id) => `/mail?id=${id}`, out: (id) => `/mail/sent?id=${id}` },
   workKinds: {
-    mail: { label: "Replies to read" },
+    mail: { label: "Replies to read", panel },
+    security: { label: "Security flags", panel },
     mail_delivery: { label: "Undelivered mail" },
     mail_unreadable: { label: "Unreadable mail" },
     mail_server: { label: "Outgoing mail server", to: () => "/settings/mail" },

@@ -10,7 +10,8 @@ import { Balance } from "./columns";
 
 export default function Customers() {
   const [{ q, sort, collector_id }] = useFilters<QueryOf<"/v1/customers">>({ sort: "name" });
-  const list = useList("/v1/customers", { q, sort, collector_id });
+  const found = useList("/v1/customers", { q, sort, collector_id });
+  const list = { ...found, items: found.items.filter((each) => !each.merged_into_id) };
   const [collectors, navigate, may] = [useCollectors(), useNavigate(), useMay()];
   const { checked, column, clear } = useChecked(list.items, (each) => each.name);
   const columns: Column<Schemas["CustomerView"]>[] = [
@@ -22,7 +23,6 @@ export default function Customers() {
         <>
           <span className="mr-2 font-medium">{each.name}</span>
           {each.key_account && <Badge tone="info">Key account</Badge>}
-          {each.merged_into_id && <Badge>Merged</Badge>}
         </>
       ),
     },

@@ -1,0 +1,168 @@
+import { useQueries } from "@tanstack/react-query";
+import clsx from "clsx";
+import { Upload } from "lucide-react";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { client, finished, reply, useAct, useList, useMay } from "@/api";
+import { plural } from "@/lib/words";
+import { TwoLines } from "@/parts/TwoLines";
+import { Button, Card, Day, Empty, ListTable, Notice, Page, Status } from "@/ui";
+import { FileCard } from "./FileCard";
+import { SavedMappings } from "./SavedMappings";
+import { KINDS, loadOrder, multipart, type Staged } from "./upload";
+
+let count = 0;
+
+export default function Import() {
+  const [files, setFiles] = useState<Staged[]>([]);
+  const [progress, setProgress] = useState("");
+  const [may, navigate] = [useMay()("load"), useNavigate()];
+  const previews = useQueries({
+    queries: files.map((staged) => ({
+      queryKey: ["file", staged.key, staged.answers, staged.columns],
+      queryFn: () => reply(client.POST("/v1/import-previews", multipart(staged))),
+      staleTime: "static" as const,
+    })),
+  });
+  const ready = previews.every(({ data }) => data && !data.question);
+
+  const load = useAct(
+    async () => {
+      const order = (staged: Staged) => loadOrder(previews[files.indexOf(staged)]?.data?.kind);
+      const ids = [];
+      for (const staged of files.toSorted((a, b) => order(a) - order(b))) {
+        const say = (step: string) => setProgress(`${staged.file.name}: ${step || "checking"}…`);
+        say("sending");
+        const { id } = await reply(client.POST("/v1/imports", multipart(staged)));
+        ids.push(id);
+        // A refusal, or a question that only the loaded books could raise, is shown with the results.
+        await finished(
+          () => client.GET("/v1/imports/{id}", { params: { path: { id } } }),
+          (job) => say(job.progress),
+        ).catch(() => {});
+        setFiles((all) => all.filter(({ key }) => key !== staged.key));
+      }
+      setProgress("Applying cash…");
+      const { id } = await reply(client.POST("/v1/runs", { body: {} }));
+      await finished(() => client.GET("/v1/runs/{id}", { params: { path: { id } } }));
+      await navigate(`/import/${ids.join(",")}`);
+    },
+    { inline: true },
+  );
+
+  return (
+    <Page title="Import" description="Nothing is loaded until you have seen what each file holds.">
+      {may && !load.isPending && (
+        <DropZone
+          small={files.length > 0}
+          onFiles={(dropped) =>
+            setFiles([...files, ...dropped.map((file) => ({ key: count++, file, answers: {}, columns: {} }))])
+          }
+        />
+      )}
+      {load.error && <Notice tone="bad">{load.error.message}</Notice>}
+      {load.isPending ? (
+        <Card className="py-12 text-center">
+          <p role="status" className="font-medium">
+            {progress}
+          </p>
+          <div className="mx-auto h-1.5 w-64 animate-pulse rounded-full bg-accent" />
+        </Card>
+      ) : (
+        files.map((staged, index) => (
+          <FileCard
+            key={staged.key}
+            staged={staged}
+            preview={previews[index]!}
+            onChange={(changed) => setFiles(files.with(index, changed))}
+            onRemove={() => setFiles(files.toSpliced(index, 1))}
+          />
+        ))
+      )}
+      {files.length > 0 && !load.isPending && (
+        <div className="floating sticky bottom-4 z-10 flex items-center justify-between gap-4 py-2.5 pr-2.5 pl-4">
+          <p className="text-muted">
+            {ready
+              ? "Ready. A line that is already loaded is never doubled."
+              : "Answer or remove each file above first."}
+          </p>
+          <Button variant="primary" disabled={!ready} onClick={() => load.mutate()}>
+            Load {plural(files.length, "file")}
+          </Button>
+        </div>
+      )}
+      {!files.length && !load.isPending && <Earlier />}
+    </Page>
+  );
+}
+
+function DropZone({ small, onFiles }: { small: boolean; onFiles: (files: File[]) => void }) {
+  const [over, setOver] = useState(false);
+  return (
+    <div
+      className={clsx(
+        "relative rounded-xl border border-dashed text-center has-focus-visible:outline-2 has-focus-visible:outline-accent",
+        over ? "border-accent bg-accent-wash" : "border-edge bg-canvas hover:bg-wash",
+      )}
+    >
+      <input
+        type="file"
+        multiple
+        aria-label="Choose files"
+        title=""
+        className="absolute inset-0 size-full cursor-pointer opacity-0"
+        onDragEnter={() => setOver(true)}
+        onDragLeave={() => setOver(false)}
+        onChange={({ target }) => {
+          onFiles([...(target.files ?? [])]);
+          setOver(false);
+          target.value = "";
+        }}
+      />
+      {small ? (
+        <p className="p-3 text-muted">Drop or choose more files</p>
+      ) : (
+        <Empty icon={Upload} title="Drop files here, or choose them">
+          An aging report and a bank statement are enough to start. Remittances, payout reports and platform statements
+          load here too, just as they were exported.
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function Earlier() {
+  const navigate = useNavigate();
+  return (
+    <>
+      <Card flush title="Earlier imports">
+        <ListTable
+          label="Earlier imports"
+          list={useList("/v1/imports")}
+          onRow={({ id }) => navigate(id)}
+          columns={[
+            {
+              header: "File",
+              grow: true,
+              cell: (each) => <TwoLines under={KINDS[each.kind ?? ""]}>{each.name}</TwoLines>,
+            },
+            {
+              header: "State",
+              cell: (each) => (
+                <Status
+                  value={each.state}
+                  tone={each.state === "loaded" ? "good" : each.state === "refused" ? "bad" : "neutral"}
+                />
+              ),
+            },
+            { header: "By", minor: true, cell: (each) => each.sent_by_name },
+            { header: "When", minor: true, cell: (each) => <Day at={each.sent_at} /> },
+            { header: "Rows", numeric: true, cell: (each) => each.rows.toLocaleString() },
+          ]}
+          empty={<p className="px-4 pb-4 text-muted">None yet.</p>}
+        />
+      </Card>
+      <SavedMappings />
+    </>
+  );
+}

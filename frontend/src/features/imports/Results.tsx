@@ -1,0 +1,110 @@
+import { Link, useParams } from "react-router";
+import { api, client, reply, useAct, useMay, useOrg, useWaiting } from "@/api";
+import { plural } from "@/lib/words";
+import { PAYMENT_STATUSES } from "@/parts/PaymentStatus";
+import { Button, Card, LinkButton, Loading, Money, Notice, Page, ReasonDialog, Stat, Stats } from "@/ui";
+import { Ask } from "./Ask";
+import { countsInWords } from "./FileCard";
+import { KINDS } from "./upload";
+
+export default function Results() {
+  const ids = useParams().ids!.split(",");
+  const waiting = useWaiting()?.find(({ kind }) => kind === "cash")?.count;
+  return (
+    <Page
+      title="Import results"
+      actions={
+        <>
+          <LinkButton to="/">Command center</LinkButton>
+          {waiting && (
+            <LinkButton variant="primary" to="/cash">
+              Review {plural(waiting, "payment")}
+            </LinkButton>
+          )}
+        </>
+      }
+    >
+      {ids.toReversed().map((id) => (
+        <Result key={id} id={id} />
+      ))}
+    </Page>
+  );
+}
+
+function Result({ id }: { id: string }) {
+  const params = { path: { id } };
+  const may = useMay()("load");
+  const answer = useAct((value: string) => reply(client.POST("/v1/imports/{id}/answer", { params, body: { value } })));
+  const file = api.useSuspenseQuery(
+    "get",
+    "/v1/imports/{id}",
+    { params },
+    { refetchInterval: ({ state }) => ["queued", "running"].includes(state.data?.status ?? "") && 500 },
+  ).data;
+  const working = ["queued", "running"].includes(file.status);
+  const reverse = may && file.state === "loaded" && (
+    <ReasonDialog
+      trigger={<Button variant="ghost">Reverse</Button>}
+      title={`Reverse ${file.name}`}
+      description="All that it loaded is taken back by dated reversals, and its cash comes off the invoices."
+      submit="Reverse import"
+      danger
+      onSubmit={(reason) => reply(client.POST("/v1/imports/{id}/reverse", { params, body: { reason } }))}
+    />
+  );
+  return (
+    <Card
+      title={file.name}
+      description={[KINDS[file.kind ?? ""], countsInWords(file.counts)].filter(Boolean).join(" · ")}
+      actions={reverse}
+    >
+      {working && <Loading rows={2} />}
+      {!working && file.question && may && <Ask question={file.question} onAnswer={answer.mutate} />}
+      {!working && file.error && !(file.question && may) && (
+        <Notice tone="bad" title="Nothing of this file was loaded">
+          {file.error}
+        </Notice>
+      )}
+      {file.state === "reversed" && <Notice tone="neutral">This import was reversed.</Notice>}
+      {file.state === "loaded" && file.kind === "bank" && <Outcome id={id} />}
+      {file.state === "loaded" && (
+        <Notice tone="good" title={`${plural(file.rows, "row")} loaded`}>
+          {file.notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </Notice>
+      )}
+    </Card>
+  );
+}
+
+function Outcome({ id }: { id: string }) {
+  const { is_sandbox, paused, mode } = useOrg();
+  const lines = api.useSuspenseQuery("get", "/v1/imports/{id}/outcome", { params: { path: { id } } }).data.items;
+  const idle = paused
+    ? "The agent is paused."
+    : mode === "shadow"
+      ? "In shadow mode Settle only records what it would do."
+      : is_sandbox && "Lines dated after the sandbox's clock wait until you step it.";
+  if (!lines.length) return null;
+  return (
+    <>
+      <Stats>
+        {lines.map(({ status, count, amount, currency }) => (
+          <Stat
+            key={status + currency}
+            label={PAYMENT_STATUSES[status]!}
+            hint={
+              <Link className="link" to={`/payments?import_id=${id}&status=${status}`}>
+                {plural(count, "line")}
+              </Link>
+            }
+          >
+            <Money amount={amount} currency={currency} />
+          </Stat>
+        ))}
+      </Stats>
+      {idle && lines.some(({ status }) => status === "new") && <Notice>{idle}</Notice>}
+    </>
+  );
+}

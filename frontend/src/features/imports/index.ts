@@ -1,0 +1,9 @@
+import { Upload } from "lucide-react";
+import type { Feature } from "@/lib/feature";
+
+export default {
+  routes: { "/import": () => import("./Import"), "/import/:ids": () => import("./Results") },
+  nav: [{ label: "Import", to: "/import", icon: Upload, group: "Books", order: 20 }],
+  links: { imp: (id) => `/import/${id}` },
+  workKinds: { statement_gap: { label: "Gaps in statements", to: () => "/import" } },
+} satisfies Feature;

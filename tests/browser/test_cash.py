@@ -1,0 +1,107 @@
+from playwright.sync_api import expect
+
+AGING = """Larkspur Supply
+A/R Aging Detail
+"As of February 28, 2026"
+
+Date,Transaction Type,Num,Customer,Due Date,Amount,Open Balance
+01/16/2026,Invoice,INV-20411,Alderwood Machine Works Inc,02/15/2026,"1,204.17","1,204.17"
+01/20/2026,Invoice,INV-20412,Birchfield Clinics LLC,02/19/2026,980.00,980.00
+TOTAL,,,,,"2,184.17","2,184.17"
+"""
+BANK = """Date,Description,Amount
+03/02/2026,ALDERWOOD MACHINE WORKS INV-20411,1204.17
+03/03/2026,J SMITH,77.01
+"""
+
+
+def csv(name, text):
+    return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+
+
+def test_a_first_run_goes_from_two_files_to_applied_cash(live, visit, look):
+    company = live.found(today="2026-03-05")
+    page = visit(company)
+    expect(page.get_by_text("Start with two files")).to_be_visible()
+    look(page, "first-run")
+    page.get_by_role("link", name="Import your first files").click()
+    files = [csv("bank.csv", BANK), csv("aging.csv", AGING), csv("notes.csv", "")]
+    page.get_by_label("Choose files").set_input_files(files)
+    expect(page.get_by_text("This file cannot be loaded")).to_be_visible()
+    expect(page.get_by_role("button", name="Load 3 files")).to_be_disabled()
+    page.get_by_role("button", name="Remove notes.csv").click()
+    look(page, "import-question")
+
+    page.get_by_role("button", name="month").filter(has_text="March").click()
+    expect(page.get_by_text("$2,184.17").first).to_be_visible()
+    expect(page.get_by_text("$1,281.18")).to_be_visible()
+    page.get_by_text("Columns", exact=True).first.click()
+    look(page, "import-preview")
+    assert company.all("invoices") == []
+
+    page.get_by_role("button", name="Load 2 files").click()
+    expect(page.get_by_role("link", name="Review 1 payment")).to_be_visible()
+    look(page, "import-results")
+    assert [each["open_amount"] for each in company.all("invoices")] == [0, 98_000]
+
+
+def twins(live):
+    """A payment that fits either of two invoices, and a stranger's that pays one and most of another."""
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.customer("birch", "Birchfield Clinics LLC")
+    company.invoice("INV-20411", "alder", 50_000, due="2026-02-10")
+    company.invoice("INV-20412", "alder", 50_000, due="2026-02-10")
+    company.invoice("INV-30511", "birch", 41_013, due="2026-02-12")
+    company.invoice("INV-30612", "birch", 30_000, due="2026-02-14")
+    company.payment("twin", 50_000, "ALDERWOOD MACHINE WORKS INC", "ACH CREDIT")
+    company.payment("stranger", 68_513, "J SMITH", "WIRE")
+    company.run()
+    return company
+
+
+def test_an_ambiguous_payment_is_cleared_by_keyboard_and_undone(live, visit, look):
+    company = twins(live)
+    page = visit(company, "/cash")
+    expect(page.get_by_role("heading", name="$500.00 to apply")).to_be_visible()
+    expect(page.locator("mark").first).to_contain_text("ALDERWOOD")
+    look(page, "workbench")
+    page.keyboard.press("2")
+    expect(page.get_by_label("Amount for INV-20412")).to_have_value("500.00")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="$685.13 to apply")).to_be_visible()
+    assert company.applied("twin") == {"INV-20412": 50_000}
+
+    page.keyboard.press("z")
+    expect(page.get_by_role("heading", name="$500.00 to apply")).to_be_visible()
+    assert company.applied("twin") == {}
+
+
+def test_a_payment_is_split_and_its_short_pay_coded_until_the_difference_is_zero(live, visit, look):
+    company = twins(live)
+    page = visit(company, f"/cash?id={company.one('payments', 'stranger')['id']}")
+    difference = page.get_by_role("status").filter(has_text="Difference")
+    expect(difference).to_contain_text("$685.13")
+    page.keyboard.press("f")
+    for number, left in (("INV-30511", "$275.00"), ("INV-30612", "$0.00")):
+        page.keyboard.type(number)
+        expect(page.get_by_role("option", name=number, selected=True)).to_be_visible()
+        page.keyboard.press("Enter")
+        expect(difference).to_contain_text(left)
+    page.get_by_label("Amount for INV-30612").fill("275.01")
+    expect(page.get_by_text("That is more than the payment.")).to_be_visible()
+    page.get_by_label("Amount for INV-30612").fill("275")
+    page.get_by_label("Why INV-30612 is short").select_option("Withheld tax")
+    look(page, "workbench-split")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("heading", name="$500.00 to apply")).to_be_visible()
+    assert company.applied("stranger") == {"INV-30511": 41_013, "INV-30612": 27_500}
+    assert [(each["reason"], each["amount"]) for each in company.all("short-pays")] == [("withheld_tax", 2_500)]
+
+
+def test_a_narration_stays_text(live, visit):
+    company, markup = live.found(), '<img src=x onerror="document.title=1"><b>bold</b>'
+    company.payment("odd", 100, "SOMEONE", markup)
+    page = visit(company, f"/payments?id={company.one('payments', 'odd')['id']}")
+    expect(page.get_by_label("Details", exact=True).get_by_text(markup)).to_be_visible()
+    expect(page.locator("main img, main b")).to_have_count(0)
