@@ -42,10 +42,31 @@ PROMISE = _any(
 )
 # Enough for a promise where the sentence has a date ahead, and no word that the rules do not know.
 PAYING = _any(
-    r"pays?|paying|settling|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque"
+    r"pays?|paying|releasing|settling|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque"
     r"|a check|ach|bacs",
     r"go(?:es|ing)? out|take care of|taken care of|you(?:'ll| will| should) (?:have|see|get|receive) (?:it|them|both)",
     r"(?:scheduled|queued|set) for|batch|the run|checks|cheques|(?:be )?(?:released|processed)",
+)
+# Each is made of a promise's words, and is none: the money comes to them, or the date is that of something else.
+NO_PROMISE = _any(
+    r"(?:we|i)(?:'ll|'re| will| should| are| can)? (?:expect(?:ing)?|receive|get|have|see|anticipate) (?:\w+ )?"
+    rf"(?:{_MONEY}|it|them)(?! (?:\w+ )?(?:{_PAID}|{_DONE}|out|over|off to|to|with you|in the|in your|scheduled|set"
+    rf"|down|going))",
+    r"you(?:'ll| will| should| can| are to)? (?:pay|send|wire|make|settle)|your (?:payment|check|cheque|wire"
+    r"|transfer) to",
+    r"what (?!we owe|is (?:due|owed|open|outstanding|overdue))\w+|(?:is|are|be) due(?! to)|look(?:ing)? at"
+    r"|terms (?:are|is)",
+    r"(?:approved|authori[sz]ed|confirmed|ready|able) (?:by|on|before)|(?:out of|off|from) (?:\S+ ){0,4}(?:run|batch)",
+    r"(?:plan|schedule|approve|sort out) (?:\w+ )?payments|(?:cfo|controller|owner|accountant|bookkeeper) (?:is"
+    r"|will be) (?:in|out|off)",
+    r"^(?:our|the) (?:next )?(?:\w+ )?(?:run|batch|cycle) (?:is|will be) (?!.*\b(?:both|these|they|it|this|included"
+    r"|inv\S*)\b).*",
+)
+NO_REQUEST = _any(
+    r"(?:we|i)(?:'ll|'ve| will| have| can)? (?:re-?)?(?:send|sent|forward|e-?mail|provide|attach|share|add|include)\w*",
+    r"(?:send|sent|e-?mail|forward) you|(?:don't|do not|never|stop) (?:re-?)?(?:send|e-?mail)\w*",
+    r"(?<!not )(?<!n't )(?<!never )(?<!can )(?<!could )(?<!may )(?:we|i)(?: have|'ve| now| do)* (?:got|have"
+    r"|received) (?:the|a|your)",
 )
 RUN_DATE = _any(r"(?:run|batch|cycle|that|which|it) (?:is|goes|falls|will be)", r"that's")
 PAID = _any(
@@ -62,7 +83,7 @@ HEDGE = _any(
     r"if (?!you (?:have|need) any|there (?:are|is) any|you need)\w+|unless|once|provided|providing|assuming|as soon as",
     r"subject to|depend\w*|until|when|after (?:we|you|our|the|they|it)|as long as|on condition|contingent|pending",
     r"no (?:promises?|guarantees?)|do (?:our|my) best|at the earliest|or so|all being well|fingers crossed|supposed to",
-    r"check(?:ing)? (?:on|into|up|the|our|your|and|back|that|it)|look into|follow up",
+    r"(?<!a )(?<!the )(?<!our )(?<!by )check(?:ing)? (?:on|into|up|the|our|your|and|back|that|it)|look into|follow up",
     r"(?:will|shall|'ll|to|can) (?:confirm|advise|inform|tell|let)(?=.{0,25}\b(?:date|by|on"
     r"|when)\b.{0,15}$)(?! (?:that|payment for))",
     r"(?:is|are|was) (?:already )?(?:full|closed|done|complete)|will have (?:made|had)",
@@ -257,7 +278,8 @@ COURTESY = _any(
     r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
     r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight"
     r"|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
-    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|(?:please|kindly) (?:note"
+    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|with (?:reference"
+    r"|regard) to your \w+,|(?:please|kindly) (?:note"
     r"|be advised|be informed)(?: that)?",
     r"(?:please )?do not reply[^.]*|how are you\??",
 )

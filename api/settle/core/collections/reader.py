@@ -19,7 +19,7 @@ LONGEST_READ = 4_000  # characters; a longer mail is never routine
 JUST_SENT = timedelta(3)
 _TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
 _LEAD_IN = re.compile(
-    r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check))\b)"
+    r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check|transfer|wire))\b)"
 )
 _SEEMS: dict[Intent, str] = {
     "promise": "promise payment",
@@ -182,6 +182,8 @@ class _Mail:
         point = Point(intent=intent, invoices=invoices)
         if intent in vocabulary.KNOWN and self._strange(clause, intent):
             raise _Unsure(f"It seems to {_SEEMS[intent]}, in words that Settle is not sure of.")
+        if intent in ("copy", "statement", "missing_po") and cues.NO_REQUEST.search(clause):
+            raise _Unsure("It mentions a document, but may not be asking for it.")
         if intent == "promise":
             return self._promise(point, clause)
         if intent == "dispute":
@@ -201,7 +203,8 @@ class _Mail:
         return point
 
     def _promise(self, point: Point, clause: str) -> Point:
-        if cues.HEDGE.search(self.whole) or cues.NEGATED.search(clause) or "?" in clause:
+        around = " ".join(each for each in self.clauses if self._intent(each) in (None, "promise"))
+        if cues.HEDGE.search(around) or cues.NEGATED.search(clause) or cues.NO_PROMISE.search(clause) or "?" in clause:
             raise _Unsure("It speaks of paying, but not firmly.")
         afterwards = " ".join(each for each in self.clauses[self.clauses.index(clause) + 1 :] if not self._intent(each))
         if cues.DOUBTS.search(afterwards):

@@ -18,7 +18,7 @@ _BANK = (
 )
 _CHANGE = (
     r"(?:new|chang\w+|updat\w+|amend\w*|revis\w+|switch\w*|mov(?:e|ed|ing)|migrat\w+|replac\w+|different|alternat\w+"
-    r"|another|no longer|frozen|closed|old|previous|neue?|ge[äa]ndert|nueva|nouvelles?)"
+    r"|another|no longer|closed|old|previous|neue?|ge[äa]ndert|nueva|nouvelles?)"
 )
 _ACCOUNT_NUMBER = (
     r"(?:\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3,7}|\b(?:account|acct|a/c|routing|aba|sort code|ifsc|bsb|wallet|iban)\b"

@@ -13,71 +13,71 @@ def _words(text: str) -> frozenset[str]:
 
 
 _COMMON = _words(
-    """a an the this that these those it its it's they they're them both all each one two three of for to on in by at
-    with and is are be been being has have i i'm i've we we're we've our my you your please thanks thank hi hello just
-    now also as so invoice invoices inv no nos number bill bills above below ref re team ap accounts payable account
-    ok okay yes sure there here from up out kindly"""
+    """a above account accounts all also an and ap are as at be been being below bill bills both by each for from has
+    have hello here hi i i'm i've in inv invoice invoices is it it's its just kindly my no nos now number of ok okay
+    on one our out payable please re ref so sure team thank thanks that the them there these they they're this those
+    three to two up we we're we've with you your"""
 )
 ACKNOWLEDGING = _COMMON - {"please", "no", "kindly"} | _words(
-    """thx ta reminder reminders note mail email message update heads noted received receipt got acknowledged
-    acknowledge confirm confirming confirmed understood great perfect good sounds many much very lot appreciated
-    appreciate cheers will do i'll we'll look looking into take sending copy copies statement well duly safely passed
-    forwarding pass forwarded forward along over quick prompt reply response help nice day weekend letting us me know
-    came through brilliant lovely thing again resending flagging nudge that's everything needed what exactly finance
-    department colleague colleagues"""
+    """acknowledge acknowledged again along appreciate appreciated brilliant came cheers colleague colleagues confirm
+    confirmed confirming copies copy day department do duly email everything exactly finance flagging forward
+    forwarded forwarding good got great heads help i'll into know letting look looking lot lovely mail many me message
+    much needed nice note noted nudge over pass passed perfect prompt quick receipt received reminder reminders reply
+    resending response safely sending sounds statement ta take that's thing through thx understood update us very
+    we'll weekend well what will"""
 )
 PROMISING = _COMMON | _words(
-    """will shall i'll we'll you'll it'll they'll can should going go goes gone get gets see pay pays paying paid
-    payment payments settle settled settling settlement clear cleared clearing remit remitted remitting remittance
-    wire wired wiring transfer transferred send sent sending make made making release released releasing issue issued
-    process processed processing mail mailed post posted cut cutting initiate initiated arrange arranged effected
-    executed receive received reach arrive land lands hit hits leave leaves leaving follow funds money ach eft bacs
-    neft rtgs sepa bank check checks cheque cheques balance balances amount total sum full outstanding overdue open
-    past due remaining rest other others everything whole entire owed owe what scheduled schedule queued booked set
-    slated planned plan planning intend expect expected expecting anticipate approved authorised authorized included
-    include including added add put placed part next upcoming coming regular weekly monthly run runs batch cycle date
-    eta before latest via through into morning afternoon evening first thing business close end day cob eod definitely
-    certainly promise commit committed confirm confirming confirmed guarantee assured assure care take taken sorted
-    sort done asked instructed told finance treasury department that's which then together same time sorry apologies
-    promptly electronically directly fully noted fyi good news happy glad pleased able ready am let know drop down
-    keyed entered she he word brought usd eur gbp inr dollars tell immediately straight away positively surely count
-    look watch showing credited deposited disbursed dispatched honored honoured finalized finalised completed complete
-    actioned submit submitted online portal card earmarked lined yours aforementioned referenced mentioned listed
-    attached items dues arrears cfo controller owner accountant bookkeeper office advise inform way company already
-    per usual standard terms off ours come do"""
+    """able accountant ach actioned add added advise aforementioned afternoon already am amount anticipate apologies
+    approved arrange arranged arrears arrive asked assure assured attached authorised authorized automatically away
+    bacs balance balances bank batch before booked bookkeeper brought business can card care certainly cfo check
+    checks cheque cheques clear cleared clearing close cob come coming commit committed company complete completed
+    confirm confirmed confirming controller count credited cut cutting cycle date day debt definitely department
+    deposited directly disbursed dispatched do dollars done down drop due dues earmarked effected eft electronically
+    end entered entire eod eta eur evening everything executed expect expected expecting finalised finalized finance
+    first follow full fully funds fyi gbp get gets glad go goes going gone good guarantee happy he hit hits honored
+    honoured i'll immediately include included including inform initiate initiated inr instructed intend into issue
+    issued it'll items keyed know land lands latest leave leaves leaving let lined listed look made mail mailed make
+    making mentioned money monthly morning neft news next noted off office online open other others ours outstanding
+    overdue owe owed owner paid part past pay paying payment payments pays per placed plan planned planning pleased
+    portal positively post posted process processed processing promise promptly put queued reach ready receive
+    received referenced regular release released releasing remaining remit remittance remitted remitting rest rtgs run
+    runs same schedule scheduled see send sending sent sepa set settle settled settlement settling shall she should
+    showing slated sorry sort sorted standard straight submit submitted sum surely system take taken tell terms that's
+    then they'll thing through time together told total transfer transferred treasury undertake upcoming usd usual via
+    watch way we'll weekly were what which whole will wire wired wiring word yes you'll yours"""
 )
 ASKING_FOR_PAPER = _COMMON | _words(
-    """can could would will may do mind need needs like want get got send sent sending resend re-send resent reissue
-    re-issue resubmit email e-mail forward provide share attach over again me us across copy copies duplicate pdf pdfs
-    fresh another original never not don't doesn't didn't haven't hasn't can't cannot couldn't unable did does was
-    were receive received reached reach arrived arrive came come through see seen find locate record records trace
-    sign system inbox file files lost misplaced mislaid seem seems appear appears afraid sorry unfortunately any
-    either ever pay paid payment process processed processing enter approve it'll we'll i'll then before if when
-    chance possible asap soon end side show showing anywhere audit but pls earliest convenience deleted accident take
-    look listed mentioned referenced spam junk open attachment wouldn't won't must gone first time hearing heard"""
+    """accident across afraid again another any anywhere appear appears approve arrive arrived asap attach attachment
+    audit before but came can can't cannot chance come convenience copies copy could couldn't deleted did didn't do
+    does doesn't don't duplicate e-mail earliest either email emailing end enter ever file files find first forward
+    fresh get gone got hasn't haven't heard hearing i'd i'll if inbox it'll junk like listed locate look lost may me
+    mentioned mind mislaid misplaced must need needs never not open original over paid pay payment pdf pdfs pls
+    possible process processed processing provide re-issue re-send reach reached receive received record records
+    referenced reissue resend resent resubmit saw see seem seems seen send sending sent share show showing side sign
+    soon sorry spam system take then through time trace unable unfortunately us want was we'll well were when will
+    won't would wouldn't"""
 )
-PAYING = PROMISING | _words("was were went left yesterday's")
+PAYING = PROMISING | _words("was went left")
 ASKING_FOR_A_STATEMENT = ASKING_FOR_PAPER | _words(
-    """statement statements soa list current latest updated up-to-date date full complete recent open outstanding
-    unpaid overdue balance balances showing everything that's what owe reconcile reconciling reconciliation supplier
-    vendor month month-end year-end close request requesting"""
+    """balance balances close complete current date everything full latest list month month-end open outstanding
+    overdue owe recent reconcile reconciliation reconciling request requesting showing soa statement statements
+    supplier that's unpaid up-to-date updated vendor what year-end"""
 )
 ASKING_FOR_THE_ORDER = ASKING_FOR_PAPER | _words(
-    """po p o purchase order reference referenced missing without lacks lacking needed require requires required add
-    added include included quote quoted show shows shown carry valid rejected rejects reject bounced returned because
-    since match take accept won't has until it's there's field resubmitted"""
+    """accept add added because bounced carry field has include included it's lacking lacks match missing needed o
+    order p po purchase quote quoted reference referenced reject rejected rejects require required requires
+    resubmitted returned show shown shows since take there's until valid without won't"""
 )
 ASKING_FOR_TERMS = PROMISING - {"made"} | _words(
-    """could would may like need propose request ask offer possible accept agree allow let us me i'd we'd split spread
-    over instalment instalments installment installments equal equally parts months weeks fortnightly biweekly
-    starting beginning start four five six seven eight nine ten eleven twelve arrangement please tight cash right
-    so"""
+    """accept agree allow arrangement ask beginning biweekly cash could eight eleven equal equally five fortnightly
+    four i'd installment installments instalment instalments let like may me months need nine offer over parts please
+    possible propose request right seven six so split spread start starting ten tight twelve us we'd weeks would"""
 )
 WAITING_FOR_APPROVAL = _COMMON | _words(
-    """still currently awaiting waiting pending needs need going through stuck sitting approval approved approve
-    approver sign-off signoff sign signed off signature authorisation authorization authorise authorize not yet hasn't
-    haven't queue process workflow internal internally final side end manager manager's director director's cfo cfo's
-    controller buyer boss lead head owner project site plant department finance budget holder sent gone sorry"""
+    """approval approve approved approver authorisation authorise authorization authorize awaiting boss budget buyer
+    cfo cfo's controller currently department director director's end final finance going gone hasn't haven't head
+    holder internal internally lead manager manager's need needs not off owner pending plant process project queue
+    sent side sign sign-off signature signed signoff site sitting sorry still stuck through waiting workflow yet"""
 )
 KNOWN: dict[Intent, frozenset[str]] = {
     "promise": PROMISING,
