@@ -11,7 +11,7 @@ def upgrade() -> None:
         "beliefs",
         """kind text NOT NULL, key text COLLATE "C" NOT NULL, text text NOT NULL, customer_id text COLLATE "C",
         source text NOT NULL, payment_id text COLLATE "C" NOT NULL, decision_id text NOT NULL,
-        learned_on date NOT NULL, retracted_on date, retracted_reason text NOT NULL""",
+        learned_on date NOT NULL, retracted boolean NOT NULL, retracted_reason text NOT NULL""",
         "(key)",
         "(customer_id)",
         "(payment_id)",

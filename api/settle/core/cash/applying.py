@@ -1,5 +1,6 @@
 """Putting a payment's cash on invoices."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import ClassVar, Self
 
@@ -52,6 +53,21 @@ def may_be_in_erp(invoice: Invoice, paid_on: date) -> bool:
     return invoice.erp_settled_on is not None and paid_on <= invoice.erp_settled_on + FLOAT
 
 
+def oldest_first(
+    invoices: Sequence[Invoice], payment: Payment, used: Mapping[str, int]
+) -> tuple[tuple[Line, ...], bool]:
+    """The whole payment over what was issued by then, less what is `used`, and whether it ends on a whole invoice."""
+    left, lines = payment.amount, []
+    for each in sorted(invoices, key=lambda each: (each.due_on, each.issued_on, each.id)):
+        owed = each.open_amount - used.get(each.id, 0)
+        if owed and each.currency == payment.currency and each.issued_on <= payment.booked_on:
+            lines.append(Line(invoice_id=each.id, amount=min(owed, left)))
+            if owed >= left:
+                return tuple(lines), owed == left
+            left -= owed
+    return (), False
+
+
 def learn(books: Books, decision: Decision, payment_id: str, lessons: tuple[Lesson, ...]) -> None:
     for lesson in lessons:
         belief = Belief(
@@ -69,8 +85,8 @@ def learn(books: Books, decision: Decision, payment_id: str, lessons: tuple[Less
 
 
 def unlearn(books: Books, payment_id: str, reason: str) -> None:
-    for belief in books.find(Belief, payment_id=payment_id, retracted_on=None):
-        books.update(belief, retracted_on=books.today, retracted_reason=reason)
+    for belief in books.find(Belief, payment_id=payment_id, retracted=False):
+        books.update(belief, retracted=True, retracted_reason=reason)
 
 
 def take_back(books: Books, payment: Payment, reason: str) -> None:
@@ -100,6 +116,7 @@ class ApplyCash(Action, frozen=True, kw_only=True):
     remittance_ids: tuple[str, ...] = ()
     redeposit_of: str | None = None
     lessons: tuple[Lesson, ...] = ()
+    oldest_first: bool | None = None  # whether a person, with no reference to go by, chose the oldest invoices
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from settle.core.books import Reader
 from settle.core.cash import learning, payers
-from settle.core.cash.applying import ApplyCash, CreditUse, Line, money_in
+from settle.core.cash.applying import ApplyCash, CreditUse, Line, money_in, oldest_first
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
 from settle.core.cash.outcomes import part_line
@@ -67,7 +67,18 @@ def allocation(books: Reader, names: Directory, payment_id: str, asked: Allocati
         line = replace(line, short_reason=line.short_reason and (each.short_reason or line.short_reason))
         lines.append(line if invoice.currency == payment.currency else _exchanged(line, each, asked, invoice, payment))
     taught = learning.from_match(desk, cash, lines, by_person=True)
-    return ApplyCash(payment_id=payment.id, lines=tuple(lines), credits=credits, rate=asked.rate, lessons=taught)
+    action = ApplyCash(payment_id=payment.id, lines=tuple(lines), credits=credits, rate=asked.rate, lessons=taught)
+    return replace(action, oldest_first=_chose_the_oldest(desk, cash, payment, invoices[0].customer_id, lines))
+
+
+def _chose_the_oldest(desk: Desk, cash: Cash, payment: Payment, customer_id: str, lines: list[Line]) -> bool | None:
+    """None where it shows no preference: the line names an invoice, the payer was unknown, or there was no choice."""
+    head = desk.names.head(customer_id)
+    theirs = [x for x in desk.documents([head], cash) if isinstance(x, Invoice) and x.customer_id == customer_id]
+    if desk.named_by(cash, head) or payment.customer_id != customer_id or len(theirs) < 2:
+        return None
+    oldest, _ = oldest_first(theirs, payment, {})
+    return {(x.invoice_id, x.amount) for x in oldest} == {(x.invoice_id, x.amount) for x in lines}
 
 
 def _credits(books: Reader, asked: AllocationsIn, invoices: list[Invoice]) -> tuple[CreditUse, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from settle.core.cash.applying import earned_discount
 from settle.core.cash.desk import Cash, Desk, payable
 from settle.core.cash.inbox import Candidate, CandidateLine
 from settle.core.cash.outcomes import Doubt, Option
@@ -43,12 +44,13 @@ def _guesses(desk: Desk, cash: Cash, payer: Payer) -> list[Option]:
 def _spread(cash: Cash, documents: Sequence[Document]) -> list[CandidateLine]:
     """The cash over the invoices in their order, after any credit notes among them."""
     credit = sum(each.open_amount for each in documents if not isinstance(each, Invoice))
+    net = cash.amount < sum(payable(each, cash.paid_on) for each in documents)
     left, lines = cash.amount, []
     for invoice in documents:
         if not isinstance(invoice, Invoice) or not (owed := payable(invoice, cash.paid_on)) or not left:
             continue
-        credited = min(credit, owed)
-        amount = min(owed - credited, left) if invoice.currency == cash.currency else owed
+        credited, offer = min(credit, owed), earned_discount(invoice, cash.paid_on) if net else 0
+        amount = min(owed - credited - offer, left) if invoice.currency == cash.currency else owed
         credit, left = credit - credited, max(left - amount, 0)
         line = CandidateLine(
             invoice_id=invoice.id,
@@ -58,6 +60,7 @@ def _spread(cash: Cash, documents: Sequence[Document]) -> list[CandidateLine]:
             currency=invoice.currency,
             open_amount=owed,
             amount=amount,
+            discount=offer if amount == owed - credited - offer else 0,
         )
         lines.append(line)
     return lines

@@ -57,7 +57,7 @@ class Desk:
         marks = sorted({mark for cash in batch for mark in cash.marks} - self.beliefs.keys())
         self.beliefs.update((mark, []) for mark in marks)
         if marks and self.learning:
-            for belief in self.books.find(Belief, key__in=marks, retracted_on=None):
+            for belief in self.books.find(Belief, key__in=marks, retracted=False):
                 self.beliefs[belief.key].append(belief)
 
     def load_families(self, heads: Iterable[str]) -> None:
@@ -76,7 +76,7 @@ class Desk:
         self._habits.update((head, []) for head in wanted)
         if wanted and self.learning:
             members = [member for head in wanted for member in self.names.under(head)]
-            for belief in self.books.find(Belief, customer_id__in=members, kind="habit", retracted_on=None):
+            for belief in self.books.find(Belief, customer_id__in=members, kind="habit", retracted=False):
                 self._habits[self.names.head(belief.customer_id or "")].append(belief)
 
     def _add(self, documents: Iterable[Document]) -> None:

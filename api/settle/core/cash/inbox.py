@@ -31,6 +31,7 @@ class CandidateLine(Struct, frozen=True, kw_only=True):
     currency: str
     open_amount: int
     amount: int  # what this candidate would put on it
+    discount: int = 0  # earned
 
 
 class Candidate(Struct, frozen=True, kw_only=True):

@@ -39,7 +39,7 @@ class Belief(Record, frozen=True, kw_only=True):
     payment_id: str
     decision_id: str
     learned_on: date
-    retracted_on: date | None = None
+    retracted: bool = False
     retracted_reason: str = ""
 
 
@@ -58,6 +58,10 @@ class ShortPay(Record, frozen=True, kw_only=True):
     reason: ShortReason
     paid_on: date
     undone: bool = False
+
+    @property
+    def credit_key(self) -> str:
+        return f"short_pay:{self.id}:credit"
 
     @property
     def credit_kind(self) -> Literal["credit", "discount", "bank_fee", "withheld_tax"]:

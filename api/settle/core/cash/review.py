@@ -12,11 +12,12 @@ from settle.core.cash.applying import ApplyCash, Line
 from settle.core.cash.cases import Case
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
-from settle.core.cash.outcomes import Doubt, Match, about_amount
+from settle.core.cash.outcomes import Doubt, Match, Option, about_amount
 from settle.core.cash.payers import Directory, Payer
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision, Evidence, Proposal
+from settle.core.erp.records import FLOAT
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
@@ -125,6 +126,9 @@ class Review:
             outcome = self._as_before(cash, *redeposit) or outcome
         if isinstance(outcome, Doubt):
             return self._waiting(payment, payer, outcome)
+        if posted := self._posted_before_opening(payment, outcome):
+            detail = f"The opening aging had already taken just this much off {posted.number}, so it may be in it."
+            return self._waiting(payment, payer, Doubt("conflict", detail, [Option([posted], "The payment names it.")]))
         if payment.reversal and not named and not redeposit:
             return self._waiting(payment, payer, Doubt("conflict", "The bank marks it as a reversal of money out."))
         again = redeposit[0].id if redeposit else None
@@ -136,6 +140,17 @@ class Review:
         untouched = all(each.open_amount == each.amount and each.issued_on <= payment.booked_on for each in invoices)
         exact = match.rule in ("reference_and_amount", "remittance") and not any(x.short_reason for x in match.lines)
         return exact and untouched
+
+    def _posted_before_opening(self, payment: Payment, match: Match) -> Invoice | None:
+        """A cheque that the ERP posted just before the opening aging can reach the bank just after it."""
+        if not self.opening_on or not self.opening_on < payment.booked_on <= self.opening_on + FLOAT:
+            return None
+        for line in match.lines:
+            invoice = self.desk.invoice(line.invoice_id)
+            if line.amount == invoice.amount - invoice.booked_amount and invoice.import_id:
+                seen = {"status": "history", "amount": line.amount, "customer_id": invoice.customer_id}
+                return None if self.books.first(Payment, booked_on__gte=invoice.issued_on, **seen) else invoice
+        return None
 
     def _as_advised(self, payment: Payment, payer: Payer, own: Match | Doubt, advised: list[Remittance]) -> Case | None:
         proposals, doubts = [], []

@@ -1,33 +1,75 @@
 """Settle believes nothing that a person or a payment did not show it."""
 
-from settle.core.cash.records import Belief
+from settle.core.cash.records import Belief, ShortPay
+from settle.core.decisions import Approval, Decision
+from settle.core.memory.episodes import source_of
+from settle.core.memory.records import Episode, Playbook
 from settle.core.receivables import Payment
+from settle.core.work import WorkItem
 from settle.verify.check import Check, Moment, require
+
+_UNFOUNDED = "It has no verdict or payment behind it."
 
 
 class Memory(Check):
     name = "memory"
-    proves = "Everything in memory was learned from a person's verdict or from an observed payment, and cites it."
-    watches = (Belief,)
+    proves = "All in memory cites a person's verdict or an observed payment, and no playbook ran without approval."
+    watches = (Belief, Episode, Playbook, Decision, Approval, WorkItem, ShortPay, Payment)
+
+    def __init__(self) -> None:
+        self.sources: dict[str, str] = {}  # verdicts, and the few payments that an episode may tell of
+        self.active: set[str] = set()
 
     def see(self, moment: Moment) -> None:
+        for decision in moment.rows(Decision):
+            if decision.origin == "playbook" and not decision.prior:
+                require(decision.playbook_id in self.active, decision.id, "Its playbook was not approved and active.")
+            if decision.approval_id and decision.status in ("executed", "rejected"):
+                self.sources[decision.id] = "verdict"
+        for kind in (Decision, Approval, WorkItem, ShortPay, Payment):
+            for record in moment.written.get(kind, ()):
+                if (source := source_of(record)) and (source == "payment" or moment.event.actor in moment.members):
+                    self.sources[record.id] = source
         for belief in moment.rows(Belief):
-            if before := moment.before(belief):
-                same = (before.kind, before.key, before.payment_id) == (belief.kind, belief.key, belief.payment_id)
-                revived = before.retracted_on and not belief.retracted_on
-                require(same and not revived, belief.id, "A belief was rewritten, or came back after it was retracted.")
-            else:
-                self._belief(moment, belief)
+            self._belief(moment, belief)
+        for episode in moment.rows(Episode):
+            if not episode.prior:
+                require(self.sources.get(episode.source_id) == episode.source, episode.id, _UNFOUNDED)
+        for playbook in moment.rows(Playbook):
+            self._playbook(moment, playbook)
 
     @staticmethod
     def _belief(moment: Moment, belief: Belief) -> None:
+        if before := moment.before(belief):
+            same = (before.kind, before.key, before.payment_id) == (belief.kind, belief.key, belief.payment_id)
+            revived = before.retracted and not belief.retracted
+            return require(same and not revived, belief.id, "It was rewritten, or came back after it was retracted.")
         decision = moment.decision
         cited = decision and (decision.id, decision.status) == (belief.decision_id, "executed")
-        paid = any(payment.id == belief.payment_id for payment in moment.rows(Payment))
-        if not (decision and cited and paid):
-            return require(False, belief.id, "It has no verdict or payment behind it.")
+        if not (decision and cited and any(payment.id == belief.payment_id for payment in moment.rows(Payment))):
+            return require(False, belief.id, _UNFOUNDED)
         require(moment.org.learning, belief.id, "It was learned while learning was off.")
         if belief.source == "verdict":
-            return require(moment.event.actor in moment.members, belief.id, "Its verdict was not a person's.")
+            return require(decision.origin == "person", belief.id, "Its verdict was not a person's.")
         referenced = decision.origin == "proof" and any(each.kind == "reference" for each in decision.evidence)
         return require(referenced and belief.kind != "not_receivable", belief.id, "No reference proved its payment.")
+
+    def _playbook(self, moment: Moment, playbook: Playbook) -> None:
+        before, decision = moment.before(playbook), moment.decision
+        if before is None:
+            # Payments are too many to keep a list of; their ids are enough to tell one from anything else.
+            cited = (
+                x.source_id in self.sources or x.source_id.startswith(f"{Payment.prefix}_") for x in playbook.replay
+            )
+            require(playbook.replay and all(cited), playbook.id, _UNFOUNDED)
+        else:
+            same = (before.condition, before.move, before.bounds) == (
+                playbook.condition,
+                playbook.move,
+                playbook.bounds,
+            )
+            require(same, playbook.id, "It was changed after it was proposed.")
+        if playbook.status == "active" and playbook.id not in self.active:
+            approved = decision and (decision.effect, decision.status) == ("loosen", "executed")
+            require(approved, playbook.id, "It became active with no approval.")
+        (self.active.add if playbook.status == "active" else self.active.discard)(playbook.id)

@@ -1,0 +1,197 @@
+"""Finding playbooks in one customer's past. Each draft comes with its replay over every case that it would have met."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+
+from msgspec import Struct
+
+from settle.core.cash import shortfalls
+from settle.core.cash.applying import ApplyCash
+from settle.core.cash.records import ShortPay
+from settle.core.collections.answers import AttachPo
+from settle.core.collections.disputes import CLAIMS, CloseDispute
+from settle.core.collections.records import Dispute
+from settle.core.concessions import GiveCredit
+from settle.core.decisions import Decision
+from settle.core.memory.profiles import Paid, Profile
+from settle.core.memory.records import Bounds, Condition, Move, Precedent
+from settle.core.money import format_money, share
+from settle.core.work import WorkItem
+
+FEWEST_AGREEING = 2
+HEADROOM = 2  # a bound is this many times the largest case that people allowed
+ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name)  # those that the past is read for
+
+
+class Past(Struct, kw_only=True):
+    name: str
+    profile: Profile
+    paid: list[Paid]
+    decisions: list[Decision] = []  # a person's, those that waited for approval, and each order number sent
+    shorts: list[ShortPay] = []
+    dismissed: list[WorkItem] = []
+    disputes: list[Dispute] = []
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    title: str
+    condition: Condition
+    move: Move
+    bounds: Bounds
+    replay: tuple[Precedent, ...]
+
+    @property
+    def borne_out(self) -> bool:
+        agreed = sum(each.agreed for each in self.replay)
+        return agreed >= FEWEST_AGREEING and agreed * 4 >= len(self.replay) * 3
+
+
+def is_verdict(decision: Decision) -> bool:
+    judged = decision.approval_id and decision.status in ("executed", "rejected")
+    return bool(judged) or (decision.origin == "person" and decision.status == "executed")
+
+
+def _precedent(decision: Decision, agreed: bool, text: str) -> Precedent:
+    return Precedent(source_id=decision.id, on=decision.decided_on, text=text, agreed=agreed)
+
+
+def _hold_reminders(past: Past) -> Iterator[Draft]:
+    usual = past.profile.baseline
+    if past.profile.temper == "late_by_habit" and usual and any(each.reminded_on for each in past.profile.payments):
+        days = usual.usual + 2 * usual.spread
+        replay = tuple(
+            Precedent(
+                source_id=each.payment_id,
+                on=each.paid_on,
+                text=f"{each.number} was paid {each.delay} days late; reminders sent for it: {len(each.reminded_on)}.",
+                agreed=each.delay <= days,
+            )
+            for each in past.profile.payments
+        )
+        title = f"Hold {past.name}'s reminders until {days} days past due"
+        condition = Condition(trigger="invoice_open")
+        yield Draft(title=title, condition=condition, move="hold_reminders", bounds=Bounds(days=days), replay=replay)
+
+
+def _attach_po(past: Past) -> Iterator[Draft]:
+    paid, replay = {each.invoice_id: each for each in past.paid}, []
+    for each in past.decisions:
+        if each.action != AttachPo.name or each.origin == "playbook":
+            continue
+        after = paid.get(each.invoice_id or "")
+        if is_verdict(each):
+            done = each.status == "executed"
+            replay.append(_precedent(each, done, f"{each.summary}: a person {'did this' if done else 'refused'}."))
+        elif each.status == "executed" and after and after.paid_on >= each.decided_on:
+            text = f"{after.number} was paid {(after.paid_on - each.decided_on).days} days after its order number went."
+            replay.append(Precedent(source_id=after.payment_id, on=after.paid_on, text=text, agreed=True))
+    title = f"Send {past.name} each new invoice with its purchase order"
+    condition = Condition(trigger="invoice_open")
+    yield Draft(title=title, condition=condition, move="attach_po", bounds=Bounds(), replay=tuple(replay))
+
+
+def _oldest_first(past: Past) -> Iterator[Draft]:
+    latest = {each.payment_id: each for each in past.decisions if each.action == ApplyCash.name}
+    judged = [each for each in latest.values() if each.params.get("oldest_first") is not None]
+    agreeing = [each for each in judged if each.params["oldest_first"]]
+    if agreeing:
+        how = {True: "the oldest first", False: "not the oldest first"}
+        replay = (
+            _precedent(x, x.params["oldest_first"], f"{x.summary}: {how[x.params['oldest_first']]}.") for x in judged
+        )
+        bounds = Bounds(
+            currency=agreeing[-1].currency,
+            most=HEADROOM * max(each.amount for each in agreeing),
+            whole_invoices=not any(line.get("short_reason") for each in agreeing for line in each.params["lines"]),
+        )
+        title = f"Apply {past.name}'s payments that name nothing to the oldest invoices"
+        condition = Condition(trigger="cash_unmatched")
+        yield Draft(title=title, condition=condition, move="apply_oldest_first", bounds=bounds, replay=tuple(replay))
+
+
+def meets(condition: Condition, short: ShortPay) -> bool:
+    if condition.basis_points:
+        return abs(short.amount - share(short.owed, condition.basis_points, 10_000)) <= 1
+    return short.amount == condition.amount
+
+
+def _credit_verdict(past: Past, invoice_id: str, after_id: str) -> Decision | None:
+    credits = (each for each in reversed(past.decisions) if each.action == GiveCredit.name and is_verdict(each))
+    return next((each for each in credits if each.invoice_id == invoice_id and each.id[4:] > after_id[4:]), None)
+
+
+def _short_pay_verdicts(past: Past) -> list[tuple[ShortPay, str, date, bool]]:
+    """Each with its verdict's record and date, and whether it was forgiven."""
+    dismissed, found = {each.subject_id: each for each in past.dismissed}, []
+    for short in past.shorts:
+        if credit := _credit_verdict(past, short.invoice_id, short.id):
+            found.append(
+                (short, credit.id, credit.decided_on, credit.status == "executed" and credit.amount >= short.amount)
+            )
+        elif item := dismissed.get(short.id):
+            found.append((short, item.id, item.closed_on or short.paid_on, False))
+    return found
+
+
+def _standing_short_pays(past: Past) -> Iterator[Draft]:
+    verdicts = _short_pay_verdicts(past)
+    patterns = {}
+    for short, *_ in verdicts:
+        rate, fee = share(short.amount, 10_000, short.owed), format_money(short.amount, short.currency)
+        patterns[Condition(trigger="short_pay", amount=short.amount), short.currency] = fee
+        if short.reason != "bank_fee" and rate % 5 == 0:
+            patterns[Condition(trigger="short_pay", basis_points=rate), short.currency] = shortfalls.percent(rate)
+    covered: set[str] = set()
+    for (condition, currency), words in sorted(patterns.items(), key=lambda each: not each[0][0].basis_points):
+        met = [each for each in verdicts if meets(condition, each[0]) and each[0].currency == currency]
+        if len(met) < FEWEST_AGREEING or covered.issuperset(each[1] for each in met):
+            continue
+        covered.update(each[1] for each in met)
+        forgive = sum(each[3] for each in met) * 2 > len(met)
+        replay = tuple(
+            Precedent(
+                source_id=source_id,
+                on=on,
+                text=f"{format_money(short.amount, currency)} short was {'forgiven' if forgiven else 'left to collect'}.",
+                agreed=forgiven == forgive,
+            )
+            for short, source_id, on, forgiven in met
+        )
+        most = condition.amount or HEADROOM * max(each[0].amount for each in met)
+        title = f"When {past.name} pays {words} short, {'forgive it' if forgive else 'leave it to be collected'}"
+        move: Move = "forgive" if forgive else "leave_to_collect"
+        yield Draft(
+            title=title, condition=condition, move=move, bounds=Bounds(currency=currency, most=most), replay=replay
+        )
+
+
+def _small_claims(past: Past) -> Iterator[Draft]:
+    refusals = {x.params.get("dispute_id"): x for x in past.decisions if x.params.get("outcome") == "rejected"}
+    for kind, currency in dict.fromkeys((each.kind, each.currency) for each in past.disputes):
+        alike = (x for x in past.disputes if (x.kind, x.currency) == (kind, currency) and x.verdict != "contradicted")
+        verdicts = [v for x in alike if (v := _credit_verdict(past, x.invoice_id, x.id) or refusals.get(x.id))]
+        if given := [each for each in verdicts if each.action == GiveCredit.name and each.status == "executed"]:
+            most = max(each.amount for each in given)
+            replay = (
+                _precedent(x, x in given, f"{x.summary}: {'given' if x in given else 'no credit'}.") for x in verdicts
+            )
+            yield Draft(
+                title=f"Credit {past.name}'s claims about {CLAIMS[kind][0]} up to {format_money(most, currency)}",
+                condition=Condition(trigger="claim", kind=kind),
+                move="credit_claim",
+                bounds=Bounds(currency=currency, most=most),
+                replay=tuple(replay),
+            )
+
+
+_MINERS: tuple[Callable[[Past], Iterator[Draft]], ...] = (
+    _hold_reminders,
+    _attach_po,
+    _oldest_first,
+    _standing_short_pays,
+    _small_claims,
+)
+
+
+def drafts(past: Past) -> list[Draft]:
+    return [draft for miner in _MINERS for draft in miner(past) if draft.borne_out]

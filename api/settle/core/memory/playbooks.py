@@ -1,0 +1,127 @@
+"""A playbook's life: proposed, approved, suspended when its customer changes, and retired."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import ClassVar, Literal
+
+from msgspec.structs import asdict, replace
+
+from settle.core import work
+from settle.core.authority import decide
+from settle.core.books import Books, Reader
+from settle.core.collections.records import Hold
+from settle.core.decisions import Action, Decision, Evidence, Proposal, Stakes
+from settle.core.errors import Conflict
+from settle.core.memory import mining
+from settle.core.memory.mining import Draft, Past
+from settle.core.memory.records import Playbook
+from settle.core.work import Need
+
+ASK_AGAIN = timedelta(90)  # after a playbook was rejected or retired
+
+
+def drift_key(playbook: Playbook) -> str:
+    return f"drift:{playbook.id}"
+
+
+class AdoptPlaybook(Action, frozen=True, kw_only=True):
+    """Letting Settle do by rule what people did by hand loosens a control, so it needs approval."""
+
+    name: ClassVar[str] = "adopt_playbook"
+
+    playbook_id: str
+
+    def validate(self, books: Reader) -> Stakes:
+        playbook = books.get(Playbook, self.playbook_id)
+        if playbook.status not in ("proposed", "suspended"):
+            raise Conflict(f"This playbook is already {playbook.status}.")
+        return Stakes(effect="loosen", summary=f"Playbook: {playbook.title}", customer_id=playbook.customer_id)
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        playbook = books.get(Playbook, self.playbook_id)
+        books.update(playbook, status="active", since=books.today, watched_from=books.today, note="")
+        work.close_keys(books, [drift_key(playbook)], "The playbook was resumed.")
+
+    def declined(self, books: Books, decision: Decision) -> None:
+        if (playbook := books.get(Playbook, self.playbook_id)).status == "proposed":
+            status = "rejected" if decision.status == "rejected" else "withdrawn"
+            books.update(playbook, status=status, since=books.today)
+
+
+class StopPlaybook(Action, frozen=True, kw_only=True):
+    """Takes effect at once, and lifts the holds that the playbook placed."""
+
+    name: ClassVar[str] = "stop_playbook"
+
+    playbook_id: str
+    status: Literal["suspended", "retired"]
+
+    def validate(self, books: Reader) -> Stakes:
+        playbook = books.get(Playbook, self.playbook_id)
+        if playbook.status not in ("active", "suspended") or playbook.status == self.status:
+            raise Conflict(f"This playbook is {playbook.status}.")
+        verb = "Suspend" if self.status == "suspended" else "Retire"
+        return Stakes(effect="note", summary=f"{verb} the playbook: {playbook.title}", customer_id=playbook.customer_id)
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        playbook = books.get(Playbook, self.playbook_id)
+        books.update(playbook, status=self.status, since=books.today, note=decision.reason)
+        for hold in books.find(Hold, customer_id=playbook.customer_id, playbook_id=playbook.id, until__gte=books.today):
+            books.update(hold, until=books.today - timedelta(1))
+        if self.status == "retired":
+            return work.close_keys(books, [drift_key(playbook)], "The playbook was retired.")
+        need = Need(
+            kind="drift",
+            key=drift_key(playbook),
+            title=f"Suspended: {playbook.title}",
+            detail=decision.reason,
+            customer_id=playbook.customer_id,
+            subject_id=playbook.id,
+        )
+        return work.raise_needs(books, [need])
+
+
+def _is_news(draft: Draft, earlier: Sequence[Playbook], today: date) -> bool:
+    """One that was turned down or stopped comes back only on cases that have happened since."""
+    for each in earlier:
+        if (each.condition, each.move) != (draft.condition, draft.move):
+            continue
+        if each.status in ("proposed", "active"):
+            return False
+        if each.status in ("rejected", "retired") and today < each.since + ASK_AGAIN:
+            return False
+        known = {case.source_id for case in each.replay}
+        fresh = tuple(case for case in draft.replay if case.source_id not in known and case.on >= each.since)
+        if not (fresh if each.status == "withdrawn" else replace(draft, replay=fresh).borne_out):
+            return False
+    return True
+
+
+def found_in(past: Past, earlier: Sequence[Playbook], today: date) -> Iterator[Draft]:
+    return (draft for draft in mining.drafts(past) if _is_news(draft, earlier, today))
+
+
+def propose(books: Books, customer_id: str, past: Past, draft: Draft, earlier: Sequence[Playbook]) -> Decision:
+    books.event("playbook.proposed")
+    for each in earlier:
+        if each.status == "suspended" and (each.condition, each.move) == (draft.condition, draft.move):
+            books.update(each, status="retired")
+            work.close_keys(books, [drift_key(each)], "A playbook for the new behaviour is proposed.")
+    fields = {"customer_id": customer_id, "baseline": past.profile.baseline, "since": books.today}
+    playbook = books.put(Playbook(id=books.new_id(Playbook), **fields, **asdict(draft)))
+    agreed = sum(each.agreed for each in draft.replay)
+    evidence = tuple(
+        Evidence(kind="replay", text=f"{'Agrees' if x.agreed else 'Disagrees'}: {x.text}", record_id=x.source_id)
+        for x in draft.replay
+    )
+    proposal = Proposal(
+        action=AdoptPlaybook(playbook_id=playbook.id),
+        origin="rules",
+        rule="repeated_outcome",
+        reason=f"Replayed over {len(draft.replay)} past cases, it agrees with {agreed}.",
+        evidence=evidence,
+        playbook_id=playbook.id,
+    )
+    decision = decide(books, proposal)
+    books.update(playbook, approval_id=decision.approval_id)
+    return decision

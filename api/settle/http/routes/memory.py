@@ -1,0 +1,108 @@
+"""What Settle believes, and retracting it."""
+
+from typing import Annotated, Any, TypeVar
+
+from litestar.params import QueryParameter
+
+from settle.core.cash.records import Belief, BeliefKind
+from settle.core.errors import Conflict
+from settle.core.fields import NO_NUL
+from settle.core.memory import profiles
+from settle.core.memory.profiles import Profile
+from settle.core.memory.records import Episode, FreshStart
+from settle.core.receivables import Customer
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route, view, viewed
+from settle.http.shapes import WithReason, customer_names
+from settle.services.memory import search
+from settle.store import memory as store
+from settle.store.pages import Page, page
+from settle.store.session import Session
+
+Retractable = TypeVar("Retractable", Belief, Episode)
+
+
+class BeliefView(Belief, frozen=True, kw_only=True):
+    customer_name: str | None
+
+
+class EpisodesFound(Page[Episode], frozen=True, kw_only=True):
+    stages: list[str]  # those of the search that answered
+
+
+def _belief_views(session: Session, beliefs: list[Belief]) -> list[BeliefView]:
+    names = customer_names(session, beliefs)
+    return [view(BeliefView, each, customer_name=names.get(each.customer_id)) for each in beliefs]
+
+
+def _retract(call: Call, kind: type[Retractable], record_id: str, reason: str) -> Retractable:
+    with call.writing() as books:
+        record = books.get(kind, record_id)
+        if record.retracted:
+            raise Conflict("This is already retracted.")
+        books.event(f"{kind.__name__.lower()}.retracted")
+        return books.update(record, retracted=True, retracted_reason=reason)
+
+
+@route("GET", "/v1/beliefs", needs="read")
+def list_beliefs(
+    call: Call,
+    kind: BeliefKind | None = None,
+    customer_id: Filter = None,
+    retracted: bool = False,
+    sort: Order = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[BeliefView]:
+    """Lists what Settle has learned about payers and their habits, each with the payment and decision behind it."""
+    where: dict[str, Any] = {"kind": kind, "customer_id": customer_id, "retracted": retracted}
+    found = page(call.session, Belief, limit=limit, cursor=cursor, sort=sort, **where)
+    return viewed(found, lambda items: _belief_views(call.session, items))
+
+
+@route("POST", "/v1/beliefs/{id:str}/retract", needs="cash")
+def retract_belief(call: Call, id: Id, data: WithReason) -> BeliefView:
+    """Settle stops using it. Cash that it already helped to apply stays where it is."""
+    return _belief_views(call.session, [_retract(call, Belief, id, data.reason)])[0]
+
+
+@route("GET", "/v1/episodes", needs="read")
+def list_episodes(
+    call: Call,
+    q: Annotated[str | None, QueryParameter(pattern=NO_NUL, max_length=500, description="What to recall.")] = None,
+    customer_id: Filter = None,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> EpisodesFound:
+    """Lists what happened and how it ended, the newest first. With `q`, gives the 30 most relevant instead."""
+    if q and q.strip():
+        found = search.search(call.session, q, customer_id, limit)
+        return EpisodesFound(items=found.episodes, next_cursor=None, stages=found.stages)
+    listed = page(
+        call.session, Episode, limit=limit, cursor=cursor, sort="-id", customer_id=customer_id, retracted=False
+    )
+    return EpisodesFound(items=listed.items, next_cursor=listed.next_cursor, stages=[])
+
+
+@route("POST", "/v1/episodes/{id:str}/retract", needs="cash")
+def retract_episode(call: Call, id: Id, data: WithReason) -> Episode:
+    """It is no longer recalled, and no playbook is drawn from the decision that it tells of."""
+    return _retract(call, Episode, id, data.reason)
+
+
+@route("GET", "/v1/customers/{id:str}/profile", needs="read")
+def get_profile(call: Call, id: Id) -> Profile:
+    """How a customer pays: on time, late by habit, or because of reminders. It lists the payments that it rests on."""
+    call.session.get(Customer, id)
+    return profiles.profile(store.paid(call.session, [id]).get(id, []) if call.session.org.learning else [])
+
+
+@route("POST", "/v1/customers/{id:str}/profile/retract", needs="cash")
+def retract_profile(call: Call, id: Id, data: WithReason) -> FreshStart:
+    """Starts the customer's profile afresh, from the payments that come after today."""
+    with call.writing() as books:
+        customer = books.get(Customer, id)
+        books.event("profile.retracted")
+        start = FreshStart(
+            id=books.new_id(FreshStart), customer_id=customer.id, made_on=books.today, reason=data.reason
+        )
+        return books.put(start)

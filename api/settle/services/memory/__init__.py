@@ -1,0 +1,1 @@
+"""Learning from verdicts and payments, and recalling it."""
