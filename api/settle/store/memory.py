@@ -121,7 +121,9 @@ def precedents(session: Session, customer_ids: Sequence[str]) -> list[Decision]:
         WHERE customer_id = ANY(%s) AND decided_on >= %s AND action = ANY(%s)
             AND (origin = 'person' OR approval_id IS NOT NULL OR action = 'attach_po')
             AND NOT EXISTS (SELECT FROM episodes WHERE source_id IN (d.id, d.approval_id) AND retracted)
-            AND NOT EXISTS (SELECT FROM decisions WHERE payment_id = d.payment_id AND action = 'unapply_cash' AND id > d.id)
+            AND NOT EXISTS (
+                SELECT FROM decisions WHERE payment_id = d.payment_id AND action = 'unapply_cash' AND id > d.id
+            )
         ORDER BY id"""
     return session.query(Decision, sql, [list(customer_ids), session.today - REMEMBERED, list(mining.ACTIONS)])
 

@@ -21,7 +21,7 @@ class Embedder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        import onnxruntime  # type: ignore[import-untyped]
+        import onnxruntime
         import tokenizers
         from huggingface_hub import hf_hub_download
 

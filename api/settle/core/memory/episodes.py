@@ -1,4 +1,4 @@
-"""Telling a verdict or a payment as an episode. The words are Settle's own and our people's, never a customer's mail."""
+"""Telling a verdict or a payment as an episode. The words are Settle's and our people's, never a customer's mail."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

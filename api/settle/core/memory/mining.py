@@ -152,7 +152,7 @@ def _standing_short_pays(past: Past) -> Iterator[Draft]:
             Precedent(
                 source_id=source_id,
                 on=on,
-                text=f"{format_money(short.amount, currency)} short was {'forgiven' if forgiven else 'left to collect'}.",
+                text=f"{format_money(short.amount, currency)} short was {'forgiven' if forgiven else 'left open'}.",
                 agreed=forgiven == forgive,
             )
             for short, source_id, on, forgiven in met

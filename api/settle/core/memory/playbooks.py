@@ -107,8 +107,8 @@ def propose(books: Books, customer_id: str, past: Past, draft: Draft, earlier: S
         if each.status == "suspended" and (each.condition, each.move) == (draft.condition, draft.move):
             books.update(each, status="retired")
             work.close_keys(books, [drift_key(each)], "A playbook for the new behaviour is proposed.")
-    fields = {"customer_id": customer_id, "baseline": past.profile.baseline, "since": books.today}
-    playbook = books.put(Playbook(id=books.new_id(Playbook), **fields, **asdict(draft)))
+    fields = {"customer_id": customer_id, "baseline": past.profile.baseline, "since": books.today} | asdict(draft)
+    playbook = books.put(Playbook(id=books.new_id(Playbook), **fields))
     agreed = sum(each.agreed for each in draft.replay)
     evidence = tuple(
         Evidence(kind="replay", text=f"{'Agrees' if x.agreed else 'Disagrees'}: {x.text}", record_id=x.source_id)

@@ -11,7 +11,7 @@ from settle.core.memory.records import Baseline
 
 Temper = Literal["unknown", "on_time", "late_by_habit", "pays_when_reminded", "erratic"]
 FEWEST, RECENT = 3, 12  # payments
-LATE = 5  # days past due
+LATE = 8  # days past due
 PROMPTED = 4  # days from a reminder to the cash, which allows for a weekend
 STEADY = 4  # days either side of the usual
 LEAST_SPREAD = 2
@@ -71,7 +71,7 @@ def profile(history: Sequence[Paid]) -> Profile:
             f"Pays when reminded: {prompted} of {len(recent)} came just after a reminder.",
         )
     elif usual.usual < LATE:
-        temper, text = "on_time", "Pays about when it is due."
+        temper, text = "on_time", "Pays within about a week of the due date."
     elif steady * 5 >= len(recent) * 4:
         temper, text = "late_by_habit", f"Pays about {usual.usual} days late by habit, whatever it is sent."
     else:
