@@ -200,7 +200,7 @@ def _in_words(found: Outcome, report: Report) -> Iterator[str]:
         yield f"Waiting for approval: {found.approvals:,}"
     failed = [check for check in report.checks if not check.ok]
     yield from ("", "Verification FAILED." if failed else f"Verification passed: all {len(report.checks)} checks.")
-    yield from (f"  {check}" for check in failed)
+    yield from (f"  {check.name}, at {check.record_id}: {check.detail}" for check in failed)
     yield "To work on these in the browser, run `settle serve`."
 
 

@@ -1,5 +1,6 @@
 """What reading a file gives, and the limits on it."""
 
+import unicodedata
 from collections.abc import Container, Iterable
 from datetime import date
 from typing import Any
@@ -79,12 +80,13 @@ def quoted(value: str) -> str:
 
 
 def tidy(text: str, most: int = LINE) -> str:
-    return " ".join(text.split())[:most]
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFKC", text)).split())[:most]
 
 
 def joined(*parts: str) -> str:
     """A narration from its pieces. Runs of spaces are kept, because fixed-width text is read by them."""
-    return " ".join(dict.fromkeys(filter(None, parts)))[:TEXT]
+    text = " ".join(dict.fromkeys(filter(None, parts)))
+    return (text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " "))[:TEXT]
 
 
 def references(*found: str) -> tuple[str, ...]:

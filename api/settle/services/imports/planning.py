@@ -12,7 +12,7 @@ from settle.core.erp import aging
 from settle.core.errors import Conflict, Invalid
 from settle.core.fees.loading import load_settlement_lines
 from settle.core.imports import bank, evidence, remittances
-from settle.core.imports.accounts import named_account
+from settle.core.imports.accounts import named_account, same_number
 from settle.core.imports.options import Mapping, Options, Unclear
 from settle.core.imports.plan import Part, Plan
 from settle.core.imports.records import Import, SavedMapping
@@ -20,6 +20,7 @@ from settle.core.imports.rows import Aging
 from settle.core.money import EXPONENTS
 from settle.core.payouts.loading import load_merchant_entries
 from settle.core.payouts.withdrawing import withdraw_import
+from settle.core.receivables import BankAccount
 
 
 class Reading:
@@ -28,9 +29,22 @@ class Reading:
     def __init__(self, books: Reader, options: Options) -> None:
         self.options = replace(options, currency=options.currency or books.org.currency)
         self._account, self._saved = _scope(books, options), books.find(SavedMapping, forgotten=False)
+        self._accounts = [] if options.currency else books.find(BankAccount)
 
     def read(self, content: bytes) -> Parsed:
-        return files.read(content, self.options, self._mapping)
+        """A bank file that names no currency is in its account's, which may not be the organisation's."""
+        parsed = files.read(content, self.options, self._mapping)
+        if parsed.kind == "bank" and parsed.assumed_currency:
+            codes = {each.currency for each in self._accounts if self._may_be_for(each, parsed)}
+            if len(codes) == 1 and self.options.currency not in codes:
+                return files.read(content, replace(self.options, currency=codes.pop()), self._mapping)
+        return parsed
+
+    def _may_be_for(self, account: BankAccount, parsed: Parsed) -> bool:
+        if self._account:
+            return account.external_id == self._account
+        numbers = {each.account for each in parsed.statements} - {""}
+        return not (numbers and account.number) or any(same_number(each, account.number or "") for each in numbers)
 
     def _mapping(self, layout: str) -> Mapping | None:
         """Columns serve every account that has the layout. Dates and signs serve only the one they were told for."""

@@ -102,8 +102,11 @@ def _value(digits: str, mark: DecimalMark, decimals: int) -> int | None:
 class Amounts:
     """Some fields' figures in the rows `at`, in minor units. A blank is None. CR and DR are left to the caller."""
 
-    def __init__(self, table: Table, fields: Sequence[str], at: Sequence[int], *, minor: bool = False) -> None:
-        self.table, self.at, self.minor = table, at, minor
+    def __init__(
+        self, table: Table, fields: Sequence[str], at: Sequence[int], *, minor: bool = False, home: bool = False
+    ) -> None:
+        """With `minor` they are written in minor units. With `home` the currency column is not about them."""
+        self.table, self.at, self.minor, self.home = table, at, minor, home
         self._cells = {field: table.cells(field, at) for field in fields if table.has(field)}
         self.written = {field: self._split(field, cells) for field, cells in self._cells.items()}
         self.currencies = self._currencies()
@@ -146,12 +149,12 @@ class Amounts:
         marks = [""] * len(self.at)
         for column in self.written.values():
             marks = [mark or (each[3] if each else "") for mark, each in zip(marks, column, strict=True)]
-        used = set(marks) - {""}
+        used = set(marks) - {""} or self._marks_on_totals()
         headed = ["".join(each) for field in self.written for each in _IN_HEADER.findall(table.name(field))]
         titled = ["".join(each) for each in _IN_TITLE.findall(" ".join(table.titles))]
         stated = next((meant(mark) for each in headed + titled if (mark := each.upper()) in _MARKS), None)
         home = stated or home
-        named = table.cells("currency", self.at)
+        named = [""] * len(self.at) if self.home else table.cells("currency", self.at)
         usual = stated or (meant(min(used)) if len(used) == 1 else home)
         table.assumed_currency = not (stated or used or any(named))
         for cell in sorted(set(named) - {""}):
@@ -161,6 +164,11 @@ class Amounts:
         if any(named) and len(only := {codes[cell] for cell in named if cell}) == 1:
             codes[""] = only.pop()
         return [codes[cell or mark] for cell, mark in zip(named, marks, strict=True)]
+
+    def _marks_on_totals(self) -> set[str]:
+        others = sorted(set(range(len(self.table.rows))).difference(self.at))[-100:]
+        found = (written(cell) for field in self.written for cell in self.table.cells(field, others))
+        return {each[3] for each in found if each and each[3]}
 
     def _read(
         self, cells: list[str], found: Sequence[Written | None], currencies: list[str], mark: DecimalMark

@@ -9,12 +9,11 @@ from settle.adapters.files.parsed import LINE, Parsed, joined, references, tidy
 from settle.adapters.files.statements import tie_balances
 from settle.adapters.files.tables import balances, signs
 from settle.adapters.files.tables.amounts import Amounts, is_blank, written
-from settle.adapters.files.tables.bank_headers import CLOSING, NOT_BOOKED, OPENING, TURNOVER, side
+from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, TURNOVER, side
 from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 from settle.adapters.files.tables.unnamed import infer_columns
 from settle.adapters.files.values import shown
-from settle.core.errors import Invalid
 from settle.core.imports.rows import BankLine, Statement
 
 MONEY = ("amount", "debit", "credit")
@@ -31,7 +30,7 @@ class Sorted:
         self.totals: list[int] = []
         self.opening = [row for row in table.title_rows if any(map(OPENING.match, row))]
         self.closing = [row for row in table.title_rows if any(map(CLOSING.match, row))]
-        self.doubts: list[Invalid] = []  # rows that only a running balance can vouch for
+        self.no_amount: list[int] = []  # dated rows that only the balances around them can show to be notes
         self.not_booked = 0
         money = zip(*(table.cells(field) for field in MONEY), strict=True)
         cells = zip(table.cells("date"), money, table.cells("narration"), table.cells("status"), strict=True)
@@ -54,8 +53,7 @@ class Sorted:
             self.lines.append(at)
             return True
         elif not paid and is_date(day):
-            field = next(field for field in MONEY if table.has(field))
-            self.doubts.append(table.fault(at, field, "is not an amount"))
+            self.no_amount += [] if BALANCE.search(" ".join(labels)) or sum(map(bool, row)) == 1 else [at]
         elif self._open and not day:
             text = " ".join(table.cells(field, [at])[0] for field in ("payer", "narration", "reference"))
             self.more_text.setdefault(self.lines[-1], []).append(text.strip())
@@ -164,10 +162,11 @@ def _proved(
     for style in styles if count > 1 else ():
         for amounts in readings if len(style) - style.count(None) > 1 else ():
             if all(found := chains(amounts, style)):
+                known = [at for at, balance in zip(rows.lines, style, strict=True) if balance is not None]
+                _refuse_blanks(table, [at for at in rows.no_amount if not known[0] < at < known[-1]])
                 parsed.proved("Each running balance follows from the lines.")
                 return amounts, found
-    if rows.doubts:
-        raise rows.doubts[0]
+    _refuse_blanks(table, rows.no_amount)
     amounts = readings[0]
     for group, chain in zip(groups, chains(amounts, running), strict=True):
         given = [running[place] for place in group]
@@ -175,6 +174,11 @@ def _proved(
             at = rows.lines[group[balances.first_break([amounts[place] for place in group], given)]]
             parsed.disagree(str(table.fault(at, "balance", "does not follow from the balance and amounts before it")))
     return amounts, chains(amounts, running) if len(running) == 1 else [None] * len(groups)
+
+
+def _refuse_blanks(table: Table, rows: list[int]) -> None:
+    if rows:
+        raise table.fault(rows[0], next(field for field in MONEY if table.has(field)), "is not an amount")
 
 
 def _day_ends(running: list[int | None], days: list[str]) -> list[int | None]:

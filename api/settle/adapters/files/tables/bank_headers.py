@@ -132,6 +132,7 @@ CLOSING = re.compile(
     r"|saldo (?:final|finale|końcowe|do dia)|s ?a ?l ?d ?o|eindsaldo|utgående saldo|likutis pabaigai|기말잔액|期末余额)"
     + _LABEL_TAIL
 )
+BALANCE = re.compile(r"(?i)\b(?:balance|saldo|solde|kontostand|잔액|残高|余额)\b(?! ?transfer)")
 TURNOVER = re.compile(
     r"(?i)(?:turnover|apyvarta|totals?|total (?:debits?|credits?)|sub-?total|summe|합계|合計|合计)\W*$"
 )

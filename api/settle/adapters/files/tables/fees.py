@@ -51,7 +51,8 @@ def read_fees(table: Table) -> Parsed:
     commissions, vats, *more = (_taken(read.or_zero(field), grosses) for field in ("commission", "vat", *others))
     table.columns, adjustments = mapped, read.or_zero("adjustment")
     days, names = read_dates(table, ("ordered_on",), at)["ordered_on"], providers(table, at)
-    orders, statements, reasons = (table.cells(field, at) for field in ("order_id", "statement", "adjustment_reason"))
+    orders = table.identifiers("order_id", at)
+    statements, reasons = table.cells("statement", at), table.cells("adjustment_reason", at)
     for field, column in (("ordered_on", days), ("order_id", orders)):
         if not all(column):
             raise table.fault(

@@ -25,11 +25,11 @@ def read_invoices(table: Table) -> Parsed:
     _check_report(table)
     buckets = _find_buckets(table)
     table.require(waived=("open_amount",) if buckets else ())
-    money = [f for f in ("open_amount", "amount", "paid", "foreign_open_amount", "foreign_amount") if table.has(f)]
-    money += buckets
+    money = [field for field in ("open_amount", "amount", "paid") if table.has(field)] + buckets
     parsed, outline = table.parsed(), Outline(table, money)
     at, customers = _issued_only(parsed, table, outline)
-    read = Amounts(table, money, at)
+    # Beside columns for foreign amounts, the others are in the home currency, whatever the row's own is.
+    read = Amounts(table, money, at, home=table.has("foreign_open_amount"))
     balances = _open_amounts(table, read, buckets)
     kinds = [_kind(word) for word in table.cells("type", at)]
     ties = _tie(parsed, table, outline, read, buckets or money[:1], balances)
@@ -57,7 +57,8 @@ def _check_report(table: Table) -> None:
     headers = set(map(plain, table.header))
     if any(map(words.PAYABLES_TITLE.search, table.titles)) or headers & {"vendor", "supplier", "vendordisplayname"}:
         raise Invalid("This is a report of what you owe to suppliers. Export the receivables (A/R) aging detail.")
-    if not table.has("number", "type") and sum(bool(words.BUCKET.match(cell[:100])) for cell in table.header) > 1:
+    ages = sum(bool(words.BUCKET.match(cell[:100])) for cell in table.header)
+    if not table.has("number", "type") and (ages > 1 or "summary" in " ".join(table.titles).lower()):
         raise Invalid("This aging is a summary, with no invoices in it. Export the aging detail report.")
 
 
@@ -145,7 +146,7 @@ def _tie(parsed: Parsed, table: Table, outline: Outline, read: Amounts, fields: 
         return True
     if last < read.at[-1] or not _GRAND_TOTAL.match(label):
         parsed.disagree("The report has subtotals but no total at its end, so it may be cut off.")
-    elif len(set(read.currencies)) > 1 and not table.has("foreign_open_amount"):
+    elif len(set(read.currencies)) > 1:
         parsed.warnings.append("The rows are in several currencies, so the report's total was not checked.")
     elif stated[last] == 0 and table.grid.format != "csv":
         parsed.warnings.append("The total is a formula that was never calculated, so it was not checked.")
@@ -192,17 +193,18 @@ def _documents(
     unsigned: bool,
 ) -> list[Document]:
     documents = []
-    faces, foreign_open, foreign_faces = read["amount"], read["foreign_open_amount"], read["foreign_amount"]
-    cells = zip(
-        *(table.cells(f, read.at) for f in ("number", "customer_key", "po_number", "terms", "email")), strict=True
-    )
+    foreign = Amounts(table, ("foreign_open_amount", "foreign_amount"), read.at) if read.home else read
+    faces, foreign_open, foreign_faces = read["amount"], foreign["foreign_open_amount"], foreign["foreign_amount"]
+    texts = (table.cells(field, read.at) for field in ("customer_key", "po_number", "terms", "email"))
+    cells = zip(table.identifiers("number", read.at), *texts, strict=True)
     for place, (number, key, order, terms, addresses) in enumerate(cells):
         issued = days["issued_on"][place] or days["due_on"][place]
         if issued is None:
             raise table.fault(read.at[place], "issued_on" if table.has("issued_on") else "due_on", "is not a date")
         balance, face, kind = balances[place], faces[place], kinds[place]
-        if (foreign := foreign_open[place]) is not None:
-            balance, face = foreign, foreign_faces[place]
+        currency = read.currencies[place]
+        if (abroad := foreign_open[place]) is not None:
+            balance, face, currency = abroad, foreign_faces[place], foreign.currencies[place]
         credit = balance < 0 or (kind in ("credit_note", "payment") and (unsigned or not balance))
         sign = -1 if credit or (not balance and (face or 0) < 0) else 1
         document = Document(
@@ -214,7 +216,7 @@ def _documents(
             emails=emails(addresses),
             issued_on=issued,
             due_on=days["due_on"][place] or _due_by_terms(issued, terms),
-            currency=read.currencies[place],
+            currency=currency,
             amount=sign * max(abs(face or 0), abs(balance)),
             open_amount=sign * abs(balance),
             po_number=tidy(order) or None,

@@ -1,6 +1,7 @@
 """Choosing the sheet and the kind of table, and reading it as that kind."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from settle.adapters.files.parsed import Layout, Parsed
 from settle.adapters.files.tables import evidence, fees, payouts, remittance
@@ -21,7 +22,7 @@ def _is_invoices(table: Table) -> bool:
 
 
 def _is_customers(table: Table) -> bool:
-    dated = any("date" in plain(cell) for cell in table.header) and any("amount" in plain(c) for c in table.header)
+    dated = any(word in plain(cell) for cell in table.header for word in ("amount", "invoicedate", "duedate"))
     return not dated and (table.has("email", "phone", "parent") or "customer" in plain(table.name("name")))
 
 
@@ -90,7 +91,8 @@ def _table(grid: Grid, options: Options, saved: Saved) -> Table | None:
     found = (table for table, fits in tables if not table.schema.missing(table.columns) and fits(table))
     aging = (table for table, _ in tables if table.schema is INVOICES and any(map(AGING_TITLE.search, table.titles)))
     headless = (table for table, _ in tables if table.schema is BANK and not any(table.header))
-    return next(known, None) or next(found, None) or next(aging, None) or next(headless, None)
+    bucketed = (table for table, _ in tables if table.has("due_on") and table.has("number"))
+    return next(chain(known, aging, found, bucketed, headless), None)
 
 
 def _refuse_aging(table: Table) -> None:

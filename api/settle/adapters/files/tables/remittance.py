@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from settle.adapters.files.advice import Advice, Item, add_advices
-from settle.adapters.files.parsed import Parsed
+from settle.adapters.files.parsed import Parsed, tidy
 from settle.adapters.files.tables.amounts import Amounts, is_blank
 from settle.adapters.files.tables.bank_headers import CURRENCY
 from settle.adapters.files.tables.dates import dates_in, read_dates
@@ -69,17 +69,16 @@ def read_remittance(table: Table) -> Parsed:
     parsed, (at, headings, totals) = table.parsed(), _sort_rows(table)
     read, stated = Amounts(table, ("amount", "payment_amount"), at), _stated(table)
     days = read_dates(table, ("date",), at, also=dates_in(stated.get("date", ""))[:1])
-    fields = ("type", "number", "payer", "reference", "reason", "deposit", "batch")
+    columns = [table.cells(field, at) for field in ("type", "payer", "reason", "deposit", "batch")]
+    columns += [table.identifiers(field, at) for field in ("number", "reference")]
     rows = []
-    for place, (kind, number, payer, reference, reason, deposit, batch) in enumerate(
-        zip(*(table.cells(field, at) for field in fields), strict=True)
-    ):
+    for place, (kind, payer, reason, deposit, batch, number, reference) in enumerate(zip(*columns, strict=True)):
         day = days["date"][place] or next(iter(days["also"]), None)
         advice = Advice(
             row=table.numbers[at[place]],
             amount=read["payment_amount"][place],
             currency=read.currencies[place],
-            payer_name=payer or headings[place] or stated.get("payer", ""),
+            payer_name=tidy(payer) or headings[place] or stated.get("payer", ""),
             dated_on=day,
             reference=reference or stated.get("reference", ""),
             deposit=f"{day} {deposit}{batch and '/'}{batch}" if deposit or batch else None,

@@ -24,6 +24,7 @@ TOTAL = re.compile(
     r"|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计)\b"
 )
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -194,6 +195,16 @@ class Table:
         if len(places) == 1:
             return [row[places[0]] for row in rows]
         return [" ".join(dict.fromkeys([row[place] for place in places if row[place]])) for row in rows]
+
+    def identifiers(self, field: str, at: Sequence[int]) -> list[str]:
+        """Numbers that name something, as they were before a spreadsheet took them for quantities."""
+        cells = self.cells(field, at)
+        for place, cell in enumerate(cells):
+            if found := cell[:1].isdigit() and _AS_QUANTITY.fullmatch(cell):
+                if found[2]:
+                    raise self.fault(at[place], field, "has lost digits in a spreadsheet. Use the file as exported")
+                cells[place] = found[1].replace(",", "")
+        return cells
 
     def name(self, field: str) -> str:
         return self.header[self.columns[field][0]] if field in self.columns else ""

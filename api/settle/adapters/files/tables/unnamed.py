@@ -30,16 +30,15 @@ def infer_columns(table: Table) -> None:
     figures = [place for place, cells in free.items() if all(written(cell) for cell in cells if cell)]
     if not table.has("amount", "debit", "credit") and table.has("date", "value_date"):
         _infer_amounts(table, figures, free)
-    if not table.has("narration", "payer"):
-        worded = [place for place, cells in free.items() if place not in figures and len(set(cells)) > 0]
-        if worded := [place for place in worded if any(len(cell) > 3 for cell in free[place])]:
-            table.columns["narration"] = worded
+    worded = [place for place in free if place not in figures and any(len(cell) > 3 for cell in free[place])]
+    if worded and not table.has("narration", "payer"):
+        table.columns["narration"] = worded
 
 
 def _infer_amounts(table: Table, figures: list[int], cells: dict[int, list[str]]) -> None:
     # Cheque and account numbers are figures too, but have neither decimals nor signs.
-    money = [place for place in figures if any(not cell.isdigit() for cell in cells[place])] or figures
-    if len(money) == 1 and all(cells[money[0]]) and any(not cell.isdigit() for cell in cells[money[0]]):
+    money = [place for place in figures if not "".join(cells[place]).isdigit()]
+    if len(money) == 1 and all(cells[money[0]]):
         table.columns["amount"] = money
     elif 1 < len(money) <= MOST_FIGURE_COLUMNS:
         shapes = [("amount", "balance"), ("debit", "credit", "balance")]

@@ -1,0 +1,44 @@
+"""`settle preview` and `settle import`."""
+
+import json
+import shutil
+import tempfile
+from datetime import UTC, datetime, timedelta
+
+from click.testing import CliRunner
+
+from settle.cli import main
+from tests.support.live import settle
+
+
+def test_preview_needs_no_database_and_gives_the_option_that_answers_its_question(tmp_path):
+    (file := tmp_path / "bank.csv").write_text("Date,Description,Amount\n01/02/2026,ALDERWOOD \x1b[2J,12.50\n")
+    asked = CliRunner().invoke(main, ["preview", str(file)])
+    assert (asked.exit_code, "--date-order dmy  day, then month: 01 February 2026" in asked.stderr) == (1, True)
+    told = ["preview", str(file), "--date-order", "dmy", "--currency", "gbp"]
+    (row,) = json.loads(CliRunner().invoke(main, [*told, "--json"]).stdout)["rows"]
+    assert (row["booked_on"], row["amount"], row["currency"]) == ("2026-02-01", 12_50, "GBP")
+    shown = CliRunner().invoke(main, told, color=True).stdout
+    assert "12.50 GBP in" in shown and "\x1b" not in shown
+
+
+def test_an_aging_and_a_bank_export_are_enough_on_a_fresh_install(tmp_path):
+    def ago(days):
+        return datetime.now(UTC).date() - timedelta(days)
+
+    (aging := tmp_path / "a").write_text(
+        f"Larkspur Supply\nA/R Aging Detail\nAs of {ago(10)}\nDate,Num,Customer,Due Date,Open Balance\n"
+        f"{ago(40)},2041,Alderwood Machine Works,{ago(10)},£320.00\n"
+    )
+    (bank := tmp_path / "b").write_text(
+        f"Date,Description,Amount\n{ago(12)},DEPOSIT,9.00\n{ago(2)},ALDERWOOD MACHINE INV 2041,320.00\n"
+        f"{ago(1)},CASH,7.00\n"
+    )
+    data = tempfile.mkdtemp(prefix="settle-import-")
+    try:
+        done = settle("import", bank, aging, "--data", data, input="")
+    finally:
+        shutil.rmtree(data)
+    assert done.returncode == 0, done.stderr
+    for words in ("Made the organisation Larkspur Supply", "1  taken as history", "£320.00 to 2041", "£7.00", "passed"):
+        assert words in done.stdout
