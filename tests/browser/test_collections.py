@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-CLAIM = """Authentication-Results: mx.sandbox.example; dkim=pass header.d=alder.example; dmarc=pass header.from=alder.example
+CLAIM = """Authentication-Results: mx.sandbox.example; dkim=pass header.d=alder.example;
+ dmarc=pass header.from=alder.example
 From: ap@alder.example
 Date: Sun, 01 Mar 2026 09:00:00 +0000
 Subject: INV-20411

@@ -80,11 +80,15 @@ export async function finished<J extends Job>(poll: () => Promise<{ data?: J }>,
   }
 }
 
+let organisation: string | undefined;
+
 export const meQuery = {
   queryKey: ["me"],
   async queryFn() {
     const me = await reply(client.GET("/v1/me"));
-    setCsrfToken(me.csrf_token ?? "");
+    // Another tab has switched organisation. What is half typed here must not be saved there.
+    if ((organisation ??= me.organisation.id) !== me.organisation.id) location.assign("/");
+    else setCsrfToken(me.csrf_token ?? "");
     return me;
   },
 };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { changeLines } from "./changes";
-import { addDays, formatDay } from "./dates";
+import { addDays, dated, formatDay } from "./dates";
 import { markQuotes } from "./words";
 
 test("a change to one limit reads as one line, in money", () => {
@@ -39,4 +39,10 @@ test("a quote is marked as text, not as a pattern, and the longest wins", () => 
 test("days are counted across a change of the clocks and a leap day", () => {
   expect(addDays("2026-03-07", 2)).toBe("2026-03-09");
   expect(addDays("2028-02-28", 1)).toBe("2028-02-29");
+});
+
+test("a sentence's dates are localised, and a number that only looks like one is not", () => {
+  expect(dated("Paid on 2026-03-01: invoice 2026-03-01, and 40% of 2026-03-01-A")).toBe(
+    `Paid on ${formatDay("2026-03-01")}: invoice 2026-03-01, and 40% of 2026-03-01-A`,
+  );
 });

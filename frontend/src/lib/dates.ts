@@ -11,3 +11,9 @@ export const formatInstant = (instant: string) => instants.format(new Date(insta
 export const addDays = (day: string, count: number) =>
   new Date(Date.parse(day) + count * DAY).toISOString().slice(0, 10);
 export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / DAY;
+
+/** One of Settle's own sentences, with its dates as the reader writes them. Not for mail or narrations. */
+export const dated = (sentence: string) =>
+  sentence.replace(/(?<=\b(?:on|of|to|by|from|through|until|since) )\d{4}-\d\d-\d\d(?![\w-])/gi, (day) =>
+    Number.isNaN(Date.parse(day)) ? day : formatDay(day),
+  );

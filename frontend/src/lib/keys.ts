@@ -12,6 +12,9 @@ addEventListener(
   { capture: true },
 );
 
+const isTyping = ({ target }: KeyboardEvent) =>
+  (target as Element).matches("input:not([type=checkbox]),textarea,select");
+
 function belongsElsewhere(event: KeyboardEvent) {
   const target = event.target as Element;
   const pressesControl =
@@ -37,9 +40,13 @@ export function useKey(keys: string, action: () => void, { enabled = true, typin
     },
     {
       enabled,
-      enableOnFormTags: typing,
+      enableOnFormTags: true,
+      ...(keys === "?" && { useKey: true, ignoreModifiers: true }), // wherever the layout puts it
       ignoreEventWhen: (event) =>
-        belongsElsewhere(event) || (event.repeat && !repeats) || (afterGo && !keys.includes(">")),
+        belongsElsewhere(event) ||
+        (!typing && isTyping(event)) ||
+        (event.repeat && !repeats) ||
+        (afterGo && !keys.includes(">")),
     },
   );
 }

@@ -61,3 +61,8 @@ export function parseAmount(text: string, currency: string, locale?: string): nu
 }
 
 export const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0);
+
+const fineDollars = new Intl.NumberFormat(undefined, { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+
+/** What a model costs. */
+export const formatMicrodollars = (amount: number) => fineDollars.format(decimal(amount, 6));

@@ -1,6 +1,7 @@
 import { ArrowUpRight, Brain, Calculator, Check, Hash, Mail, Truck, UserRound, type LucideIcon } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { linkTo } from "@/lib/registry";
 import { Quoted } from "@/ui";
 
@@ -22,7 +23,7 @@ export function EvidenceList({ evidence }: { evidence: readonly Schemas["Evidenc
           <li key={index} className="flex gap-2">
             <Icon className="mt-0.5 text-muted" />
             <div className="min-w-0">
-              <Quoted text={text} quotes={[quote]} className="inline" />{" "}
+              <Quoted text={dated(text)} quotes={[quote]} className="inline" />{" "}
               {record_id && linkTo(record_id) && (
                 <Link
                   to={linkTo(record_id)!}

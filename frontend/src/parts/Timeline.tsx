@@ -1,5 +1,6 @@
 import { Banknote, FileText, Handshake, Mail, Pencil, Scale, Send, StickyNote, Truck } from "lucide-react";
 import { useList } from "@/api";
+import { dated } from "@/lib/dates";
 import { Button, Day, Failure, Loading, Money, Quoted, RecordLink, Status } from "@/ui";
 import { FieldChanges } from "./FieldChanges";
 
@@ -37,7 +38,9 @@ export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string 
               <div className="min-w-0 flex-1 space-y-0.5 pt-0.5 pb-4">
                 <div className="flex justify-between gap-4">
                   <p className="min-w-0 wrap-break-word">
-                    <RecordLink id={moment.record_id === id ? null : moment.record_id}>{moment.title}</RecordLink>{" "}
+                    <RecordLink id={moment.record_id === id ? null : moment.record_id}>
+                      {moment.kind === "decision" ? dated(moment.title) : moment.title}
+                    </RecordLink>{" "}
                     {moment.status && !UNREMARKABLE.includes(moment.status) && <Status value={moment.status} />}
                   </p>
                   {moment.amount !== null && <Money amount={moment.amount} currency={moment.currency} />}

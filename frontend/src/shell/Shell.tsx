@@ -7,12 +7,19 @@ import { useKey } from "@/lib/keys";
 import { nav } from "@/lib/registry";
 import { Boundary, Button, Slot } from "@/ui";
 import { Palette } from "./Palette";
+import { Shortcuts } from "./Shortcuts";
 import { Sidebar } from "./Sidebar";
 
 export function Shell() {
   const { pathname } = useLocation();
   const [searching, setSearching] = useState(false);
   const search = () => setSearching(true);
+  const [helping, setHelping] = useState(false);
+  useKey("?", () => setHelping(true));
+  // Left on the link that was clicked, the focus would swallow the new screen's Enter.
+  useEffect(() => {
+    if (document.activeElement?.closest("header")) document.getElementById("main")?.focus();
+  }, [pathname]);
   useKey("mod+k", search, { typing: true });
   return (
     <div className="flex h-dvh max-lg:flex-col">
@@ -33,6 +40,7 @@ export function Shell() {
           </Boundary>
         </main>
       </div>
+      <Shortcuts open={helping} onOpenChange={setHelping} />
       <Palette open={searching} onOpenChange={setSearching} />
       {nav.map(({ key, to }) => key && <GoKey key={to} letter={key} to={to} />)}
     </div>

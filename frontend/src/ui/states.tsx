@@ -29,7 +29,7 @@ export function Empty({ icon: Icon = Inbox, title, children, action }: Message &
         <Icon className="size-5" />
       </span>
       <p className="text-[15px] font-semibold">{title}</p>
-      {children && <p className="mt-1 text-muted">{children}</p>}
+      {children && <p className="mt-1 text-balance text-muted">{children}</p>}
       {action && <div className="mt-4 flex gap-2">{action}</div>}
     </div>
   );

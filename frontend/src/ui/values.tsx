@@ -85,7 +85,7 @@ export function Quoted({
 /** Labels and values. An empty value is left out. */
 export function Facts({ items }: { items: Record<string, ReactNode> }) {
   return (
-    <dl className="grid grid-cols-[minmax(6rem,9rem)_minmax(0,1fr)] gap-x-4 gap-y-2">
+    <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] md:grid-cols-[9rem_minmax(0,1fr)] gap-x-4 gap-y-2">
       {Object.entries(items)
         .filter(([, value]) => value || value === 0)
         .map(([label, value]) => (

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, useAct, useMay, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { humanize } from "@/lib/words";
 import { ORIGINS } from "@/parts/decisions";
 import { EvidenceList } from "@/parts/EvidenceList";
@@ -49,7 +50,7 @@ export function ApprovalPane({ id }: { id: string }) {
   const edited = Object.keys(edits).length > 0;
   return (
     <Pane
-      title={approval.summary}
+      title={dated(approval.summary)}
       subtitle={
         <>
           <Status value={approval.status} />

@@ -1,5 +1,6 @@
 import { CircleCheckBig } from "lucide-react";
 import { useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { TwoLines } from "@/parts/TwoLines";
 import { Day, Empty, ListPage, Money, SearchFilter, TabFilter, useChecked, type Column } from "@/ui";
@@ -12,7 +13,7 @@ const COLUMNS: Column<Schemas["ApprovalView"]>[] = [
     header: "Proposal",
     grow: true,
     cell: ({ summary, decision }) => (
-      <TwoLines under={decision.customer_name ?? decision.actor_name}>{summary}</TwoLines>
+      <TwoLines under={decision.customer_name ?? decision.actor_name}>{dated(summary)}</TwoLines>
     ),
   },
   { header: "Proposed", minor: true, cell: (each) => <Day on={each.opened_on} /> },

@@ -40,13 +40,17 @@ export function Bulk({ approvals }: { approvals: Approval[] }) {
         wide
         open={open}
         onOpenChange={setOpen}
-        trigger={<Button>Approve selected</Button>}
+        trigger={<Button aria-label="Approve selected">Approve</Button>}
         title={`Approve ${count}`}
       >
         <Previews approvals={approvals} onDone={() => (setOpen(false), close())} />
       </Dialog>
       <ReasonDialog
-        trigger={<Button variant="danger">Reject selected</Button>}
+        trigger={
+          <Button variant="danger" aria-label="Reject selected">
+            Reject
+          </Button>
+        }
         title={`Reject ${count}`}
         submit="Reject"
         danger
@@ -54,7 +58,7 @@ export function Bulk({ approvals }: { approvals: Approval[] }) {
         onDone={close}
       />
       <FormDialog
-        trigger={<Button variant="ghost">Stale</Button>}
+        trigger={<Button variant="ghost">Close as stale</Button>}
         title={`Close ${count} as stale`}
         description="Stale says only that they no longer apply. Settle learns nothing from it."
         submit="Close as stale"

@@ -1,6 +1,8 @@
+import { useSuspenseQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { useRef, useState } from "react";
-import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useKey } from "@/lib/keys";
 import { formatMoney, sum } from "@/lib/money";
 import { EvidenceList } from "@/parts/EvidenceList";
@@ -41,12 +43,12 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   const may = useMay()("cash");
   const { next } = useListPosition();
   // Read once, so that the candidates never change places under a person's fingers.
-  const found = api.useSuspenseQuery(
-    "get",
-    "/v1/payments/{id}/candidates",
-    { params },
-    { staleTime: "static", gcTime: 0 },
-  ).data;
+  const found = useSuspenseQuery({
+    queryKey: ["candidates", id, payment.unapplied_amount],
+    queryFn: () => reply(client.GET("/v1/payments/{id}/candidates", { params })),
+    staleTime: "static",
+    gcTime: 0,
+  }).data;
   const [likeliest] = found.candidates;
   // Only a candidate that accounts for the whole payment is one keystroke away.
   const [draft, setDraft] = useState(
@@ -94,7 +96,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   return (
     <Pane
       title={`${formatMoney(payment.unapplied_amount, currency)} to apply`}
-      subtitle={found.detail}
+      subtitle={dated(found.detail)}
       actions={
         may && (
           <>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { api, client, useList, useMay, type Schemas } from "@/api";
-import { formatDay } from "@/lib/dates";
+import { dated, formatDay } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { humanize, plural } from "@/lib/words";
 import { Badge, Button, Money, Notice, ReasonDialog, RecordLink, Section } from "@/ui";
@@ -35,7 +35,9 @@ export function LateInvoices({ standing }: { standing: Schemas["Overdue"] }) {
             {pause && <Badge>Not being chased</Badge>}
             <Money amount={open_amount} currency={currency} className="ml-auto font-medium" />
           </div>
-          <p className="text-muted">{pause ? pause.text : `${why.evidence} ${advice}`}</p>
+          <p className="text-muted">
+            {dated(pause ? pause.text : why.cause === "unknown" ? advice : `${why.evidence} ${advice}`)}
+          </p>
         </li>
       ))}
     </ul>

@@ -2,6 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api, client, reply, useMay, useOrg, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { weekday } from "@/lib/changes";
 import { Letter } from "@/parts/Letter";
 import { changeSettings, savedOrWaiting } from "@/parts/settings";
@@ -35,7 +36,7 @@ export default function Reminders() {
     <>
       {settings.held_because && (
         <Notice tone="warn" title="Reminders are on hold">
-          {settings.held_because}
+          {dated(settings.held_because)}
         </Notice>
       )}
       <Wording ladder={ladder} readOnly={readOnly} />

@@ -1,6 +1,7 @@
 import { PhoneCall } from "lucide-react";
 import { useMemo } from "react";
 import { api, useMay, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
 import { Amounts } from "@/parts/Amounts";
@@ -27,7 +28,11 @@ import { Actions } from "./Actions";
 import { Arrangements, LateInvoices, useStanding } from "./CustomerCollections";
 
 const COLUMNS: Column<Schemas["Overdue"] & { id: string }>[] = [
-  { header: "Customer", grow: true, cell: (each) => <TwoLines under={each.reason}>{each.customer_name}</TwoLines> },
+  {
+    header: "Customer",
+    grow: true,
+    cell: (each) => <TwoLines under={dated(each.reason)}>{each.customer_name}</TwoLines>,
+  },
   { header: "Last reminded", minor: true, cell: (each) => <Day on={each.reminded_on} /> },
   { header: "Overdue", numeric: true, cell: (each) => <Amounts of={each.totals} /> },
 ];
@@ -53,7 +58,7 @@ export default function Worklist() {
         held &&
         items.length > 0 && (
           <Notice tone="warn" title="Reminders are on hold">
-            {held}
+            {dated(held)}
           </Notice>
         )
       }
@@ -84,7 +89,7 @@ function CustomerPane({ id }: { id: string }) {
   return (
     <Pane
       title={<RecordLink id={id}>{standing.customer_name}</RecordLink>}
-      subtitle={standing.reason}
+      subtitle={dated(standing.reason)}
       actions={<Actions standing={standing} keys />}
     >
       <Facts

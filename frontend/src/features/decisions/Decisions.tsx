@@ -1,5 +1,6 @@
 import { Scale } from "lucide-react";
 import { useList, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { ORIGINS, Outcome, OUTCOME_LABELS, TIERS } from "@/parts/decisions";
 import { TwoLines } from "@/parts/TwoLines";
@@ -7,7 +8,11 @@ import { ChipFilter, Day, Empty, ListPage, SearchFilter, SelectFilter, type Colu
 import { Provenance } from "./Provenance";
 
 const COLUMNS: Column<Schemas["DecisionView"]>[] = [
-  { header: "Decision", grow: true, cell: (each) => <TwoLines under={each.customer_name}>{each.summary}</TwoLines> },
+  {
+    header: "Decision",
+    grow: true,
+    cell: (each) => <TwoLines under={each.customer_name}>{dated(each.summary)}</TwoLines>,
+  },
   { header: "By", minor: true, cell: (each) => (each.origin === "person" ? each.actor_name : ORIGINS[each.origin]) },
   { header: "Outcome", cell: (each) => <Outcome status={each.status} /> },
   { header: "Date", cell: (each) => <Day on={each.decided_on} /> },

@@ -1,16 +1,15 @@
 import { Download } from "lucide-react";
 import type { Schemas } from "@/api";
+import { formatMicrodollars } from "@/lib/money";
 import { humanize } from "@/lib/words";
 import { Button, Disclosure, Quoted } from "@/ui";
-
-const dollars = new Intl.NumberFormat(undefined, { style: "currency", currency: "USD", maximumFractionDigits: 6 });
 
 export function Exchange({ exchange, use }: { exchange: Schemas["ModelExchange"]; use: Schemas["ModelUse"] }) {
   return (
     <div className="space-y-2">
       <p className="text-muted">
         {exchange.model} read {use.input_tokens.toLocaleString()} tokens and wrote {use.output_tokens.toLocaleString()},
-        for {dollars.format(`${use.cost_microdollars}e-6` as Intl.StringNumericLiteral)}.
+        for {formatMicrodollars(use.cost_microdollars)}.
       </p>
       <Verbatim title="Exactly what the model saw" text={exchange.input} file="model-input.txt" />
       <Verbatim title="What it answered" text={exchange.output} file="model-output.txt" />

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { api, useOrg, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { humanize } from "@/lib/words";
 import { ORIGINS, Outcome, TIERS } from "@/parts/decisions";
@@ -18,7 +19,7 @@ export function Provenance({ id }: { id: string }) {
   const moved = allocations.filter((each) => each.invoice_id);
   return (
     <Pane
-      title={decision.summary}
+      title={dated(decision.summary)}
       subtitle={
         <>
           <Outcome status={decision.status} /> <Day on={decision.decided_on} />

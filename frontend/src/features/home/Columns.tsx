@@ -12,6 +12,7 @@ interface ColumnsProps {
 export function Columns({ label, currency, points, color = "bg-accent" }: ColumnsProps) {
   const most = Math.max(...points.map((point) => point.amount));
   const told = points.map(({ on, amount }) => `${formatShortDay(on)}: ${formatMoney(amount, currency)}`);
+  if (!most) return <p className="grid h-46 place-items-center text-muted">None.</p>;
   const marks = [points[0], points[points.length >> 1], points.at(-1)];
   return (
     <figure role="img" aria-label={`${label}. ${told.join("; ")}`} className="text-[11px] text-muted">
@@ -19,7 +20,7 @@ export function Columns({ label, currency, points, color = "bg-accent" }: Column
       <div className="flex h-36 border-b border-edge">
         {points.map(({ on, amount }, index) => (
           <div key={on} className="group relative flex flex-1 items-end px-[1.5px] hover:bg-wash">
-            <div className={`w-full rounded-t-xs ${color}`} style={{ height: `${(100 * amount) / (most || 1)}%` }} />
+            <div className={`w-full rounded-t-xs ${color}`} style={{ height: `${(100 * amount) / most}%` }} />
             <span
               className={`floating pointer-events-none absolute top-1 hidden rounded-md px-2 py-0.5 text-xs whitespace-nowrap text-ink group-hover:block ${index < points.length / 2 ? "left-full" : "right-full"}`}
             >

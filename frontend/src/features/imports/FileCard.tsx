@@ -2,7 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleCheck, X } from "lucide-react";
 import type { Schemas } from "@/api";
 import { inWords } from "@/lib/changes";
-import { formatDay } from "@/lib/dates";
+import { dated, formatDay } from "@/lib/dates";
 import { humanize, plural } from "@/lib/words";
 import { Button, Card, Disclosure, Facts, Field, Loading, Money, Notice, Select, Table, type Column } from "@/ui";
 import { Ask } from "./Ask";
@@ -106,13 +106,13 @@ function Contents({ preview }: { preview: Preview }) {
   if (!rows.length) return null;
   return (
     <>
-      <Table label="The first rows" rows={rows.slice(0, ROWS_SHOWN)} columns={columns(kind, rows[0]!)} />
+      <Table label="The first rows" rows={rows.slice(0, ROWS_SHOWN)} columns={columns(kind, rows)} />
       <div className="grid gap-4 rounded-lg bg-canvas p-4 md:grid-cols-2">
         <Facts items={Object.fromEntries(figures)} />
         <ul className="space-y-1.5">
           {proofs.map((proof) => (
             <li key={proof} className="flex gap-2 text-good">
-              <CircleCheck className="mt-0.5" /> {proof}
+              <CircleCheck className="mt-0.5" /> {dated(proof)}
             </li>
           ))}
           {!proofs.length && !disagreements.length && totals.length > 0 && (
@@ -121,7 +121,7 @@ function Contents({ preview }: { preview: Preview }) {
           <li>{countsInWords(counts)}</li>
           {notes.map((note) => (
             <li key={note} className="text-muted">
-              {note}
+              {dated(note)}
             </li>
           ))}
         </ul>
@@ -141,9 +141,12 @@ export const countsInWords = (counts: Record<string, number>) =>
     .map(([words, count]) => `${humanize(words)}: ${count.toLocaleString()}`)
     .join(" · ");
 
-function columns(kind: Preview["kind"], first: Row): Column<Row>[] {
+function columns(kind: Preview["kind"], rows: Row[]): Column<Row>[] {
+  const first = rows[0]!;
   const others = Object.keys(first).filter((field) => !/^(row|currency|external_id)$/.test(field));
-  const fields = (FIELDS[kind ?? ""] ?? others.slice(0, 6)).filter((field) => field in first);
+  const fields = (FIELDS[kind ?? ""] ?? others.slice(0, 6)).filter((field) =>
+    rows.some((row) => row[field] != null && row[field] !== ""),
+  );
   return fields.map((field) => ({
     header: HEADERS[field] ?? humanize(field),
     numeric: typeof first[field] === "number",

@@ -1,5 +1,6 @@
 import { Link, useParams } from "react-router";
 import { api, client, reply, useAct, useMay, useOrg, useWaiting } from "@/api";
+import { dated } from "@/lib/dates";
 import { plural } from "@/lib/words";
 import { PAYMENT_STATUSES } from "@/parts/PaymentStatus";
 import { Button, Card, LinkButton, Loading, Money, Notice, Page, ReasonDialog, Stat, Stats } from "@/ui";
@@ -70,7 +71,7 @@ function Result({ id }: { id: string }) {
       {file.state === "loaded" && (
         <Notice tone="good" title={`${plural(file.rows, "row")} loaded`}>
           {file.notes.map((note) => (
-            <p key={note}>{note}</p>
+            <p key={note}>{dated(note)}</p>
           ))}
         </Notice>
       )}

@@ -1,5 +1,6 @@
 import { Inbox as InboxIcon } from "lucide-react";
 import { api, client, reply, useList, useMay, useWaiting, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { linkTo, workKindLabel, workKinds } from "@/lib/registry";
 import { useFilters } from "@/lib/url";
 import { EvidenceList } from "@/parts/EvidenceList";
@@ -36,7 +37,7 @@ const COLUMNS: Column<Schemas["WorkItemView"]>[] = [
   {
     header: "Item",
     grow: true,
-    cell: (item) => <TwoLines under={item.customer_name ?? item.detail}>{item.title}</TwoLines>,
+    cell: (item) => <TwoLines under={item.customer_name ?? item.detail}>{dated(item.title)}</TwoLines>,
   },
   { header: "Kind", cell: (item) => <Kind kind={item.kind} /> },
   { header: "Since", minor: true, cell: (item) => <Day on={item.opened_on} /> },
@@ -85,7 +86,7 @@ function ItemPane({ id }: { id: string }) {
   const Panel = panel && loaded(panel);
   return (
     <Pane
-      title={item.title}
+      title={dated(item.title)}
       subtitle={
         <>
           <Kind kind={item.kind} /> {!open && <Status value={item.status} />} <Day on={item.opened_on} />
@@ -112,7 +113,7 @@ function ItemPane({ id }: { id: string }) {
         </>
       }
     >
-      {item.detail && <Quoted text={item.detail} className="text-[14px] leading-relaxed" />}
+      {item.detail && <Quoted text={dated(item.detail)} className="text-[14px] leading-relaxed" />}
       <Facts
         items={{
           Customer: item.customer_name && <RecordLink id={item.customer_id}>{item.customer_name}</RecordLink>,

@@ -1,5 +1,6 @@
 import { Mail } from "lucide-react";
 import { api, useList, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { humanize } from "@/lib/words";
 import { Outcome } from "@/parts/decisions";
@@ -123,7 +124,7 @@ function DecisionLine({ id }: { id: string }) {
   if (!data) return null;
   return (
     <div>
-      <RecordLink id={id}>{data.summary}</RecordLink> <Outcome status={data.status} />
+      <RecordLink id={id}>{dated(data.summary)}</RecordLink> <Outcome status={data.status} />
       <p className="text-muted">{data.status === "executed" ? data.reason : data.policy_reason}</p>
     </div>
   );

@@ -5,6 +5,7 @@ import { changeSettings, MODES, savedOrWaiting } from "@/parts/settings";
 import { Card, Field, Form, Input, MoneyInput } from "@/ui";
 import { Grants } from "./Grants";
 import { History } from "./History";
+import { Models } from "./Models";
 
 const AMOUNTS = {
   credit_per_customer: ["Credit to one customer", "In any 30 days, forgiven short pays included."],
@@ -61,6 +62,7 @@ export default function Policy() {
         <Limits key={JSON.stringify(org.limits)} limits={org.limits} currency={org.currency} readOnly={readOnly} />
       </Card>
       <Grants readOnly={readOnly} />
+      <Models />
       <History fields={["mode", "paused", "limits", "grants", "payment_instructions"]} />
     </>
   );

@@ -99,7 +99,7 @@ export default function Customer() {
               />
             </Card>
           )}
-          <div className="space-y-5 *:rounded-xl *:border [&>section:not(.overflow-hidden)]:p-4">
+          <div className="space-y-5 [&>section]:rounded-xl [&>section]:border [&>section:not(.overflow-hidden)]:p-4">
             <Slot name="customer" props={{ id }} />
           </div>
         </div>
