@@ -9,6 +9,7 @@ from settle.adapters.mail import mime
 from settle.core.collections import dates, reader, screening, vocabulary
 from settle.core.collections.advice import read_advice
 from settle.core.collections.mentions import plain, sums_in
+from settle.core.collections.readings import Setting
 from settle.core.errors import Invalid
 from settle.core.money import format_money
 from tests.support.mail import chased, letter, write
@@ -62,7 +63,7 @@ WORDS = [
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=30).map(" ".join))
 def test_any_text_gives_a_reading(text):
-    setting = reader.Setting(written_on=TUESDAY, invoices=[])
+    setting = Setting(written_on=TUESDAY, invoices=[])
     reading = reader.read(text[:20], text, setting)
     assert (reading.points or reading.unsure) and read_advice("Remittance", text, setting, []) is None
 

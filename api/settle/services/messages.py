@@ -20,7 +20,7 @@ from settle.core.collections.intake import Intake, settings_of, take_in
 from settle.core.collections.letters import totals
 from settle.core.collections.mailbox import believed_receiver
 from settle.core.collections.messages import Message, Words, words_of
-from settle.core.collections.reader import Setting
+from settle.core.collections.readings import Setting
 from settle.core.collections.screening import Screen
 from settle.core.collections.senders import Directory
 from settle.core.collections.standing import open_invoices

@@ -8,7 +8,7 @@ from msgspec import Struct
 from settle.core.collections import cues
 from settle.core.collections.dates import without_dates
 from settle.core.collections.mentions import Mention, mentions_in, plain, resolve, sums_in
-from settle.core.collections.reader import Setting
+from settle.core.collections.readings import Setting
 from settle.core.errors import Invalid
 from settle.core.money import EXPONENTS, format_money
 from settle.core.receivables import CreditNote, RemittanceLine
@@ -48,7 +48,8 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     if text.count("\n") > MOST_LINES:
         raise Invalid(f"It has over {MOST_LINES:,} lines. Load it as a file.")
     titled = cues.REMITTANCE.search(f"{subject}\n{text}")
-    if not titled and (cues.PROMISE.search(text) or cues.HEDGE.search(text) or cues.NEGATED.search(text)):
+    asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
+    if not titled and (asks or cues.PROMISE.search(text) or cues.HEDGE.search(text) or cues.NEGATED.search(text)):
         return None
     if not (titled or cues.PAID.search(text) or _PAYING.search(text)) or not (named := setting.named(text)):
         return None

@@ -16,7 +16,7 @@ def _gap(words: int) -> str:
 
 _NOT = r"(?:not|never|cannot|\w+n't|unable to)"
 _PAPER = r"(?:invoices?|inv\S*|bills?|pdfs?|cop(?:y|ies))"
-_GOODS = (
+GOODS = (
     r"(?:goods|items?|units?|cartons?|box(?:es)?|cases?|pallets?|pieces?|pcs|products?|parts?|shipments?"
     r"|deliver(?:y|ies)"
     r"|order|consignment|stock|materials?|drums?|bags?|crates?|bottles?|rolls?|reams?|packs?)"
@@ -99,7 +99,7 @@ PARTLY = _any(
 EVERYTHING = _any(r"both|all|everything|(?:full|whole|entire|outstanding|overdue|total|account) (?:balance|account)")
 THE_REST = _any(r"the (?:rest|others?|remaining \w+)|everything else")
 
-GOODS_OR_ARRIVAL = _any(_GOODS, r"arriv\w+|came|delivered|received|shipped|transit|inv\S*|\d+|damage claim|them")
+GOODS_OR_ARRIVAL = _any(GOODS, r"arriv\w+|came|delivered|received|shipped|transit|inv\S*|\d+|damage claim|them")
 ASKS_FOR_TERMS = _any(
     r"can|could|would|may|propos\w+|request\w*|ask\w*|offer|like|need|please|possible|will|we'll|allow"
 )
@@ -110,7 +110,8 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "damaged",
         _any(
-            r"damaged?|expired|unusable|destroyed|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked"
+            r"(?:was|were|arrived) wet|mou?ldy|(?:can't|cannot) be (?:sold|used)|unsale?able|damaged?|expired"
+            r"|unusable|destroyed|crushed|broken|smashed|dented|cracked|leak(?:ing|ed)|shattered|soaked"
             r"|torn|spoil(?:ed|t)|ruined"
         ),
     ),
@@ -118,7 +119,7 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
         "short",
         _any(
             r"short[- ](?:shipped|shipment|delivered|delivery)|shortage|short by \d+",
-            rf"{_GOODS}{_gap(3)}(?:short|missing)|(?:missing|short) \d+",
+            rf"{GOODS}{_gap(3)}(?:short|missing)|(?:missing|short) \d+",
             rf"only (?:received|got|delivered|shipped|had|counted) {COUNT}|(?:received|got|counted) only",
             rf"only {COUNT}{_gap(8)}(?:arrived|delivered|received|came|turned up|showed up)",
             rf"(?:received|got) {COUNT} (?:\w+ )?(?:out )?of",
@@ -127,8 +128,8 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "not_delivered",
         _any(
-            rf"(?:{_NOT}|yet to){_gap(1)}(?:receiv\w+|got|get|seen?){_gap(2)}{_GOODS}(?! (?:number|ref\w*))",
-            rf"{_GOODS}{_gap(4)}{_NOT}{_gap(2)}(?:arrived?|delivered|received|came|turn\w* up|show\w* up)",
+            rf"(?:{_NOT}|yet to){_gap(1)}(?:receiv\w+|got|get|seen?){_gap(2)}{GOODS}(?! (?:number|ref\w*))",
+            rf"{GOODS}{_gap(4)}{_NOT}{_gap(2)}(?:arrived?|delivered|received|came|turn\w* up|show\w* up)",
             r"nothing (?:was |has been |has )?(?:delivered|arrived)|undelivered",
         ),
     ),
@@ -152,14 +153,14 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
     (
         "quality",
         _any(
-            rf"defective|faulty|substandard|out of spec\w*|wrong (?:{_GOODS}|size|colou?r|model)(?! number)"
+            rf"defective|faulty|substandard|out of spec\w*|wrong (?:{GOODS}|size|colou?r|model)(?! number)"
             rf"|poor quality"
         ),
     ),
     (
         "other",
         _any(
-            rf"(?:returned|sent back){_gap(2)}{_GOODS}|{_GOODS}{_gap(3)}(?:were|was|been) (?:returned|sent back"
+            rf"(?:returned|sent back){_gap(2)}{GOODS}|{GOODS}{_gap(3)}(?:were|was|been) (?:returned|sent back"
             rf"|rejected)",
             rf"(?:won't|will not|refuse to|not going to) (?:be )?pay(?:ing)?{_gap(3)}until{_gap(4)}(?:credit\w*"
             rf"|correct\w*)",
@@ -182,7 +183,7 @@ NO_DISPUTE = _any(
     r"|error|fault)",
     r"how (?:do|can|should|would)|what (?:is|if|happens)|next time|in future|last (?:year|time)|avoid|prevent|used to",
     r"(?:happy|going|glad) to (?:pay|accept)|anyway|regardless|never mind|no longer|drop(?:ped|ping)|closed|settled",
-    r"broken (?:down|out|up|into)|replace(?:d|ments?)|repaired|fixed|credited already|all good|happy to pay",
+    r"broken (?:down|out(?! of)|up|into)|replace(?:d|ments?)|repaired|fixed|credited already|all good|happy to pay",
 )
 COPY = _any(
     rf"re-?(?:send|issue)(?! (?:\S+ ){{0,2}}statement)|send{_gap(3)}again",
@@ -271,6 +272,7 @@ DOUBTS = _any(
     r"|discrepanc\w+",
     r"credit\w*|hold\w*|reject\w*|return\w*|instead|only|except|correction|disregard|ignore|delay\w*|changed?|why",
 )
+COMPLAINS = _any(r"wrong|incorrect|errors?|discrepanc\w+|query|credit\w*|return\w*|disagree\w*|never (?:came|arrived)")
 COURTESY = _any(
     r"(?:please |do )?(?:let (?:me|us) know|reach out|contact (?:me|us)|(?:don't|do not) hesitate)[^.]{0,30}"
     r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|if (?:that|this) (?:works"
@@ -278,7 +280,8 @@ COURTESY = _any(
     r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
     r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight"
     r"|inconvenience|mix-?up|confusion|\w+ (?:reply|payment))",
-    r"no (?:problem|worries)|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|with (?:reference"
+    r"(?:this|that|it) may have caused|as (?:agreed|discussed|promised|requested)|no (?:problem|worries)"
+    r"|(?:please )?(?:find|see) (?:\w+ )?(?:attached|below)|with (?:reference"
     r"|regard) to your \w+,|(?:please|kindly) (?:note"
     r"|be advised|be informed)(?: that)?",
     r"(?:please )?do not reply[^.]*|how are you\??",

@@ -11,7 +11,7 @@ from settle.core.books import Books, Reader
 from settle.core.collections.advice import Advice
 from settle.core.collections.answers import ActOnMail
 from settle.core.collections.messages import Message, Words
-from settle.core.collections.reader import Point, Reading, Setting
+from settle.core.collections.readings import Point, Reading, Setting
 from settle.core.collections.responses import by_rules, respond
 from settle.core.collections.screening import Screened
 from settle.core.collections.standing import change_chase, chases_of, open_invoices

@@ -1,17 +1,15 @@
 """The rules agent's reading of a mail. It takes the clear cases, and says why it is unsure of the rest."""
 
 import re
-from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from settle.core.collections import cues, dates, vocabulary
-from settle.core.collections.arrangements import Every
+from settle.core.collections.clauses import intent_of, interval, is_loose_end, quantity_claimed
 from settle.core.collections.mentions import mentions_in, plain, resolve, sums_in
 from settle.core.collections.messages import Intent
-from settle.core.collections.records import DisputeKind
+from settle.core.collections.readings import Point, Reading, Setting
 from settle.core.collections.skimming import alarm, is_weighty, sentences
 from settle.core.receivables import Invoice
 
@@ -21,6 +19,7 @@ _TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:
 _LEAD_IN = re.compile(
     r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check|transfer|wire))\b)"
 )
+_REPORTED = re.compile(r"\b(?:confirm(?:s|ed)?|say|advise|inform you|let you know|assure you) that ")
 _SEEMS: dict[Intent, str] = {
     "promise": "promise payment",
     "paid": "say that it is paid",
@@ -31,43 +30,6 @@ _SEEMS: dict[Intent, str] = {
     "awaiting_approval": "say that it awaits approval",
 }
 _UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|unit price|quoted|agreed|instead of|should (?:be|have been)|total)\b")
-
-
-class Point(Struct, frozen=True, kw_only=True):
-    """One thing that the mail says or asks."""
-
-    intent: Intent
-    invoices: tuple[Invoice, ...] = ()
-    day: date | None = None
-    amount: int | None = None
-    kind: DisputeKind = "other"
-    quantity: int | None = None  # of goods, or of instalments
-    every: Every = "month"
-    doubted: bool = False  # only a model saw it, so it holds no longer than the wait for a reader
-
-
-class Reading(Struct, frozen=True):
-    points: tuple[Point, ...] = ()
-    unsure: str | None = None  # why a person should read it
-
-
-class Setting(Struct, frozen=True, kw_only=True):
-    """What the reader may know besides the words."""
-
-    written_on: date
-    invoices: Sequence[Invoice]  # the customer's open ones, and any others that the mail names
-    thread: Sequence[Invoice] = ()  # those in the mail of ours that it answers
-
-    def named(self, text: str) -> tuple[Invoice, ...]:
-        found = (resolve(mention, self.invoices) for mention in mentions_in(text))
-        return tuple(dict.fromkeys(invoice for invoice in found if invoice))
-
-    @property
-    def chased(self) -> tuple[Invoice, ...]:
-        """What "it" means where nothing is named."""
-        owed = [invoice for invoice in self.invoices if invoice.open_amount]
-        thread = [invoice for invoice in self.thread if invoice.open_amount]
-        return tuple(thread or [invoice for invoice in owed if invoice.due_on <= self.written_on] or owed)
 
 
 class _Unsure(Exception):
@@ -83,7 +45,7 @@ def read(subject: str, text: str, setting: Setting) -> Reading:
             return Reading(unsure="It names an invoice that Settle cannot place.")
     if _only_acknowledges(said) and not is_weighty(subject, text, setting.written_on):
         return Reading((Point(intent="acknowledgement"),))
-    if said and cues.AWAY.search(said[0]) and not any(map(_intent, said)) and "?" not in text:
+    if said and cues.AWAY.search(said[0]) and not any(map(intent_of, said)) and "?" not in text:
         return Reading((Point(intent="acknowledgement"),))
     try:
         return _Mail(subject, said, setting).read(alarm(text))
@@ -115,18 +77,27 @@ class _Mail:
             parts[1:] = [each if self._intent(each) else f"we will pay {each}" for each in parts[1:]]
             parts = (
                 parts
-                if all(dates.days_in(each, self.today) or _intent(each) != "promise" for each in parts)
+                if all(dates.days_in(each, self.today) or intent_of(each) != "promise" for each in parts)
                 else [sentence]
             )
         if len(parts) > 1 and all(map(self._intent, parts)):
             return parts
+        # "I spoke to her, and she confirmed that we will pay on Monday."
+        *said, reported = _REPORTED.split(sentence)
+        if (
+            said
+            and not cues.NEGATED.search(said[-1])
+            and self._intent(reported) == "promise"
+            and not intent_of(said[-1])
+        ):
+            return [*said, reported]
         # "Our controller is away this week, so we will pay on Monday."
         *excuse, last = (each.strip() for each in _LEAD_IN.split(sentence))
         led_in = excuse and self._intent(last) == "promise" and dates.days_in(last, self.today)
         return [", ".join(excuse), last] if led_in else [sentence]
 
     def _intent(self, clause: str) -> Intent | None:
-        intent = _intent(clause)
+        intent = intent_of(clause)
         if intent == "paid" and any(day > self.today for day in dates.days_in(clause, self.today)):
             intent = None
         ahead = (
@@ -145,9 +116,11 @@ class _Mail:
         intents = [self._intent(clause) for clause in self.clauses]
         found: list[Point] = []
         for index, (clause, intent) in enumerate(zip(self.clauses, intents, strict=True)):
+            if self._is_background(index, intents):
+                continue
             if intent:
                 found.append(self._point(intent, clause, self._about(index, intent, intents)))
-            elif _is_loose_end(clause, intents):
+            elif is_loose_end(clause, intents):
                 unsure = unsure or "Part of it asks or says something that Settle does not follow."
         points = _reconciled(found)
         if not points:
@@ -156,6 +129,18 @@ class _Mail:
         if any(each.open_amount and each.id not in spoken_of for each in self.setting.named(self.whole)):
             unsure = unsure or "It names an invoice without saying clearly what of it."
         return Reading(points, unsure)
+
+    def _is_background(self, index: int, intents: list[Intent | None]) -> bool:
+        """A reason that leads up to a plain promise or request needs no understanding of its own."""
+        clause, intent = self.clauses[index], intents[index]
+        if "?" in clause or sums_in(clause) or cues.ASKS.search(clause) or cues.COMPLAINS.search(clause):
+            return False
+        later = intents[index + 1 :]
+        if intent in ("copy", "missing_po"):
+            requests = (each for each, its in zip(self.clauses[index + 1 :], later, strict=True) if its == intent)
+            return bool(self._strange(clause, intent)) and any(not self._strange(each, intent) for each in requests)
+        own_subject = intent and self.setting.named(clause)
+        return intent in (None, "awaiting_approval") and not own_subject and not {"promise", "plan"}.isdisjoint(later)
 
     def _about(self, index: int, intent: Intent, intents: list[Intent | None]) -> tuple[Invoice, ...]:
         setting, clause = self.setting, self.clauses[index]
@@ -258,80 +243,12 @@ class _Mail:
         counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(self.whole)}
         days = dates.days_in(self.whole, self.today)
         uneven = sums_in(self.whole) or re.search(
-            r"%|half|deposit|up ?front|quarter|missed|existing|current", self.whole
+            r"%|half|deposit|up ?front|quarterly|(?:a|per|each) quarter|missed|existing|current", self.whole
         )
         every = interval(self.whole)
         if len(counts) != 1 or min(counts) < 2 or len(days) > 1 or uneven or every is None:
             raise _Unsure("It asks for a payment plan, on terms that a person should set.")
         return replace(point, quantity=counts.pop(), day=days[0] if days else None, every=every)
-
-
-def interval(text: str) -> Every | None:
-    if re.search(r"fortnight|bi-?weekly|every (?:two|2|other) weeks?", text):
-        return "fortnight"
-    weekly, monthly = (
-        re.search(r"weekly|weeks|(?:a|per|each) week", text),
-        re.search(r"monthly|months|(?:a|per|each) month", text),
-    )
-    counted_twice = len(cues.PLAN_COUNT.findall(text)) > 1 and not re.search(r"ly\b", text)
-    return None if (weekly and monthly) or counted_twice else "week" if weekly else "month"
-
-
-def quantity_claimed(kind: DisputeKind, clause: str) -> int | None:
-    if part := re.search(rf"(?<![\w-])({dates.COUNT}) (?:[a-z]+ )?(?:out )?of (?:the |our )?(\d{{1,6}})\b", clause):
-        some, whole = dates.count(part[1]), int(part[2])
-        what_came = re.search(r"\b(?:only|received|got)\b", clause) and not re.search(r"missing|short", clause)
-        if kind == "short" and what_came:
-            return whole - some if whole > some else None
-        return (
-            some if kind in ("damaged", "short") and not re.search(r"\b(?:only|fine|intact|usable)\b", clause) else None
-        )
-    return None
-
-
-def _intent(clause: str) -> Intent | None:
-    if any(pattern.search(clause) for _, pattern in cues.DISPUTES) and not cues.MISSING_PO.search(clause):
-        return "dispute"
-    ordered: tuple[tuple[Intent, re.Pattern[str]], ...] = (
-        ("plan", cues.PLAN),
-        ("promise", cues.PROMISE),
-        ("missing_po", cues.MISSING_PO),
-        ("copy", cues.COPY),
-        ("statement", cues.STATEMENT),
-        ("awaiting_approval", cues.AWAITING_APPROVAL),
-        ("cash_trouble", cues.CASH_TROUBLE),
-        ("paid", cues.PAID),
-    )
-    intent = next((intent for intent, pattern in ordered if pattern.search(clause)), None)
-    unneeded = re.search(r"no need|(?:don't|do not|no longer) need|thanks? (?:you )?for (?:re-?)?send", clause)
-    if (intent == "paid" and cues.NEGATED.search(clause)) or (
-        intent in ("copy", "statement", "missing_po") and unneeded
-    ):
-        return None
-    return intent
-
-
-def _is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
-    """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
-    if "dispute" in intents and re.search(
-        r"\b(?:agreed|adjust|charged|billed|credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into)\b", clause
-    ):
-        return False
-    if (
-        "promise" in intents
-        and re.search(r"\b(?:apolog\w+|sorry|my mistake)\b", clause)
-        and not re.search(r"[?\d]|\bbut\b", clause)
-    ):
-        return False
-    if "copy" in intents and not vocabulary.unknown(clause, vocabulary.ASKING_FOR_PAPER):
-        return False
-    if {"copy", "missing_po"} & set(intents) and re.search(r"\b(?:send|pay|process\w*|reject\w*|resubmit)\b", clause):
-        return bool(re.search(r"\b(?:also|credit|w-?9|proof|pod|contract|form)\b", clause))
-    if "plan" in intents and re.search(
-        r"\b(?:acceptable|work|ok|okay|possible|agree\w*|confirm|in full|at once)\b", clause
-    ):
-        return False
-    return bool("?" in clause or cues.ASKS.search(clause) or cues.DOUBTS.search(clause) or sums_in(clause))
 
 
 def _reconciled(found: list[Point]) -> tuple[Point, ...]:

@@ -13,7 +13,7 @@ from settle.core.collections.answers import AttachPo, Escalate, NoAction, Reissu
 from settle.core.collections.arrangements import AgreePlan, PlaceHold, RecordPromise
 from settle.core.collections.disputes import OpenDispute
 from settle.core.collections.messages import WAIT_FOR_READER, Intent, Message, MessageStatus
-from settle.core.collections.reader import Point, Reading
+from settle.core.collections.readings import Point, Reading
 from settle.core.collections.records import Cause, Dispute, Plan, Promise
 from settle.core.collections.standing import open_invoices
 from settle.core.decisions import Action, Decision, Evidence, Proposal

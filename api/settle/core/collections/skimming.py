@@ -11,11 +11,27 @@ _SENTENCE_END = re.compile(
 )
 
 
+def _unsigned(text: str) -> str:
+    """A last paragraph of a few short lines in Title Case is a signature, even with no "Regards" above it."""
+    body, _, last = text.strip().rpartition("\n\n")
+    words = [word for word in re.findall(r"[^\W\d_]+", last) if word not in ("of", "and", "for", "the")]
+    titled = words and all(word[0].isupper() for word in words) and not last.isupper() and len(last.splitlines()) <= 4
+    said = re.search(r"[\d?!:]", last) or any(
+        each.search(plain(last)) for each in (cues.DOUBTS, cues.PAYING, cues.ASKS)
+    )
+    has_body = cues.GREETING.sub("", plain(body)).strip()
+    return body if has_body and titled and not said and not _disputes(plain(last)) else text
+
+
+def _disputes(text: str) -> bool:
+    return any(pattern.search(text) for _, pattern in cues.DISPUTES)
+
+
 def sentences(text: str) -> list[str]:
     """Without the greeting, the signature and the small print, and with wrapped lines joined."""
     kept: list[str] = []
     signed = wrapped = False
-    for line in (" ".join(line.split()) for line in plain(text).splitlines()):
+    for line in (" ".join(line.split()) for line in plain(_unsigned(text)).splitlines()):
         signed = signed or bool(any(kept) and cues.SIGN_OFF.match(line))
         if signed and not (len(line.split()) > 6 or re.match(r"p\.?s\b", line)):
             continue
@@ -38,7 +54,7 @@ def is_weighty(subject: str, text: str, written_on: date) -> bool:
     said = cues.COURTESY.sub("", " ".join(sentences(text)))
     patterns = (cues.ASKS, cues.DOUBTS, cues.PROMISE, cues.PAID, *(pattern for _, pattern in cues.DISPUTES))
     figures = sums_in(said) or dates.days_in(said, written_on)
-    disputed = any(pattern.search(plain(subject)) for _, pattern in cues.DISPUTES)
+    disputed = _disputes(plain(subject))
     return bool(alarm(text) or "?" in said or figures or disputed or any(each.search(said) for each in patterns))
 
 
@@ -49,9 +65,7 @@ def is_titled_advice(subject: str, text: str) -> bool:
 def beyond_advice(text: str) -> str | None:
     """Why a person should read a mail whose remittance advice is already in hand."""
     said = cues.COURTESY.sub("", " ".join(sentences(text)))
-    claims = any(pattern.search(said) for _, pattern in cues.DISPUTES) or re.search(
-        r"deduct|withh[eo]ld|short.pa", said
-    )
+    claims = _disputes(said) or re.search(r"deduct|withh[eo]ld|short.pa", said)
     if claims or "?" in said or cues.COPY.search(said) or cues.PLAN.search(said):
         return "Besides a remittance advice, it makes a claim or a request."
     return None

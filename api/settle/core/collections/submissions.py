@@ -15,7 +15,7 @@ from settle.core.cash.refunds import GiveRefund
 from settle.core.collections import cues, dates, reader, skimming
 from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import plain
-from settle.core.collections.reader import Point, Reading, Setting
+from settle.core.collections.readings import Point, Reading, Setting
 from settle.core.collections.records import DisputeKind
 from settle.core.concessions import WriteOff
 from settle.core.decisions import Action, Evidence

@@ -43,19 +43,20 @@ PROMISING = _COMMON | _words(
     received referenced regular release released releasing remaining remit remittance remitted remitting rest rtgs run
     runs same schedule scheduled see send sending sent sepa set settle settled settlement settling shall she should
     showing slated sorry sort sorted standard straight submit submitted sum surely system take taken tell terms that's
-    then they'll thing through time together told total transfer transferred treasury undertake upcoming usd usual via
-    watch way we'll weekly were what which whole will wire wired wiring word yes you'll yours"""
+    then they'll thing through time together told total totaling totalling transfer transferred treasury undertake
+    upcoming usd usual via watch way we'll weekly were what which whole will wire wired wiring word yes you'll
+    yours"""
 )
 ASKING_FOR_PAPER = _COMMON | _words(
-    """accident across afraid again another any anywhere appear appears approve arrive arrived asap attach attachment
-    audit before but came can can't cannot chance come convenience copies copy could couldn't deleted did didn't do
-    does doesn't don't duplicate e-mail earliest either email emailing end enter ever file files find first forward
-    fresh get gone got hasn't haven't heard hearing i'd i'll if inbox it'll junk like listed locate look lost may me
-    mentioned mind mislaid misplaced must need needs never not open original over paid pay payment pdf pdfs pls
-    possible process processed processing provide re-issue re-send reach reached receive received record records
-    referenced reissue resend resent resubmit saw see seem seems seen send sending sent share show showing side sign
-    soon sorry spam system take then through time trace unable unfortunately us want was we'll well were when will
-    won't would wouldn't"""
+    """accident across afraid again another any anywhere appear appears approve approved arrive arrived asap attach
+    attachment audit before booked but came can can't cannot chance come convenience copies copy could couldn't
+    deleted did didn't do does doesn't don't duplicate e-mail earliest either email emailing end enter entered ever
+    file files find first forward fresh get gone got hasn't haven't heard hearing i'd i'll if inbox it'll junk like
+    listed locate look lost may me mentioned mind mislaid misplaced must need needs never not open original over paid
+    pay payment pdf pdfs pls possible process processed processing provide re-issue re-send reach reached receive
+    received record records referenced reissue release resend resent resubmit saw see seem seems seen send sending
+    sent share show showing side sign soon sorry spam system take then through time trace unable unfortunately us want
+    was we'll well were when will won't would wouldn't"""
 )
 PAYING = PROMISING | _words("was went left")
 ASKING_FOR_A_STATEMENT = ASKING_FOR_PAPER | _words(

@@ -11,7 +11,7 @@ from settle.core.collections import hints, reader, skimming
 from settle.core.collections.intake import settings_of
 from settle.core.collections.messages import Message, words_of
 from settle.core.collections.model_calls import Purpose
-from settle.core.collections.reader import Point, Reading
+from settle.core.collections.readings import Point, Reading
 from settle.core.collections.responses import Response, by_rules, respond
 from settle.core.collections.submissions import Accepted, Rejected, Shown
 from settle.core.decisions import Decision, Evidence, ModelUse, Proposal

@@ -9,7 +9,7 @@ from settle.core.collections.disputes import judgements
 from settle.core.collections.judging import ABOUT_DELIVERY
 from settle.core.collections.mentions import plain
 from settle.core.collections.messages import Message, Words
-from settle.core.collections.reader import Setting
+from settle.core.collections.readings import Setting
 from settle.core.collections.records import Delivery, Dispute, Note, Plan, Promise
 from settle.core.collections.submissions import Shown
 from settle.core.decisions import Evidence
