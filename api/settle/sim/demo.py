@@ -14,85 +14,111 @@ from settle.core.people import Member
 from settle.runtime import keys
 from settle.services import jobs, people
 from settle.services.pipeline import RunRequest, RunResult, run_job, run_now
+from settle.sim.company import scenes
 from settle.sim.company.world import NAME, World
 from settle.sim.controller import Controller
 from settle.sim.desk import Desk
+from settle.sim.payouts import demo as merchants
 from settle.sim.story import Story
 from settle.store.database import Database
 from settle.store.jobs import Job
 
 OWNER = "controller@larkspur.example"
 WEEKS = 13
+FURTHEST = timedelta(366)  # of trading in one step of the clock, so that a mistyped year does not run for hours
 UNATTENDED = timedelta(11)  # the simulated controller is away for the last days, and leaves their work to the visitor
+
+
+class Sandbox(Struct, frozen=True):
+    org_id: str
+    owner: Member
+    token: str
 
 
 class Demo(Struct, frozen=True, kw_only=True):
     """All that is needed to go on. The world is rebuilt from its seed and the outbox."""
 
-    owners: list[Member]  # of each sandbox, the company's first
-    org_id: str
-    token: str
+    company: Sandbox
+    shop: Sandbox
+    kitchen: Sandbox
     seed: int
     customers: int
     start: date
     through: date  # the last day whose facts are loaded
+    filled: bool = False
 
     @property
     def opens_on(self) -> date:
         return self.start + timedelta(weeks=WEEKS, days=-3)
 
 
-def saved(data: Path) -> Demo | None:
-    path = _path(data)
-    return msgspec.json.decode(path.read_bytes(), type=Demo) if path.exists() else None
+def saved(database: Database, data: Path) -> Demo | None:
+    """None too where the database is no longer the one that held it."""
+    if not _path(data).exists():
+        return None
+    demo = msgspec.json.decode(_path(data).read_bytes(), type=Demo)
+    return demo if demo.company.org_id in {org.id for org in people.organisations(database)} else None
 
 
 def found(database: Database, data: Path, seed: int, customers: int, today: date) -> Demo:
     """It starts on a Monday, so that a seed tells the same story in any week."""
     start = today - timedelta(today.weekday(), weeks=WEEKS)
-    org, owner, token = people.create_org(database, NAME, World.currency, owner_email=OWNER, sandbox_today=start)
-    through = start - timedelta(1)
+
+    def sandbox(name: str, currency: str) -> Sandbox:
+        org, owner, token = people.create_org(database, name, currency, owner_email=OWNER, sandbox_today=start)
+        return Sandbox(org.id, owner, token)
+
     demo = Demo(
-        owners=[owner], org_id=org.id, token=token, seed=seed, customers=customers, start=start, through=through
+        company=sandbox(NAME, World.currency),
+        shop=sandbox(merchants.SHOP_NAME, merchants.SHOP_CURRENCY),
+        kitchen=sandbox(merchants.KITCHEN_NAME, merchants.KITCHEN_CURRENCY),
+        seed=seed,
+        customers=customers,
+        start=start,
+        through=start - timedelta(1),
     )
     return _save(data, demo)
 
 
-def fill(database: Database, data: Path, url: str, demo: Demo, progress: Callable[[date], object]) -> None:
-    """Plays the past quarter, or what is left of it after an interruption."""
-    if demo.through >= demo.opens_on:
-        return
+def fill(database: Database, data: Path, url: str, demo: Demo, progress: Callable[[], object]) -> None:
+    """Plays the past quarter, or what is left of it after an interruption, and then the shop's and the kitchen's."""
 
-    def run(day: date) -> None:
-        run_now(database, demo.org_id, RunRequest(as_of=day), demo.owners[0].id)
+    def runner(sandbox: Sandbox) -> Callable[[date], object]:
+        return lambda day: run_now(database, sandbox.org_id, RunRequest(as_of=day), sandbox.owner.id)
 
-    with _story(demo, url, run) as story:
+    with _story(demo, url, runner(demo.company)) as story:
         controller = Controller(story.desk, story.world.truth)
 
         def evening(day: date) -> None:
             if day <= demo.opens_on - UNATTENDED:
                 controller.work(day)
             _save(data, replace(demo, through=day))
-            progress(day)
+            progress()
 
         story.play(demo.opens_on, evening)
+        for sandbox, trade in ((demo.shop, merchants.fill_shop), (demo.kitchen, merchants.fill_kitchen)):
+            trade(Desk(story.desk.client, sandbox.token), demo.opens_on, runner(sandbox))
+            progress()
+    _save(data, replace(demo, through=demo.opens_on, filled=True))
 
 
 def keep_trading(data: Path, url: str) -> None:
     """In this process, a run that moves the demo's clock lives through each day on the way."""
 
     def run_through_days(database: Database, started: Job) -> object:
-        demo, as_of = saved(data), msgspec.convert(started.params, RunRequest).as_of
-        if not (demo and as_of and started.org_id == demo.org_id and demo.opens_on <= demo.through < as_of):
+        demo, as_of = saved(database, data), msgspec.convert(started.params, RunRequest).as_of
+        if not (demo and as_of and demo.filled and started.org_id == demo.company.org_id and demo.through < as_of):
             return run_job.handler(database, started)
         results: list[RunResult] = []
 
         def run(day: date) -> None:
             jobs.report_progress(database, started, f"Living through {day}")
-            results.append(run_now(database, demo.org_id, RunRequest(as_of=day), started.actor))
+            results.append(run_now(database, started.org_id, RunRequest(as_of=day), started.actor))
 
         with _story(demo, url, run) as story:
-            story.play(as_of, lambda day: _save(data, replace(demo, through=day)))
+            story.play(min(as_of, demo.through + FURTHEST), lambda day: _save(data, replace(demo, through=day)))
+        if story.world.today < as_of:
+            run(as_of)
         statuses = sorted({status for each in results for status in each.decisions})
         tally = {status: sum(each.decisions.get(status, 0) for each in results) for status in statuses}
         return replace(results[-1], decisions=tally)
@@ -101,9 +127,10 @@ def keep_trading(data: Path, url: str) -> None:
 
 
 @contextmanager
-def _story(demo: Demo, url: str, run: Callable[[date], None]) -> Iterator[Story]:
+def _story(demo: Demo, url: str, run: Callable[[date], object]) -> Iterator[Story]:
     with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-        story = Story(World(demo.seed, demo.customers, demo.start), Desk(client, demo.token), run)
+        story = Story(World(demo.seed, demo.customers, demo.start), Desk(client, demo.company.token), run)
+        scenes.arrange(story.world, demo.opens_on)
         story.catch_up(demo.through)
         yield story
 

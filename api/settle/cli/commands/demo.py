@@ -1,11 +1,15 @@
 import sys
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 import click
 
 from settle.cli import options
+
+LINK_BY_SECONDS = 8  # on a slow machine the visitor comes in early, and watches the rest of the quarter go by
 
 
 @click.command()
@@ -42,18 +46,25 @@ def _serve(data: Path, host: str, port: int, seed: int, customers: int) -> None:
     from settle.services.server import running
     from settle.sim import demo
 
+    began = time.monotonic()
     with running(data, host, port, workers=0) as server, opened(data) as database:
-        made = demo.saved(data) or demo.found(database, data, seed, customers, datetime.now(UTC).date())
-        if days := max((made.opens_on - made.through).days, 0):
-            with click.progressbar(length=days, label="Living through the last quarter", file=sys.stderr) as bar:
-                demo.fill(database, data, server.url, made, lambda day: bar.update((day - made.through).days - bar.pos))
+        made = demo.saved(database, data) or demo.found(database, data, seed, customers, datetime.now(UTC).date())
+
+        @cache
+        def invite() -> None:
+            owners = [made.company.owner, made.shop.owner, made.kitchen.owner]
+            click.echo(f"Sign in: {sign_in_link(database, owners, base_url=server.endpoints.public_url)}")
+
+        if not made.filled:
+            click.echo("Living through the last quarter, a day at a time...")
+            demo.fill(database, data, server.url, made, lambda: time.monotonic() - began > LINK_BY_SECONDS and invite())
         arguments = ["demo", "--data", str(data), "--worker-for", server.url]
         environment = server.endpoints.environment(data)
         worker = processes.Child("The worker", [sys.executable, "-m", "settle", *arguments], env=environment)
         try:
-            click.echo(f"Sign in: {sign_in_link(database, made.owners, base_url=server.url)}")
-            click.echo(f"The API's docs are at {server.url}/docs, and its token is {made.token}")
-            click.echo(f"The data is in {data}. Ctrl-C stops it.")
+            invite()
+            click.echo(f"The API is described at {server.url}/docs. The company's token: {made.company.token}")
+            click.echo(f"The demo is ready, with its data in {data}. Ctrl-C stops it.")
             processes.supervise([*server.children, worker])
         finally:
             processes.stop([worker], seconds=10)

@@ -40,11 +40,7 @@ def evaluate(
             parts[name] = work()
             progress(name)
     goals = [goal for part in parts.values() for goal in part.goals]
-    missed = [
-        f"Missed: {each.name.lower()} is {each.result}; the goal is {each.target.lower()}."
-        for each in goals
-        if not each.met
-    ]
+    missed = [f"A goal is missed. {each.name}: {each.result}." for each in goals if not each.met]
     return Evaluation(
         made_on=datetime.now(UTC).date(),
         version=version("settle"),

@@ -1,0 +1,41 @@
+"""What the demo makes sure of in its last days, so that a visitor finds each kind of work waiting."""
+
+from datetime import date, timedelta
+
+from settle.core.money import share
+from settle.sim.company.buyer import Bill, Buyer
+from settle.sim.company.facts import Meant, Paid
+from settle.sim.company.mail import TEXTS
+from settle.sim.company.world import World
+
+DAMAGED_UNITS = 3
+
+
+def arrange(world: World, last_day: date) -> None:
+    cast = {buyer.persona: buyer for buyer in reversed(world.buyers)}
+
+    def newest(persona: str) -> tuple[Buyer, Bill] | None:
+        bills = cast[persona].bills if persona in cast else {}
+        return (cast[persona], next(reversed(bills.values()))) if bills else None
+
+    def claim(persona: str, *, carrier_knows: bool) -> None:
+        if found := newest(persona):
+            buyer, bill = found
+            line, number = bill.invoice.lines[0], bill.invoice.number
+            buyer.deduct(bill, share(line.amount, DAMAGED_UNITS, line.quantity), "damage")
+            buyer.after(0 if carrier_knows else 10, lambda: buyer.deliver(bill, DAMAGED_UNITS))
+            text = TEXTS["damage"][0].format(units=DAMAGED_UNITS, shipped=line.quantity, sku=line.sku, number=number)
+            world.post(Meant(intent="damage", invoice_number=number), buyer.address, f"Invoice {number}", text)
+
+    def pay_as_a_stranger(persona: str) -> None:
+        if found := newest(persona):
+            buyer, bill = found
+            amount, bill.to_pay, bill.truth.paid_on = bill.to_pay, 0, world.today
+            del buyer.bills[bill.invoice.number]
+            truth = Paid(customer=buyer.key, cash={bill.invoice.number: amount})
+            world.bank(amount, "TIDEWATER PAYMENT SERVICES", "ACH CREDIT SUPPLIER PAYMENT", truth)
+
+    # A key account's credit waits for an approval, and a claim with no carrier's record waits for evidence.
+    world.at(last_day - timedelta(3), lambda: claim("churn_threat", carrier_knows=True))
+    world.at(last_day - timedelta(2), lambda: claim("alias_payer", carrier_knows=False))
+    world.at(last_day - timedelta(1), lambda: pay_as_a_stranger("needs_reminding"))

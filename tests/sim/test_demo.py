@@ -1,0 +1,44 @@
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from datetime import date, timedelta
+
+import httpx
+
+from settle.sim.desk import Desk
+from tests.support.live import SETTLE
+
+
+@contextmanager
+def demo(data):
+    with subprocess.Popen(
+        [*SETTLE, "demo", "--data", data, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            said = ""
+            while "Ctrl-C" not in said:
+                assert (line := process.stdout.readline()), said
+                said += line
+            url = re.search(r"Sign in: (http://[\d.:]+)/link#", said)[1]
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield Desk(client, re.search(r"stl_\S+", said)[0])
+        finally:
+            process.terminate()
+
+
+def test_the_demo_leaves_work_to_do_and_when_reopened_its_company_goes_on_trading():
+    data = tempfile.mkdtemp(prefix="settle-demo-")
+    with demo(data) as desk:
+        assert "credit_note" in {each["action"] for each in desk.all("approvals", status="pending")}
+        assert desk.all("disputes", status="open") and desk.all("work-items", status="open", kind="cash")
+        before = desk.all("payments")
+    today = date.fromisoformat(max(each["booked_on"] for each in before))
+    with demo(data) as desk:
+        assert desk.all("payments") == before
+        desk.run(today + timedelta(14))
+        new = desk.all("payments", booked_from=str(today + timedelta(1)))
+        assert len({each["booked_on"] for each in new if each["status"] == "applied"}) > 5
+        assert desk.wait("verifications", desk.post("/verifications"))["ok"]
+    shutil.rmtree(data)
