@@ -30,6 +30,12 @@ class Findings(Struct, frozen=True, kw_only=True):
     rows: list[list[str]]
     charts: list[Bars] = []
 
+    @classmethod
+    def beside(cls, title: str, method: str, sides: dict[str, dict[str, str]], *charts: Bars) -> "Findings":
+        """The same measures of several things, a column for each."""
+        rows = [[measure, *(side[measure] for side in sides.values())] for measure in next(iter(sides.values()))]
+        return cls(title=title, method=method, columns=["Measure", *sides], rows=rows, charts=list(charts))
+
 
 class Evaluation(Struct, frozen=True, kw_only=True):
     made_on: date

@@ -7,7 +7,7 @@ from settle.cli import options
 
 @click.command(name="eval")
 @options.data
-@click.option("--seed", "seeds", type=int, multiple=True, help="In place of the eight fixed ones. May be repeated.")
+@click.option("--seed", "seeds", type=int, multiple=True, help="A quicker run, in place of the eight fixed seeds.")
 @click.option("--customers", type=click.IntRange(1, 10_000), default=12, show_default=True)
 @click.option("--weeks", type=click.IntRange(2, 260), default=13, show_default=True)
 @click.option("--with-model", is_flag=True, help="Call the configured model, and pay for it. By default, none.")

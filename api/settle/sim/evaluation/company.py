@@ -96,7 +96,6 @@ def goals(on: Totals, off: Totals) -> list[Goal]:
 
 def findings(on: Sequence[Trial], off: Sequence[Trial]) -> list[Findings]:
     sides, weeks = {ON: on, OFF: off}, range(on[0].setup.weeks)
-    words = Totals.of(on).in_words(), Totals.of(off).in_words()
     by_week = Bars(
         title="Touches by week",
         labels=[str(week + 1) for week in weeks],
@@ -109,13 +108,13 @@ def findings(on: Sequence[Trial], off: Sequence[Trial]) -> list[Findings]:
     )
     asked = _touches(on), _touches(off)
     return [
-        Findings(
-            title="Memory on and off",
-            method="Totals over all seeds. A touch is one work item or approval that the controller dealt with, "
+        Findings.beside(
+            "Memory on and off",
+            "Totals over all seeds. A touch is one work item or approval that the controller dealt with, "
             "a playbook's approval included.",
-            columns=["Measure", ON, OFF],
-            rows=[[name, words[0][name], words[1][name]] for name in words[0]],
-            charts=[by_week, by_seed],
+            {name: Totals.of(side).in_words() for name, side in sides.items()},
+            by_week,
+            by_seed,
         ),
         Findings(
             title="What needed a person",

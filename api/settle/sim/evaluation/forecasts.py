@@ -34,12 +34,10 @@ def evaluate(trials: Sequence[Trial]) -> Part:
             ),
             Goal(name=f"80% range: {name.lower()}", target="Holds 75 to 85%", result=f"{score.coverage:.1%}", met=held),
         ]
-    words = [score.in_words() for score in scores.values()]
-    table = Findings(
-        title="Forecast",
-        method="Every open invoice, on a series of days, from what was known on that day. The year is a backtest with "
+    table = Findings.beside(
+        "Forecast",
+        "Every open invoice, on a series of days, from what was known on that day. The year is a backtest with "
         "no reminders sent; the trials' forecasts are those that the API served, with promises, plans and disputes.",
-        columns=["Measure", *scores],
-        rows=[[name, *(each[name] for each in words)] for name in words[0]],
+        {name: score.in_words() for name, score in scores.items()},
     )
     return Part(figures=scores, goals=goals, findings=[table])

@@ -5,6 +5,7 @@ from datetime import date
 
 from msgspec import Struct
 
+from settle.core.people import AGENT
 from settle.sim.company.facts import Intent
 from settle.sim.company.world import World
 from settle.sim.desk import Desk, Json
@@ -112,4 +113,4 @@ def _done_alone(decision: Json) -> bool:
 
 
 def _by_a_person(item: Json) -> bool:
-    return item["closed_by"] != "agent"
+    return bool(item["closed_by"] != AGENT)

@@ -8,14 +8,17 @@ from functools import partial
 from importlib.metadata import version
 
 import msgspec
+from litestar.testing import TestClient
 
 from settle.core.evaluation import Evaluation
+from settle.http.app import create_app
 from settle.services import installation
 from settle.sim import scratch
-from settle.sim.evaluation import company, forecasts
+from settle.sim.evaluation import company, forecasts, merchants
 from settle.sim.evaluation.company import Totals
 from settle.sim.evaluation.part import Part
 from settle.sim.evaluation.trial import Setup, Trial, on_own_connections
+from settle.sim.payouts import evaluation as payouts
 
 # Fixed before the first run. Development uses seeds under 100.
 SEEDS = (1101, 1202, 1303, 1404, 1505, 1606, 1707, 1808)
@@ -26,19 +29,22 @@ def evaluate(
     seeds: Sequence[int], customers: int, weeks: int, *, with_model: bool, progress: Callable[[str], object]
 ) -> Evaluation:
     setups = [Setup(seed=seed, customers=customers, weeks=weeks, memory=on) for seed in seeds for on in (True, False)]
-    trials = []
+    trials, parts = [], {}
     with scratch.folder(keep_model=with_model) as data, installation.opened(data) as database:
         with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, MOST_PROCESSES)) as pool:
             for trial in pool.imap(partial(on_own_connections, database.url), setups):
                 progress(f"seed {trial.setup.seed}, memory {'on' if trial.setup.memory else 'off'}")
                 trials.append(trial)
-        parts = {"company": _company(trials[::2], trials[1::2])}
-        others: dict[str, Callable[[], Part]] = {
-            "forecast": lambda: forecasts.evaluate(trials[::2]),
-        }
-        for name, work in others.items():
-            parts[name] = work()
-            progress(name)
+        with TestClient(create_app(database)) as client:
+            shops = (payouts.SEEDS, payouts.PAYMENTS) if seeds == SEEDS else (seeds, 2_000 * len(seeds))
+            others: dict[str, Callable[[], Part]] = {
+                "company": lambda: _company(trials[::2], trials[1::2]),
+                "forecast": lambda: forecasts.evaluate(trials[::2]),
+                "payouts": lambda: merchants.presented(payouts.evaluate(database, client, *shops)),
+            }
+            for name, work in others.items():
+                parts[name] = work()
+                progress(name)
     goals = [goal for part in parts.values() for goal in part.goals]
     missed = [f"A goal is missed. {each.name}: {each.result}." for each in goals if not each.met]
     return Evaluation(
