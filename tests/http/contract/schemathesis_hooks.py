@@ -16,8 +16,16 @@ def as_mail(context, value):
 
 
 @schemathesis.hook
+def before_load_schema(context, raw_schema):
+    """It sends each value of an enumeration to each route. One currency of each exponent is as telling."""
+    raw_schema["components"]["schemas"]["Currency"]["enum"] = ["USD", "JPY", "KWD"]
+
+
+@schemathesis.hook
 def before_call(context, case, kwargs):
     if case.meta and case.meta.generation.mode.is_positive and next(_turns) % 5:
+        if case.meta.phase.name.value == "stateful" and LISTS.get(case.path) and case.method == "GET":
+            case.query = {}  # a random filter empties the list, and no link leads on from that
         if "id" in (case.path_parameters or {}):
             case.path_parameters["id"] = _real(case.path.partition("/{")[0], "id", case.path_parameters["id"])
         if isinstance(case.body, dict) and case.media_type == "application/json":

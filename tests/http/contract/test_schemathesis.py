@@ -1,4 +1,7 @@
-"""Every check of schemathesis on every route, with stateful links. SEED and EXAMPLES make a longer hunt of it."""
+"""Every check of schemathesis on every route, with stateful links.
+
+For a longer hunt, set SEED, and SCHEMATHESIS_OPTIONS to such as "--max-examples 25".
+"""
 
 import json
 import os
@@ -72,7 +75,7 @@ def test_every_route_keeps_to_the_document(busy, client, tmp_path, caplog):
         ]
         command += ["run", f"http://127.0.0.1:{socket.getsockname()[1]}/docs/openapi.json", "--checks", "all"]
         command += ["--header", f"Authorization: Bearer {busy.token}", "--suppress-health-check", "all"]
-        command += ["--seed", os.environ.get("SEED", "1"), "--max-examples", os.environ.get("EXAMPLES", "3")]
+        command += ["--seed", os.environ.get("SEED", "1")]
         command += os.environ.get("SCHEMATHESIS_OPTIONS", "").split()
         try:
             done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=ENV)
