@@ -110,9 +110,11 @@ def figures(parsed):
     return [(row.provider, row.kind, row.gross, row.fee, row.tax, row.net) for row in parsed.rows]
 
 
-RECON = """entity_id, type, debit, credit, amount, currency, fee, tax, created_at, settled_at, settlement_id,
-    settlement_utr, order_id pay_A1, payment, 0, 97640, 100000, INR, 2360, 360, 1772303400, 1772562600, setl_S1, UTR77,
-    order_9 rfnd_B2, refund, 20000, 0, 20000, INR, 0, 0, 1772303400, 1772562600, setl_S1, UTR77, order_8"""
+RECON = """\
+entity_id,type,debit,credit,amount,currency,fee,tax,created_at,settled_at,settlement_id,settlement_utr,order_id
+pay_A1,payment,0,97640,100000,INR,2360,360,1772303400,1772562600,setl_S1,UTR77,order_9
+rfnd_B2,refund,20000,0,20000,INR,0,0,1772303400,1772562600,setl_S1,UTR77,order_8
+"""
 
 
 def test_razorpays_recon_from_its_api_is_in_paise_and_on_indian_days():
