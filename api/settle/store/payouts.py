@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from settle.core.fees.contracts import Volumes
 from settle.core.fees.statements import DayTotals
+from settle.core.payouts.exceptions import ITEM_KINDS, PREFIX
 from settle.core.payouts.makeup import Summed
 from settle.core.payouts.orders import Booked, Reported, Tail
 from settle.core.payouts.records import Mark, Payout, Span
@@ -191,6 +192,19 @@ def payout_totals(session: Session) -> list[Total]:
     sql = """SELECT currency, status, count(*), sum(amount) AS amount FROM payouts
         WHERE NOT withdrawn GROUP BY 1, 2 ORDER BY 1, 2"""
     return session.query(Total, sql)
+
+
+class KindTotal(Struct, frozen=True, kw_only=True):
+    currency: str
+    kind: str
+    count: int
+    amount: int
+
+
+def exception_totals(session: Session) -> list[KindTotal]:
+    sql = """SELECT currency, substr(kind, %s) AS kind, count(*), sum(amount) AS amount FROM work_items
+        WHERE status = 'open' AND kind = ANY(%s) GROUP BY 1, 2 ORDER BY 1, 2"""
+    return session.query(KindTotal, sql, [len(PREFIX) + 1, list(ITEM_KINDS)])
 
 
 def recovery_totals(session: Session) -> list[Total]:

@@ -58,6 +58,19 @@ def gross_to_net(payout: Payout) -> list[Step]:
     return [*steps, Step("Unexplained", gap)] if (gap := payout.amount - makeup.net) else steps
 
 
+def journal(payout: Payout) -> tuple[DraftEntry, ...]:
+    """Clears the sales that a payout settles: into the bank, and into what was taken on the way."""
+    entries = draft("bank", "payout_clearing", payout.amount, "The payout")
+    if makeup := payout.makeup:
+        entries += draft("processor_fees", "payout_clearing", -makeup.fees, "Fees")
+        entries += draft("tax_on_fees", "payout_clearing", -makeup.tax, "Tax on fees")
+        entries += draft("sales_returns", "payout_clearing", -makeup.refunds, "Refunds, unless already booked")
+        entries += draft("sales_returns", "payout_clearing", -makeup.chargebacks, "Chargebacks")
+        entries += draft("other", "payout_clearing", -makeup.adjustments, "Adjustments")
+        entries += draft("suspense", "payout_clearing", makeup.net - payout.amount, "Unexplained")
+    return entries
+
+
 def take_in(books: Books, provider: str, names: Sequence[str], sums: Mapping[str, Summed]) -> None:
     """Gives the named payouts their makeup, and makes those that only the report knows of."""
     known = {each.external_id: each for each in books.find(Payout, external_id__in=names)}

@@ -111,7 +111,7 @@ def _trade(found: Found, world: Shop, payments: int, *, report: bool) -> dict[st
     payouts = desk.all("payouts")
     linked: dict[str, set[str]] = {}
     for each in payouts:
-        credit = each["payment_external_id"]
+        credit: str = each["payment_external_id"] or ""
         linked.setdefault(world.copies.get(credit, credit), set()).add(each["external_id"])
     right = [len(keys) for credit, keys in world.provable.items() if linked.get(credit) == keys]
     items = desk.all("payout-exceptions", status="open")

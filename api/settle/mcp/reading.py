@@ -1,0 +1,172 @@
+"""The tools that change nothing. Each docstring is what the assistant is told."""
+
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from settle.core import catalog
+from settle.core.decisions import Approval, Decision
+from settle.core.errors import Invalid, NotFound
+from settle.core.fees.records import FeeStatement, Finding, FindingStatus, SettlementLine
+from settle.core.fields import Key
+from settle.core.money import EXPONENTS
+from settle.core.payouts.exceptions import ITEM_KINDS, ExceptionKind
+from settle.core.payouts.makeup import journal
+from settle.core.payouts.records import Payout, PayoutStatus
+from settle.core.policy import RULES
+from settle.core.receivables import CreditNote, Customer, Invoice, Payment
+from settle.core.record import Record, noun
+from settle.core.work import WorkItem
+from settle.mcp.replies import Reply, listed
+from settle.mcp.visit import Visit
+from settle.services import aging, history
+from settle.services.payouts import views
+from settle.store import payouts as queries
+from settle.store.pages import page
+from settle.store.session import Session
+
+Limit = Annotated[int, Meta(ge=1, le=200)]
+Cursor = Annotated[str, Meta(max_length=1_000, pattern=r"^[\w=-]*$", description="The last reply's `next_cursor`.")]
+_EXPLAINED = (WorkItem, Payout, Finding, Decision)
+_TRAILED = (*_EXPLAINED, Approval, Payment, Invoice, CreditNote, Customer)
+
+
+def _record(session: Session, record_id: str, kinds: tuple[type[Record], ...]) -> Record:
+    if (kind := catalog.record_kind(record_id)) not in kinds:
+        raise NotFound(f"That is not the id of one of these: {', '.join(map(noun, kinds))}.")
+    assert kind
+    return session.get(kind, record_id)
+
+
+def list_exceptions(
+    visit: Visit, kind: ExceptionKind | None = None, limit: Limit = 20, cursor: Cursor | None = None
+) -> Reply:
+    """Lists the open exceptions between the processor, the bank and the books, and totals all of them by kind."""
+    with visit.session() as session:
+        found = views.exceptions(session, kind, limit=limit, cursor=cursor, status="open")
+        return listed(found) | {"all_open": queries.exception_totals(session)}
+
+
+def list_work_items(visit: Visit, kind: Key | None = None, limit: Limit = 20, cursor: Cursor | None = None) -> Reply:
+    """Lists all that needs a person: unapplied cash, disputes, fee questions, payout exceptions and the rest."""
+    with visit.session() as session:
+        found = page(session, WorkItem, limit=limit, cursor=cursor, status="open", kind=kind)
+        return listed(found) | {"open_in_all": session.count(WorkItem, status="open")}
+
+
+def list_payouts(
+    visit: Visit, status: PayoutStatus | None = None, limit: Limit = 20, cursor: Cursor | None = None
+) -> Reply:
+    """Lists payouts, newest first, and totals all of them by status."""
+    with visit.session() as session:
+        found = page(session, Payout, limit=limit, cursor=cursor, sort="-paid_on", status=status, withdrawn=False)
+        shown = views.payout_views(session, found.items)
+        return listed(found) | {"items": shown, "all_payouts": queries.payout_totals(session)}
+
+
+def list_findings(
+    visit: Visit, status: FindingStatus | None = None, limit: Limit = 20, cursor: Cursor | None = None
+) -> Reply:
+    """Lists what the fee audit found, totals all of it by status, and names the statements that it could not check."""
+    with visit.session() as session:
+        where: dict[str, Any] = {"status": status} if status else {"status__ne": "withdrawn"}
+        found = page(session, Finding, limit=limit, cursor=cursor, **where)
+        return listed(found) | {
+            "items": [views.finding_view(each) for each in found.items],
+            "all_findings": queries.recovery_totals(session),
+            "statements_without_contract": session.find(FeeStatement, lines_without_contract__gt=0, limit=limit),
+        }
+
+
+def list_approvals(visit: Visit, limit: Limit = 20, cursor: Cursor | None = None) -> Reply:
+    """Lists the proposals that wait for a person's approval."""
+    with visit.session() as session:
+        return listed(page(session, Approval, limit=limit, cursor=cursor, status="pending"))
+
+
+def get_evidence(visit: Visit, id: Key) -> Reply:
+    """Gives an exception, work item, payout, fee finding or decision, with the records that it rests on."""
+    with visit.session() as session:
+        record = _record(session, id, _EXPLAINED)
+        if isinstance(record, Payout):
+            match = session.get(Decision, record.match_id) if record.match_id else None
+            problems = views.exceptions(session, None, limit=20, cursor=None, subject_id=id, status="open").items
+            return {"payout": views.payout_views(session, [record])[0], "match": match, "exceptions": problems}
+        if isinstance(record, Finding):
+            lines = session.find(SettlementLine, provider=record.provider, order_id=record.order_id, withdrawn=False)
+            return {"finding": views.finding_view(record), "statement_lines": lines}
+        if isinstance(record, WorkItem) and record.kind in ITEM_KINDS:
+            return {"exception": views.exception(session, id)}
+        return {noun(type(record)).replace(" ", "_"): record}
+
+
+def explain(visit: Visit, id: Key) -> Reply:
+    """Says in plain words why an exception, work item, fee finding or decision is as it is. A payout is explained
+    from gross to net."""
+    with visit.session() as session:
+        record = _record(session, id, _EXPLAINED)
+        if isinstance(record, Payout):
+            (shown,) = views.payout_views(session, [record])
+            figures = {"currency": shown.currency, "gross_to_net": shown.gross_to_net, "net": shown.amount}
+            lacking = {} if shown.gross_to_net else {"next": "No report line names this payout. Import its report."}
+            return {"status": shown.status, "fees_are_audited": shown.under_contract, **figures, **lacking}
+        if isinstance(record, Finding):
+            words = views.finding_view(record).explanation
+        elif isinstance(record, Decision):
+            words = " ".join(
+                [f"{record.summary}.", *(each.text for each in record.evidence), RULES[record.policy_rule]]
+            )
+        else:
+            assert isinstance(record, WorkItem)
+            words = f"{record.title}. {record.detail}"
+        return {"explanation": words, "status": record.status, "currency": record.currency, "amount": record.amount}
+
+
+def decompose_credit(visit: Visit, payment_id: Key) -> Reply:
+    """Splits a bank credit into its payouts, or gives the sets that it could be and why none is proved. Takes
+    Settle's id for the bank line, or its external_id."""
+    with visit.session() as session:
+        line = session.first(Payment, external_id=payment_id) or session.get(Payment, payment_id)
+        return {"currency": line.currency, "decomposition": views.decompose(session, line.id)}
+
+
+def draft_journal_entry(visit: Visit, id: Key) -> Reply:
+    """Drafts the entry that would book an exception or a payout in the merchant's own ledger. Nothing is posted."""
+    with visit.session() as session:
+        record = _record(session, id, (WorkItem, Payout))
+        about = record if isinstance(record, Payout) else views.exception(session, id)
+        entries = journal(about) if isinstance(about, Payout) else about.journal
+        return {"currency": about.currency, "entries": entries, "total": sum(each.amount for each in entries)}
+
+
+def read_aging(visit: Visit, as_of: date | None = None, currency: Key | None = None, customers: Limit = 10) -> Reply:
+    """Gives the receivables aging at the end of a day, with the customers who owe most."""
+    with visit.session() as session:
+        currency = (currency or session.org.currency).upper()
+        if currency not in EXPONENTS:
+            raise Invalid("That is not an ISO 4217 currency code.")
+        return {"aging": aging.report(session, as_of, currency, customers)}
+
+
+def read_audit_trail(
+    visit: Visit,
+    id: Key | None = None,
+    status: Literal["executed", "pending", "rejected", "blocked"] | None = None,
+    limit: Limit = 20,
+    cursor: Cursor | None = None,
+) -> Reply:
+    """With a record's id, gives every change to it, with who made it and its hash on the chain. Without one, lists
+    decisions, newest first."""
+    with visit.session() as session:
+        if id is None:
+            return listed(page(session, Decision, limit=limit, cursor=cursor, sort="-id", status=status))
+        record = _record(session, id, _TRAILED)
+        changes = history.revisions(session, record)
+        return {"currency": getattr(record, "currency", None), "count": len(changes), "changes": changes[-limit:]}
+
+
+TOOLS = (
+    *(list_exceptions, list_work_items, list_payouts, list_findings, list_approvals),
+    *(get_evidence, explain, decompose_credit, draft_journal_entry, read_aging, read_audit_trail),
+)

@@ -1,0 +1,214 @@
+import { Plus, ReceiptText, X } from "lucide-react";
+import { useState } from "react";
+import { client, reply, useList, useMay, useOrg, type Schemas } from "@/api";
+import {
+  Button,
+  Card,
+  Dash,
+  Day,
+  Dialog,
+  Empty,
+  Field,
+  Form,
+  Input,
+  ListTable,
+  Money,
+  MoneyInput,
+  ReasonDialog,
+  Select,
+  type Column,
+} from "@/ui";
+import { PERCENT, toBasisPoints, toPercent } from "./percent";
+
+type Contract = Schemas["FeeContract"];
+
+export default function Contracts() {
+  const [editing, setEditing] = useState<Contract | "new">();
+  const [may, home] = [useMay(), useOrg().currency];
+  const columns: Column<Contract>[] = [
+    { header: "Platform", grow: true, cell: (each) => <span className="font-medium">{each.provider}</span> },
+    { header: "From", cell: (each) => <Day on={each.valid_from} /> },
+    {
+      header: "Commission",
+      numeric: true,
+      cell: (each) => `${toPercent(each.commission_basis_points)}%${each.tiers.length ? ", tiered" : ""}`,
+    },
+    {
+      header: "Per order",
+      numeric: true,
+      cell: (each) => <Money amount={each.fixed_fee} currency={each.currency ?? home} />,
+    },
+    { header: "Disputes go to", minor: true, cell: (each) => each.dispute_email ?? <Dash /> },
+  ];
+  return (
+    <Card
+      flush
+      title="Fee contracts"
+      description="Each order is audited on the contract in force that day. When a rate changes, add a new contract."
+      actions={
+        may("load") && (
+          <Button variant="primary" icon={Plus} onClick={() => setEditing("new")}>
+            Add a contract
+          </Button>
+        )
+      }
+    >
+      <ListTable
+        label="Fee contracts"
+        list={useList("/v1/fee-contracts")}
+        columns={columns}
+        onRow={setEditing}
+        empty={
+          <Empty icon={ReceiptText} title="No contracts yet">
+            Without one, a platform&apos;s fees cannot be checked.
+          </Empty>
+        }
+      />
+      <Dialog
+        wide
+        title={editing === "new" ? "Add a contract" : "Correct this contract"}
+        open={Boolean(editing)}
+        onOpenChange={() => setEditing(undefined)}
+      >
+        <ContractForm contract={editing === "new" ? undefined : editing} onDone={() => setEditing(undefined)} />
+      </Dialog>
+    </Card>
+  );
+}
+
+function Rate({ label, rate, ...rest }: { label: string; name: string; rate?: number | null; required?: boolean }) {
+  return (
+    <Field label={`${label}, %`}>
+      <Input inputMode="decimal" pattern={PERCENT} title="Such as 6.8" defaultValue={toPercent(rate)} {...rest} />
+    </Field>
+  );
+}
+
+function ContractForm({ contract, onDone }: { contract?: Contract; onDone: () => void }) {
+  const [may, home] = [useMay(), useOrg().currency];
+  const currency = contract?.currency ?? home;
+  const [fixed, setFixed] = useState(contract?.fixed_fee ?? null);
+  const [tiers, setTiers] = useState<{ key: number; from: number | null; rate?: number }[]>(
+    contract?.tiers.map((each, key) => ({ key, from: each.from_gross, rate: each.basis_points })) ?? [],
+  );
+  const [fresh] = useState(() => `web/${Date.now()}`);
+
+  function save(field: (name: string) => string) {
+    const item: Schemas["FeeContractIn"] = {
+      external_id: contract?.external_id ?? fresh,
+      provider: field("provider"),
+      valid_from: field("valid_from"),
+      valid_until: field("valid_until") || null,
+      currency: (contract ? contract.currency : home) as Schemas["FeeContractIn"]["currency"],
+      commission_basis_points: toBasisPoints(field("commission")) ?? 0,
+      tiers: tiers.map(({ key, from }) => ({
+        from_gross: from ?? 0,
+        basis_points: toBasisPoints(field(`tier${key}`))!,
+      })),
+      tier_basis: field("tier_basis") === "month" ? "month" : "order",
+      fixed_fee: fixed,
+      payment_basis_points: toBasisPoints(field("payment")),
+      vat_basis_points: toBasisPoints(field("vat")),
+      settlement_days: Number(field("settlement_days")),
+      dispute_email: field("dispute_email") || null,
+      language: (field("language") || null) as Contract["language"],
+      bank_names: field("bank_names")
+        .split(";")
+        .flatMap((name) => name.trim() || []),
+    };
+    return reply(client.POST("/v1/fee-contracts/batch", { body: { items: [item] } }));
+  }
+
+  const withdraw = contract && (
+    <ReasonDialog
+      trigger={<Button variant="danger">Withdraw</Button>}
+      title="Withdraw this contract"
+      description="For one that was entered by mistake. Its orders are audited again."
+      submit="Withdraw"
+      done="Contract withdrawn"
+      onDone={onDone}
+      onSubmit={(reason) =>
+        reply(
+          client.POST("/v1/fee-contracts/{id}/withdraw", { params: { path: { id: contract.id } }, body: { reason } }),
+        )
+      }
+    />
+  );
+  return (
+    <Form
+      submit="Save"
+      done="Contract saved"
+      readOnly={!may("load")}
+      onSubmit={save}
+      onDone={onDone}
+      buttons={withdraw}
+    >
+      <div className="grid gap-4 sm:grid-cols-3">
+        <Field label="Platform">
+          <Input name="provider" required readOnly={Boolean(contract)} defaultValue={contract?.provider} />
+        </Field>
+        <Field label="First day">
+          <Input name="valid_from" type="date" required defaultValue={contract?.valid_from} />
+        </Field>
+        <Field label="Last day, if any">
+          <Input name="valid_until" type="date" defaultValue={contract?.valid_until ?? ""} />
+        </Field>
+        <Rate label="Commission" name="commission" required rate={contract?.commission_basis_points} />
+        <Rate label="Payment fee" name="payment" rate={contract?.payment_basis_points} />
+        <Rate label="VAT on fees" name="vat" rate={contract?.vat_basis_points} />
+        <Field label="Fixed fee per order">
+          <MoneyInput currency={currency} value={fixed} onChange={setFixed} />
+        </Field>
+        <Field label="Business days to payout">
+          <Input
+            name="settlement_days"
+            type="number"
+            required
+            min={0}
+            max={120}
+            defaultValue={contract?.settlement_days ?? 5}
+          />
+        </Field>
+        <Field label="Tiers go by">
+          <Select
+            name="tier_basis"
+            options={{ order: "The order's gross", month: "The month's gross" }}
+            defaultValue={contract?.tier_basis}
+          />
+        </Field>
+      </div>
+      {tiers.map((tier) => (
+        <div key={tier.key} className="flex items-end gap-4">
+          <Field label="From a gross of">
+            <MoneyInput
+              required
+              currency={currency}
+              value={tier.from}
+              onChange={(from) => setTiers(tiers.map((each) => (each === tier ? { ...each, from } : each)))}
+            />
+          </Field>
+          <Rate label="The commission is" name={`tier${tier.key}`} required rate={tier.rate} />
+          <Button icon={X} aria-label="Remove tier" onClick={() => setTiers(tiers.filter((each) => each !== tier))} />
+        </div>
+      ))}
+      <Button icon={Plus} onClick={() => setTiers([...tiers, { key: (tiers.at(-1)?.key ?? 0) + 1, from: null }])}>
+        Add a tier
+      </Button>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="Disputes go to">
+          <Input name="dispute_email" type="email" defaultValue={contract?.dispute_email ?? ""} />
+        </Field>
+        <Field label="In">
+          <Select
+            name="language"
+            options={{ "": "Korean for won, or else English", ko: "Korean", en: "English" }}
+            defaultValue={contract?.language ?? ""}
+          />
+        </Field>
+      </div>
+      <Field label="Its names at the bank" hint="Only if they differ from its own. Separate them with semicolons.">
+        <Input name="bank_names" defaultValue={contract?.bank_names.join("; ")} />
+      </Field>
+    </Form>
+  );
+}

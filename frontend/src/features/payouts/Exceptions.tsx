@@ -1,0 +1,132 @@
+import { Scale } from "lucide-react";
+import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import { humanize } from "@/lib/words";
+import {
+  Badge,
+  Button,
+  Day,
+  Empty,
+  LinkButton,
+  ListPage,
+  Money,
+  Notice,
+  Pane,
+  Quoted,
+  ReasonDialog,
+  RecordLink,
+  SearchFilter,
+  Section,
+  SelectFilter,
+  Table,
+  useListPosition,
+  type Column,
+} from "@/ui";
+import { EXCEPTIONS } from "./kinds";
+import { Candidates } from "./Match";
+
+type Exception = Schemas["ExceptionView"];
+
+const COLUMNS: Column<Exception>[] = [
+  { header: "Kind", minor: true, cell: (each) => <Badge>{EXCEPTIONS[each.kind]}</Badge> },
+  { header: "Exception", grow: true, cell: (each) => each.title },
+  { header: "At stake", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+];
+
+export default function Exceptions() {
+  const [{ q, kind }] = useFilters<QueryOf<"/v1/payout-exceptions">>();
+  return (
+    <ListPage
+      queue
+      title="Payout exceptions"
+      description="Where the processor, the bank and your books disagree."
+      list={useList("/v1/payout-exceptions", { q, kind, status: "open" })}
+      columns={COLUMNS}
+      filters={
+        <>
+          <SelectFilter name="kind" label="Any kind" options={EXCEPTIONS} />
+          <SearchFilter placeholder="Order or payout" />
+        </>
+      }
+      empty={
+        <Empty icon={Scale} title="No open exceptions">
+          A payout that is missing, or differs from the bank or your books, appears here.
+        </Empty>
+      }
+      detail={(id) => <ExceptionPane id={id} />}
+    />
+  );
+}
+
+function ExceptionPane({ id }: { id: string }) {
+  const params = { path: { id } };
+  const found = api.useSuspenseQuery("get", "/v1/payout-exceptions/{id}", { params }).data;
+  const [may, { next }, open] = [useMay(), useListPosition(), found.status === "open"];
+  const byHand = (credit: string) => `/payouts/match?credit=${credit}&payouts=${found.subject_id ?? ""}`;
+  const credit = found.payment_id ?? found.credit_ids[0];
+  return (
+    <Pane
+      title={found.title}
+      subtitle={
+        <>
+          <Badge tone="warn">{EXCEPTIONS[found.kind]}</Badge> <Day on={found.opened_on} />
+        </>
+      }
+      actions={
+        open && (
+          <>
+            {credit && may("cash") && <LinkButton to={byHand(credit)}>Match by hand</LinkButton>}
+            {may("work") && (
+              <ReasonDialog
+                trigger={<Button>Dismiss</Button>}
+                title="Dismiss this exception"
+                description="It is not raised again for the same cause."
+                submit="Dismiss"
+                done="Dismissed"
+                onDone={next}
+                onSubmit={(reason) => reply(client.POST("/v1/work-items/{id}/dismiss", { params, body: { reason } }))}
+              />
+            )}
+          </>
+        )
+      }
+    >
+      {!open && <Notice title={humanize(found.status)}>{found.resolution}</Notice>}
+      <p>{found.explanation}</p>
+      {found.retold && (
+        <Notice tone="neutral" title="In a model's words">
+          <Quoted text={found.retold} />
+        </Notice>
+      )}
+      {open && found.payment_id && <Candidates credit={found.payment_id} onDone={next} />}
+      <Section title="Evidence">
+        <ul className="space-y-2">
+          {found.evidence.map((each, index) => (
+            <li key={index}>
+              <RecordLink id={each.record_id}>{each.text}</RecordLink>
+              {each.quote && <Quoted text={each.quote} className="mt-1 rounded bg-wash px-2 py-1 font-mono text-xs" />}
+            </li>
+          ))}
+        </ul>
+      </Section>
+      {found.journal.length > 0 && (
+        <Section title="Draft journal entry" description="For your own books. Settle does not post it.">
+          <Table
+            label="Draft journal entry"
+            rows={found.journal}
+            columns={[
+              { header: "Debit", cell: (each) => humanize(each.debit) },
+              { header: "Credit", cell: (each) => humanize(each.credit) },
+              { header: "Memo", grow: true, cell: (each) => <span title={each.memo}>{each.memo}</span> },
+              {
+                header: "Amount",
+                numeric: true,
+                cell: (each) => <Money amount={each.amount} currency={found.currency} />,
+              },
+            ]}
+          />
+        </Section>
+      )}
+    </Pane>
+  );
+}

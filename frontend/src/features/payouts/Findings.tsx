@@ -1,0 +1,201 @@
+import { ReceiptText } from "lucide-react";
+import { useState } from "react";
+import { api, client, reply, useAct, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import {
+  Button,
+  ChipFilter,
+  Day,
+  Empty,
+  Facts,
+  Field,
+  FormDialog,
+  LinkButton,
+  ListPage,
+  ListTable,
+  Money,
+  MoneyInput,
+  Notice,
+  Pane,
+  ReasonDialog,
+  RecordLink,
+  SearchFilter,
+  Section,
+  Status,
+  TabFilter,
+  Textarea,
+  type Column,
+} from "@/ui";
+import { FINDINGS } from "./kinds";
+import { Totals } from "./parts";
+
+type Finding = Schemas["FindingView"];
+type Line = Schemas["SettlementLine"];
+
+const COLUMNS: Column<Finding>[] = [
+  { header: "Order", cell: (each) => <span className="font-medium">{each.order_id}</span> },
+  { header: "Platform", minor: true, cell: (each) => each.provider },
+  { header: "Finding", grow: true, cell: (each) => FINDINGS[each.kind] },
+  { header: "Statement", minor: true, cell: (each) => each.statement },
+  { header: "Status", cell: (each) => <Status value={each.status} /> },
+  { header: "Owed to us", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+];
+
+const figure = (header: string, of: (line: Line) => number): Column<Line> => ({
+  header,
+  numeric: true,
+  cell: (line) => <Money amount={of(line)} currency={line.currency} />,
+});
+const LINES: Column<Line>[] = [
+  { header: "Statement", cell: (line) => line.statement },
+  figure("Gross", (line) => line.gross),
+  figure("Fees", (line) => line.commission + line.other_fees + (line.vat ?? 0)),
+  figure("Adjusted", (line) => line.adjustment),
+  figure("Net", (line) => line.net),
+];
+
+export default function Findings() {
+  const [{ q, status, provider, statement }] = useFilters<QueryOf<"/v1/findings">>();
+  const totals = api.useSuspenseQuery("get", "/v1/reports/findings").data;
+  const labels = { "Waiting for you": ["asked", "open"], Disputed: ["filed", "confirmed"], Recovered: ["recovered"] };
+  const unchecked = useList("/v1/work-items", { kind: "fee_no_contract", status: "open" }).items;
+  return (
+    <ListPage
+      title="Fee audit"
+      actions={<LinkButton to="/fees/statements">Statements</LinkButton>}
+      list={useList("/v1/findings", { q, status, provider, statement, sort: "-id" })}
+      columns={COLUMNS}
+      summary={
+        <>
+          {unchecked[0] && (
+            <Notice tone="warn" action={<LinkButton to="/settings/fee-contracts">Add a contract</LinkButton>}>
+              {unchecked[0].title}, so its fees are not checked.
+            </Notice>
+          )}
+          <Totals totals={totals} noun="finding" labels={labels} />
+        </>
+      }
+      filters={
+        <>
+          <TabFilter
+            name="status"
+            label="Status"
+            options={{ "": "All", asked: "Questions", filed: "Filed", recovered: "Recovered", shown: "Undercharges" }}
+          />
+          <SearchFilter placeholder="Order number" />
+          <ChipFilter names={["provider", "statement"]}>One statement</ChipFilter>
+        </>
+      }
+      empty={
+        <Empty icon={ReceiptText} title="No findings here">
+          Add a platform&apos;s contract and import its statements. What it took beyond the contract appears here.
+        </Empty>
+      }
+      detail={(id) => <FindingPane id={id} />}
+    />
+  );
+}
+
+function FindingPane({ id }: { id: string }) {
+  const finding = api.useSuspenseQuery("get", "/v1/findings/{id}", { params: { path: { id } } }).data;
+  const lines = useList("/v1/settlement-lines", { provider: finding.provider, order_id: finding.order_id });
+  const money = (amount: number) => <Money amount={amount} currency={finding.currency} />;
+  return (
+    <Pane
+      title={`${finding.provider} order ${finding.order_id}`}
+      subtitle={
+        <>
+          <Status value={finding.status} /> {FINDINGS[finding.kind]}
+        </>
+      }
+      actions={finding.status === "filed" && <FollowUp finding={finding} />}
+    >
+      <p>{finding.explanation}</p>
+      {finding.status === "asked" && <Question finding={finding} />}
+      {finding.status === "open" && <Notice>It is ready to file, and waits for an approval or an address.</Notice>}
+      {finding.status === "confirmed" && <Notice>It will be filed with this statement&apos;s other answers.</Notice>}
+      <Facts
+        items={{
+          "Owed to us": money(finding.amount),
+          Recovered: finding.recovered_amount > 0 && money(finding.recovered_amount),
+          Confidence: `${Math.round(finding.confidence * 100)}%, fixed for this kind of evidence`,
+          Ordered: <Day on={finding.ordered_on} />,
+          Filed: finding.filed_on && (
+            <RecordLink id={finding.mail_id}>
+              <Day on={finding.filed_on} />
+            </RecordLink>
+          ),
+          Note: finding.note,
+        }}
+      />
+      {lines.items.length > 0 && (
+        <Section title="As the statements print it">
+          <ListTable label="Statement lines" list={lines} columns={LINES} empty={null} />
+        </Section>
+      )}
+    </Pane>
+  );
+}
+
+function Question({ finding }: { finding: Finding }) {
+  const [note, setNote] = useState("");
+  const may = useMay();
+  const params = { path: { id: finding.id } };
+  const answer = useAct(
+    (dispute: boolean) => reply(client.POST("/v1/findings/{id}/answer", { params, body: { dispute, note } })),
+    { done: ({ status }) => (status === "dismissed" ? "Not disputed" : "It will be disputed") },
+  );
+  if (!may("approve")) return <Notice tone="warn">An owner or controller must say whether to dispute this.</Notice>;
+  return (
+    <Section
+      className="rounded-xl border p-4"
+      title="Should we dispute it?"
+      description="It may be a coupon or a refund of your own. Nothing is filed unless you say so."
+    >
+      <Field label="Note">
+        <Textarea rows={2} maxLength={2000} value={note} onChange={(event) => setNote(event.target.value)} />
+      </Field>
+      <div className="flex gap-2">
+        <Button variant="primary" disabled={answer.isPending} onClick={() => answer.mutate(true)}>
+          Yes, dispute it
+        </Button>
+        <Button disabled={answer.isPending} onClick={() => answer.mutate(false)}>
+          No, it is right
+        </Button>
+      </div>
+    </Section>
+  );
+}
+
+function FollowUp({ finding }: { finding: Finding }) {
+  const [amount, setAmount] = useState<number | null>(finding.amount - finding.recovered_amount);
+  const may = useMay();
+  const params = { path: { id: finding.id } };
+  return (
+    <>
+      {may("cash") && (
+        <FormDialog
+          trigger={<Button>Record a repayment</Button>}
+          title="Record a repayment"
+          description="Only for money that came outside this order's own lines. Settle finds those by itself."
+          submit="Record"
+          done="Recorded"
+          onSubmit={() => reply(client.POST("/v1/findings/{id}/recover", { params, body: { amount: amount ?? 0 } }))}
+        >
+          <Field label="Amount">
+            <MoneyInput required currency={finding.currency} value={amount} onChange={setAmount} />
+          </Field>
+        </FormDialog>
+      )}
+      {may("approve") && (
+        <ReasonDialog
+          trigger={<Button variant="danger">Give up</Button>}
+          title="Give up this dispute"
+          submit="Give up"
+          done="Given up"
+          onSubmit={(reason) => reply(client.POST("/v1/findings/{id}/abandon", { params, body: { reason } }))}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import { Landmark } from "lucide-react";
+import { api, useList, type QueryOf, type Schemas } from "@/api";
+import { useFilters } from "@/lib/url";
+import { humanize } from "@/lib/words";
+import {
+  Day,
+  Disclosure,
+  Empty,
+  Facts,
+  LinkButton,
+  ListPage,
+  ListTable,
+  Money,
+  Notice,
+  Pane,
+  RecordLink,
+  SearchFilter,
+  Section,
+  Status,
+  TabFilter,
+  Table,
+  type Column,
+} from "@/ui";
+import { Totals, type Payout } from "./parts";
+
+const COLUMNS: Column<Payout>[] = [
+  { header: "Paid out", sort: "paid_on", cell: (each) => <Day on={each.paid_on} /> },
+  { header: "From", cell: (each) => <span className="font-medium">{each.provider}</span> },
+  { header: "Payout", grow: true, minor: true, cell: (each) => each.external_id },
+  { header: "Status", cell: (each) => <Status value={each.status} /> },
+  {
+    header: "Gross",
+    numeric: true,
+    minor: true,
+    cell: (each) => <Money amount={each.makeup?.payments} currency={each.currency} />,
+  },
+  { header: "Net", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+];
+
+const LINES: Column<Schemas["PayoutLine"]>[] = [
+  { header: "Order", grow: true, cell: (each) => each.reference },
+  { header: "Kind", cell: (each) => humanize(each.kind) },
+  { header: "Gross", numeric: true, cell: (each) => <Money amount={each.gross} currency={each.currency} /> },
+  { header: "Net", numeric: true, cell: (each) => <Money amount={each.net} currency={each.currency} /> },
+];
+
+export default function Payouts() {
+  const [{ q, status, sort }] = useFilters<QueryOf<"/v1/payouts">>({ sort: "-paid_on" });
+  const totals = api.useSuspenseQuery("get", "/v1/reports/payouts").data;
+  const labels = { Received: ["received"], "On the way": ["expected"], Missing: ["missing"] };
+  return (
+    <ListPage
+      title="Payouts"
+      list={useList("/v1/payouts", { q, status, sort })}
+      columns={COLUMNS}
+      summary={<Totals totals={totals} noun="payout" labels={labels} />}
+      filters={
+        <>
+          <TabFilter
+            name="status"
+            label="Status"
+            options={{ "": "All", expected: "Expected", missing: "Missing", received: "Received" }}
+          />
+          <SearchFilter placeholder="The payout's id" />
+        </>
+      }
+      empty={
+        <Empty icon={Landmark} title="No payouts here" action={<LinkButton to="/import">Import a report</LinkButton>}>
+          Payouts come from a Razorpay or Stripe report, or from a connection.
+        </Empty>
+      }
+      detail={(id) => <PayoutPane id={id} />}
+    />
+  );
+}
+
+function PayoutPane({ id }: { id: string }) {
+  const payout = api.useSuspenseQuery("get", "/v1/payouts/{id}", { params: { path: { id } } }).data;
+  const problems = useList("/v1/payout-exceptions", { subject_id: id, status: "open" }).items;
+  const lines = useList("/v1/payout-lines", { payout_external_id: payout.external_id });
+  const money = (amount: number) => <Money amount={amount} currency={payout.currency} />;
+  return (
+    <Pane
+      title={
+        <>
+          {money(payout.amount)} from {payout.provider}
+        </>
+      }
+      subtitle={<Status value={payout.status} />}
+    >
+      {problems.map((each) => (
+        <Notice
+          key={each.id}
+          tone="warn"
+          action={<LinkButton to={`/payouts/exceptions?id=${each.id}`}>Open</LinkButton>}
+        >
+          {each.title}
+        </Notice>
+      ))}
+      <Facts
+        items={{
+          Payout: payout.external_id,
+          "Paid out": <Day on={payout.paid_on} />,
+          "Transfer reference": payout.transfer_reference,
+          "At the bank": payout.payment_id && (
+            <RecordLink id={payout.payment_id}>
+              <Day on={payout.received_on} />
+            </RecordLink>
+          ),
+          Fees: !payout.under_contract && "Not audited: no contract covers this day",
+        }}
+      />
+      <Section title="Gross to net">
+        {payout.makeup ? (
+          <>
+            <Table
+              label="Gross to net"
+              rows={payout.gross_to_net}
+              columns={[
+                { header: "Part", grow: true, cell: (each) => each.label, footer: "Paid out" },
+                { header: "Amount", numeric: true, cell: (each) => money(each.amount), footer: money(payout.amount) },
+              ]}
+            />
+            <Disclosure title={`Report lines (${payout.makeup.lines.toLocaleString()})`}>
+              <ListTable label="Report lines" list={lines} columns={LINES} empty={null} />
+            </Disclosure>
+          </>
+        ) : (
+          <p className="text-muted">No report names this payout yet. Import it to see the payments and fees inside.</p>
+        )}
+      </Section>
+    </Pane>
+  );
+}

@@ -1,0 +1,49 @@
+import { ReceiptText } from "lucide-react";
+import { useNavigate } from "react-router";
+import { useList, type Schemas } from "@/api";
+import { Badge, Empty, LinkButton, ListPage, Money, type Column, type Tone } from "@/ui";
+
+type Statement = Schemas["StatementView"];
+
+const VERDICTS: Record<Statement["verdict"], [string, Tone]> = {
+  no_contract: ["Not checked: no contract", "bad"],
+  findings: ["Has findings", "warn"],
+  waiting: ["Not all due yet", "info"],
+  partly_checked: ["Some fees are not in the contract", "neutral"],
+  clean: ["Clean", "good"],
+};
+
+const figure = (header: string, field: "gross" | "fees" | "claimed"): Column<Statement> => ({
+  header,
+  numeric: true,
+  minor: field !== "claimed",
+  cell: (each) => <Money amount={each[field]} currency={each.currency} />,
+});
+
+const COLUMNS: Column<Statement>[] = [
+  { header: "Platform", cell: (each) => <span className="font-medium">{each.provider}</span> },
+  { header: "Statement", grow: true, cell: (each) => each.statement },
+  { header: "Audit", cell: (each) => <Badge tone={VERDICTS[each.verdict][1]}>{VERDICTS[each.verdict][0]}</Badge> },
+  { header: "Lines", numeric: true, minor: true, cell: (each) => each.lines.toLocaleString() },
+  figure("Gross", "gross"),
+  figure("Fees", "fees"),
+  figure("Found", "claimed"),
+];
+
+export default function Statements() {
+  const navigate = useNavigate();
+  return (
+    <ListPage
+      title="Statements"
+      description="Each is checked against your own contract, never against the rate that it prints."
+      list={useList("/v1/fee-statements", { sort: "-id" })}
+      columns={COLUMNS}
+      onRow={({ provider, statement }) => void navigate(`/fees?${new URLSearchParams({ provider, statement })}`)}
+      empty={
+        <Empty icon={ReceiptText} title="No statements yet" action={<LinkButton to="/import">Import one</LinkButton>}>
+          A statement appears here once a run has audited it.
+        </Empty>
+      }
+    />
+  );
+}

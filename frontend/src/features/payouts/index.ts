@@ -1,0 +1,50 @@
+import { Landmark, ReceiptText, Scale } from "lucide-react";
+import type { Feature, WorkKind } from "@/lib/feature";
+import { EXCEPTIONS } from "./kinds";
+
+const finding = (id: string | null) => `/fees?status=&id=${id}`;
+const contracts = () => "/settings/fee-contracts";
+
+const exceptions = Object.fromEntries(
+  Object.keys(EXCEPTIONS).map((kind): [string, WorkKind] => [
+    `payout_${kind}`,
+    { label: "Payout exceptions", to: (item) => `/payouts/exceptions?id=${item.id}` },
+  ]),
+);
+const fees: Record<string, WorkKind> = {
+  fee_question: { label: "Fee questions", to: (item) => `/fees?status=asked&id=${item.subject_id}` },
+  fee_dispute_overdue: { label: "Fee disputes", to: (item) => finding(item.subject_id) },
+  fee_dispute_changed: { label: "Fee disputes", to: (item) => finding(item.subject_id) },
+  fee_no_contract: { label: "Fee contracts", to: contracts },
+  fee_no_address: { label: "Fee contracts", to: contracts },
+};
+
+export default {
+  routes: {
+    "/payouts": () => import("./Payouts"),
+    "/payouts/exceptions": () => import("./Exceptions"),
+    "/payouts/match": () => import("./Match"),
+    "/fees": () => import("./Findings"),
+    "/fees/statements": () => import("./Statements"),
+  },
+  nav: [
+    { label: "Payouts", to: "/payouts", icon: Landmark, group: "Platforms", order: 10, key: "o" },
+    {
+      label: "Exceptions",
+      to: "/payouts/exceptions",
+      icon: Scale,
+      group: "Platforms",
+      order: 20,
+      counts: Object.keys(exceptions),
+    },
+    { label: "Fee audit", to: "/fees", icon: ReceiptText, group: "Platforms", order: 30, counts: ["fee_question"] },
+  ],
+  settings: [{ path: "fee-contracts", label: "Fee contracts", order: 60, page: () => import("./Contracts") }],
+  slots: { payment: () => import("./CreditPayouts") },
+  links: { pyo: (id) => `/payouts?id=${id}`, fnd: finding, fct: contracts, fst: () => "/fees/statements" },
+  workKinds: {
+    ...exceptions,
+    ...fees,
+    assistant_escalation: { label: "From an assistant", to: (item) => `/inbox?id=${item.subject_id}` },
+  },
+} satisfies Feature;

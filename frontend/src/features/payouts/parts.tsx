@@ -1,0 +1,43 @@
+import { useOrg, type Schemas } from "@/api";
+import { sum } from "@/lib/money";
+import { plural } from "@/lib/words";
+import { Day, Money, RecordLink, Stat, Stats, Table, type Column } from "@/ui";
+
+export type Payout = Schemas["PayoutView"];
+
+/** A figure for each label, summed over its statuses, with a line for each currency. */
+export function Totals(props: { totals: Schemas["Total"][]; noun: string; labels: Record<string, string[]> }) {
+  const { totals, noun, labels } = props;
+  const home = useOrg().currency;
+  if (!totals.length) return null;
+  return (
+    <Stats>
+      {Object.entries(labels).map(([label, statuses]) => {
+        const rows = totals.filter((each) => statuses.includes(each.status));
+        const currencies = rows.length ? [...new Set(rows.map((each) => each.currency))] : [home];
+        return (
+          <Stat key={label} label={label} hint={plural(sum(rows.map((each) => each.count)), noun)}>
+            {currencies.map((currency) => (
+              <Money
+                key={currency}
+                className="block"
+                currency={currency}
+                amount={sum(rows.filter((each) => each.currency === currency).map((each) => each.amount))}
+              />
+            ))}
+          </Stat>
+        );
+      })}
+    </Stats>
+  );
+}
+
+export function PayoutTable({ payouts, lead = [] }: { payouts: Payout[]; lead?: Column<Payout>[] }) {
+  const columns: Column<Payout>[] = [
+    ...lead,
+    { header: "Payout", grow: true, cell: (each) => <RecordLink id={each.id}>{each.external_id}</RecordLink> },
+    { header: "Paid out", cell: (each) => <Day on={each.paid_on} /> },
+    { header: "Amount", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+  ];
+  return <Table label="Payouts" rows={payouts} columns={columns} />;
+}
