@@ -58,7 +58,7 @@ export function Chart<Point>({
       <ComposedChart responsive data={points} title={label} style={{ width: "100%", height }}>
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
         <XAxis dataKey={x} tickFormatter={tick} minTickGap={16} {...AXIS} />
-        <YAxis tickFormatter={short} width="auto" {...AXIS} />
+        <YAxis tickFormatter={short} interval={0} width="auto" {...AXIS} />
         <Tooltip
           isAnimationActive={false}
           cursor={{ stroke: COLORS.edge }}

@@ -86,7 +86,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   useKey("mod+enter", send, { typing: true });
 
   function add(invoice: Schemas["InvoiceView"]) {
-    const line = { ...invoice, invoice_id: invoice.id, invoice_external_id: invoice.external_id };
+    const line = { ...invoice, discount: 0, invoice_id: invoice.id, invoice_external_id: invoice.external_id };
     setDraft({ ...draft, from: undefined, customer_id: invoice.customer_id, lines: added(lines, line, payment) });
   }
 
@@ -208,7 +208,8 @@ interface ChoiceProps {
 function Choice({ rank, candidate, payment, chosen, onChoose }: ChoiceProps) {
   useKey(String(rank), onChoose, { enabled: rank < 10 });
   const { allocations } = candidate;
-  const exact = !leftOver(allocations, payment) && allocations.every((line) => line.amount === line.open_amount);
+  const exact =
+    !leftOver(allocations, payment) && allocations.every((line) => line.amount + line.discount === line.open_amount);
   return (
     <button
       aria-pressed={chosen}

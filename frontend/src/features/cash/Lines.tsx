@@ -36,6 +36,7 @@ export function Lines({ lines, credit, currency, onChange, onEnter }: LinesProps
               <p className="font-medium">{line.number}</p>
               <p className="text-xs text-muted">
                 Due {formatDay(line.due_on)} · {money(line.open_amount)} open
+                {Boolean(line.discount) && ` · ${money(line.discount!)} earned discount`}
                 {gap !== 0 && (
                   <span className="font-medium text-warn">
                     {" "}
@@ -57,7 +58,7 @@ export function Lines({ lines, credit, currency, onChange, onEnter }: LinesProps
               aria-label={`Amount for ${line.number}`}
               currency={line.currency}
               value={line.amount}
-              onChange={(amount) => change({ amount })}
+              onChange={(amount) => change({ amount, discount: 0 })}
               onKeyDown={(event) =>
                 event.key === "Enter" && !event.repeat && !event.ctrlKey && !event.metaKey && onEnter()
               }

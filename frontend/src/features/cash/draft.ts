@@ -14,6 +14,8 @@ export interface Line {
   /** The cash that it takes, where the payment is in another currency. */
   payment_amount?: number | null;
   short_reason?: string;
+  /** Earned by paying early, if this amount settles the rest. */
+  discount?: number;
 }
 
 export interface Cash {
@@ -41,7 +43,7 @@ export function added(lines: Line[], invoice: Omit<Line, "amount">, cash: Cash):
 /** What each invoice would still have open, with credit used on them in order. */
 export function gaps(lines: Line[], credit: number) {
   return lines.map((line) => {
-    const gap = line.open_amount - (line.amount ?? 0);
+    const gap = line.open_amount - (line.amount ?? 0) - (line.discount ?? 0);
     const used = Math.min(Math.max(gap, 0), credit);
     credit -= used;
     return gap - used;

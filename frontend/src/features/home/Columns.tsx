@@ -12,12 +12,12 @@ interface ColumnsProps {
 export function Columns({ label, currency, points, color = "bg-accent" }: ColumnsProps) {
   const most = Math.max(...points.map((point) => point.amount));
   const told = points.map(({ on, amount }) => `${formatShortDay(on)}: ${formatMoney(amount, currency)}`);
-  if (!most) return <p className="grid h-46 place-items-center text-muted">None.</p>;
+  if (!most) return <p className="grid h-58 place-items-center text-muted">None.</p>;
   const marks = [points[0], points[points.length >> 1], points.at(-1)];
   return (
     <figure role="img" aria-label={`${label}. ${told.join("; ")}`} className="text-[11px] text-muted">
       <p className="border-b border-dashed">{formatCompact(most, currency)}</p>
-      <div className="flex h-36 border-b border-edge">
+      <div className="flex h-48 border-b border-edge">
         {points.map(({ on, amount }, index) => (
           <div key={on} className="group relative flex flex-1 items-end px-[1.5px] hover:bg-wash">
             <div className={`w-full rounded-t-xs ${color}`} style={{ height: `${(100 * amount) / most}%` }} />

@@ -52,7 +52,7 @@ const COLUMNS: Column<Schemas["WorkItemView"]>[] = [
 export default function Inbox() {
   const [{ q, status, kind, customer_id }] = useFilters<QueryOf<"/v1/work-items">>({ status: "open" });
   const present = (useWaiting() ?? []).map((each) => each.kind).filter((each) => each !== "approval");
-  const kinds = Object.fromEntries([...present, ...(kind ? [kind] : [])].map((each) => [each, workKindLabel(each)]));
+  const kinds = Object.fromEntries([...present, ...(kind ? [kind] : [])].map((each) => [each, each.split(",").map(workKindLabel).join(", ")]));
   return (
     <ListPage
       queue

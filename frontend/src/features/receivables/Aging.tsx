@@ -1,19 +1,19 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Hourglass } from "lucide-react";
 import { useNavigate } from "react-router";
-import { api, useOrg, type Schemas } from "@/api";
+import { api, useMay, useOrg, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
 import { BUCKETS } from "@/parts/aging";
 import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import { ImportButton } from "@/parts/ImportButton";
-import { Card, DateFilter, Empty, Failure, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
+import { Card, DateFilter, Empty, Failure, LinkButton, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
 import { Chart } from "@/ui/charts";
 
 const LARGEST = 200;
 
 export default function Aging() {
-  const [{ as_of }] = useFilters();
+  const [[{ as_of }], may] = [useFilters(), useMay()];
   const query = { as_of, currency: useCurrency(), limit: LARGEST };
   const { data, error } = api.useQuery(
     "get",
@@ -27,6 +27,7 @@ export default function Aging() {
       description="What was open on invoices at the end of a day."
       actions={
         <>
+          {may("export") && <LinkButton variant="ghost" to="/exports">Export</LinkButton>}
           <CurrencyFilter />
           <DateFilter name="as_of" label="As of" fallback={useOrg().business_date} />
         </>
