@@ -83,6 +83,7 @@ class Owed(Struct, kw_only=True):
 class Truth(Struct, kw_only=True):
     """Only the simulated controller and the scorer read it."""
 
+    personas: dict[str, str] = {}  # by customer
     payments: dict[str, Paid] = {}
     mail: dict[str, Meant] = {}
     invoices: dict[str, Owed] = {}

@@ -37,6 +37,7 @@ class World:
         named = zip(kinds, names.company_names(self.luck("names")), strict=False)
         self.buyers = [kind(self, f"C{1001 + n}", name) for n, (kind, name) in enumerate(named)]
         self.customers = [buyer.customer for buyer in self.buyers]
+        self.truth.personas = {buyer.key: buyer.persona for buyer in self.buyers}
         self.at(start + timedelta(9), self._fraud)
         self.at(start + timedelta(4), self._pay_staff)
         self.at(start + timedelta(25), self._earn_interest)

@@ -14,7 +14,7 @@ from settle.core.evaluation import Evaluation
 from settle.http.app import create_app
 from settle.services import installation
 from settle.sim import scratch
-from settle.sim.evaluation import company, forecasts, merchants
+from settle.sim.evaluation import company, drift, forecasts, merchants, retrieval
 from settle.sim.evaluation.company import Totals
 from settle.sim.evaluation.part import Part
 from settle.sim.evaluation.trial import Setup, Trial, on_own_connections
@@ -29,7 +29,7 @@ def evaluate(
     seeds: Sequence[int], customers: int, weeks: int, *, with_model: bool, progress: Callable[[str], object]
 ) -> Evaluation:
     setups = [Setup(seed=seed, customers=customers, weeks=weeks, memory=on) for seed in seeds for on in (True, False)]
-    trials, parts = [], {}
+    trials, parts, searchers = [], {}, retrieval.helpers()
     with scratch.folder(keep_model=with_model) as data, installation.opened(data) as database:
         with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, MOST_PROCESSES)) as pool:
             for trial in pool.imap(partial(on_own_connections, database.url), setups):
@@ -40,6 +40,8 @@ def evaluate(
             others: dict[str, Callable[[], Part]] = {
                 "company": lambda: _company(trials[::2], trials[1::2]),
                 "forecast": lambda: forecasts.evaluate(trials[::2]),
+                "drift": lambda: drift.evaluate(seeds),
+                "retrieval": lambda: retrieval.evaluate(database, client, searchers),
                 "payouts": lambda: merchants.presented(payouts.evaluate(database, client, *shops)),
             }
             for name, work in others.items():

@@ -68,8 +68,7 @@ def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
             forecasts[day] = desk.all("forecast")
 
     Story(world, desk, lambda day: run_now(database, org.id, RunRequest(as_of=day), owner.id)).play(end, evening)
-    keys = {each["id"]: each["external_id"] for each in desk.all("customers")}
-    personas = {buyer.key: buyer.persona for buyer in world.buyers}
+    personas = {each["id"]: world.truth.personas[each["external_id"]] for each in desk.all("customers")}
     touches, weeks = controller.touches, Counter((each.on - world.start).days // 7 for each in controller.touches)
     with database.session(org.id, snapshot=True) as session:
         digest = fingerprint(LiveSource(session))
@@ -77,9 +76,7 @@ def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
     return Trial(
         setup=setup,
         marks=Marker(desk, world).mark(),
-        touches=Counter(
-            f"{each.kind}, {personas[keys[each.customer]] if each.customer else 'unknown'}" for each in touches
-        ),
+        touches=Counter(f"{each.kind}, {personas.get(each.customer, 'unknown')}" for each in touches),
         touches_by_week=[weeks[week] for week in range(setup.weeks)],
         needless_touches=sum(each.outcome == DISMISSED for each in touches),
         reminders=len(desk.all("outbox", kind="reminder", status="sent")),
@@ -96,7 +93,9 @@ def try_out(database: Database, client: httpx.Client, setup: Setup) -> Trial:
 
 
 def history(world: World) -> list[Settled]:
-    return [Settled(each.customer, each.issued_on, each.due_on, each.paid_on) for each in world.truth.invoices.values()]
+    """Leaves out the 2% that the discount taker never pays, which a history of invoices would not show as unpaid."""
+    kept = (each for each in world.truth.invoices.values() if each.paid_on or each.short_reason != "unearned_discount")
+    return [Settled(each.customer, each.issued_on, each.due_on, each.paid_on) for each in kept]
 
 
 def _guesses(world: World, forecasts: dict[date, list[Json]], end: date) -> list[Guess]:

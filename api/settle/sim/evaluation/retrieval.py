@@ -1,0 +1,132 @@
+"""How well each stage of memory search finds a controller's note from a paraphrase of it."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from importlib.resources import files
+from importlib.util import find_spec
+from statistics import fmean
+
+import httpx
+import msgspec
+from msgspec import Struct
+
+from settle.adapters.search import embedder
+from settle.core.errors import Unavailable
+from settle.core.evaluation import Findings
+from settle.core.memory.records import Episode
+from settle.services import people
+from settle.services.memory import search
+from settle.services.memory.search import Helpers
+from settle.services.pipeline import RunRequest, run_now
+from settle.sim.company.world import NAME, World
+from settle.sim.desk import Desk
+from settle.sim.evaluation.part import Part
+from settle.store.database import Database
+from settle.store.session import Session
+
+DEPTH = 10
+
+
+class Labelled(Struct, frozen=True):
+    """A model wrote each note and its queries, and so the labels."""
+
+    note: str
+    queries: list[str]
+
+
+class Ranks(Struct, frozen=True, kw_only=True):
+    mrr: float
+    first: float
+    in_top_five: float
+
+
+def helpers() -> Helpers:
+    """The operator's embedding model and reranker. No note goes to a hosted index."""
+    set_up = search.configured()
+    usual = embedder.Embedder(embedder.RECOMMENDED) if find_spec("onnxruntime") else None
+    return Helpers(embedder=set_up.embedder or usual, reranker=set_up.reranker)
+
+
+def evaluate(database: Database, client: httpx.Client, using: Helpers) -> Part:
+    labelled = msgspec.json.decode((files(__package__) / "queries.json").read_bytes(), type=list[Labelled])
+    org_id = _plant(database, client, labelled)
+    search.keep_indexes(database, org_id, using)
+    with database.session(org_id, snapshot=True) as session:
+        episodes = session.find(Episode)
+        answers = {
+            query: next(each.id for each in episodes if it.note.rstrip(".") in each.text)
+            for it in labelled
+            for query in it.queries
+        }
+        figures = {name: _ranks(stage, answers) for name, stage in _stages(session, using).items()}
+    table = Findings(
+        title="Memory search",
+        method=f"{len(answers)} paraphrased, model-labelled queries over {len(episodes)} episodes, each "
+        "with one right answer. The queries mostly avoid the words of their note.",
+        columns=["Stage", f"MRR at {DEPTH}", "Ranked first", "In the top five"],
+        rows=[
+            [name, *([f"{it.mrr:.2f}", f"{it.first:.0%}", f"{it.in_top_five:.0%}"] if it else ["Not set up", "–", "–"])]
+            for name, it in figures.items()
+        ],
+    )
+    plain = figures["Full text"]
+    spots = (
+        [f"With no embedding model, search ranks a paraphrased note first only {plain.first:.0%} of the time."]
+        if plain
+        else []
+    )
+    return Part(figures=figures, findings=[table], weak_spots=spots)
+
+
+def _plant(database: Database, client: httpx.Client, labelled: list[Labelled]) -> str:
+    """Each note is the reason for a person's credit, which the next run turns into an episode."""
+    world = World(0)
+    org, owner, token = people.create_org(database, NAME, world.currency, sandbox_today=world.start)
+    desk, invoices = Desk(client, token), [each for day in world.days(15) for each in day.invoices]
+    desk.load("customers", world.customers)
+    desk.load("invoices", invoices)
+    for each, invoice in zip(labelled, invoices, strict=False):
+        credit = desk.post(
+            "/decisions", action="credit_note", invoice_external_id=invoice.number, amount=10_00, reason=each.note
+        )
+        if credit["approval_id"]:
+            desk.post(f"/approvals/{credit['approval_id']}/reject", reason=each.note)
+    run_now(database, org.id, RunRequest(as_of=world.start + timedelta(1)), owner.id)
+    return org.id
+
+
+Stage = Callable[[str], list[str]]
+
+
+def _stages(session: Session, using: Helpers) -> dict[str, Stage]:
+    def through(helpers: Helpers, last: str) -> Stage:
+        def ask(query: str) -> list[str]:
+            found = search.search(session, query, None, DEPTH, helpers)
+            if found.episodes and last not in found.stages:
+                raise Unavailable(last)
+            return [each.id for each in found.episodes]
+
+        return ask
+
+    def semantic(query: str) -> list[str]:
+        if using.embedder is None:
+            raise Unavailable("semantic")
+        return search.semantic(session, using.embedder, query)
+
+    return {
+        "Full text": lambda query: search.full_text(session, query),
+        "Semantic": semantic,
+        "Fused": through(Helpers(embedder=using.embedder), "semantic"),
+        "Reranked": through(using, "rerank"),
+    }
+
+
+def _ranks(stage: Stage, answers: dict[str, str]) -> Ranks | None:
+    """None for a stage that is not set up, or is down."""
+    try:
+        found = [(stage(query)[:DEPTH], answer) for query, answer in answers.items()]
+    except Unavailable:
+        return None
+    scores = [1 / (ids.index(answer) + 1) if answer in ids else 0 for ids, answer in found]
+    first, five = fmean(each == 1 for each in scores), fmean(each >= 1 / 5 for each in scores)
+    return Ranks(mrr=round(fmean(scores), 3), first=round(first, 3), in_top_five=round(five, 3))
