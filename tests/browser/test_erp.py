@@ -97,5 +97,5 @@ def test_a_customer_that_is_here_twice_is_merged(found, visit, look):
     expect(page.get_by_text("Invoices: 1")).to_be_visible()
     look(page, "merge")
     page.get_by_role("button", name="Merge", exact=True).click()
-    expect(page.get_by_text("This was merged into")).to_be_visible()
+    expect(page.get_by_role("heading", name=QUARRY, exact=True)).to_be_visible()
     assert {each["customer_name"] for each in org.all("invoices")} == {QUARRY}

@@ -2,17 +2,11 @@ import { Merge } from "lucide-react";
 import { useState } from "react";
 import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
 import { humanize } from "@/lib/words";
-import { Button, Dialog, Facts, Field, Form, Input, Notice, RecordLink, useDebounced } from "@/ui";
+import { Button, Dialog, Facts, Field, Form, Input, Notice, useDebounced } from "@/ui";
 
 export default function MergeCustomer({ id }: { id: string }) {
   const customer = api.useSuspenseQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data;
   const may = useMay();
-  if (customer.merged_into_id)
-    return (
-      <Notice>
-        This was merged into <RecordLink id={customer.merged_into_id}>another customer</RecordLink>.
-      </Notice>
-    );
   if (!may("load")) return null;
   return (
     <Dialog
