@@ -221,3 +221,8 @@ def test_a_dated_row_with_no_amount_is_a_note_only_between_balances_that_follow(
     assert lines(header + "\n".join(rows)) == TWO_LINES
     with pytest.raises(Invalid, match="Row 2, column 'Amount': a blank"):
         parse(header + "\n".join([rows[1], *rows[::2]]))
+
+
+def test_a_korean_header_over_many_rows_of_digits_is_still_korean():
+    text = "거래일자,입금액,출금액\n" + "2026-03-12,1284350,0\n" * 500
+    assert len(lines(text.encode("cp949"), currency="KRW")) == 500

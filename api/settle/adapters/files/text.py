@@ -1,6 +1,8 @@
 """Bytes into text."""
 
+import io
 import unicodedata
+from itertools import filterfalse
 
 import chardet
 
@@ -13,7 +15,9 @@ _CONTROLS = bytes.maketrans(b"\x01\x03\x1a\x1b", b"    ")  # SWIFT and DOS put t
 
 
 def decode(content: bytes) -> str:
-    found = chardet.detect(content.translate(_CONTROLS), include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    # Only the lines that can tell: a Korean header over thousands of rows of digits is otherwise drowned out.
+    sample = b"".join(filterfalse(bytes.isascii, io.BytesIO(content))) or content[:4096]
+    found = chardet.detect(sample.translate(_CONTROLS), include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)
     if found["encoding"] is None:
         raise Invalid("The file is not text, a workbook or a zip. Export it as CSV, or in a bank statement format.")
     text = content.decode(found["encoding"], "replace")

@@ -1,6 +1,7 @@
 """X12 820 payment orders and remittance advices."""
 
 import re
+from collections.abc import Iterator
 
 from settle.adapters.files import values
 from settle.adapters.files.advice import Advice, Item, add_advices
@@ -9,6 +10,7 @@ from settle.core.errors import Invalid
 from settle.core.imports.options import Options
 
 SIGN = re.compile(r"\A(?:ISA[^\w\s]\d\d[^\w\s]|GS[^\w\s,;]RA[^\w\s]|ST[^\w\s,;]820[^\w\s])")
+_NO_ELEMENTS = ("",) * 17
 _REASONS = {
     "01": "pricing error",
     "02": "allowance or charge error",
@@ -25,7 +27,7 @@ _REASONS = {
 }
 
 
-def _segments(text: str) -> list[list[str]]:
+def _segments(text: str) -> Iterator[list[str]]:
     """The envelope's header shows the separators. Some senders wrap the whole at 80 columns."""
     text = text.lstrip().replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("ISA"):
@@ -40,27 +42,29 @@ def _segments(text: str) -> list[list[str]]:
         separator, end = text[2], next((mark for mark in "~\\" if mark in text[:200]), "\n")
     check_count(text.count(end) // 10)
     pieces = (text if end == "\n" else text.replace("\n", "")).split(end)
-    return [piece.split(separator) for piece in map(str.strip, pieces) if piece]
+    return (piece.split(separator) for piece in map(str.strip, pieces) if piece)
 
 
 def read(text: str, options: Options) -> Parsed:
-    parsed, advices, segments = Parsed(format="x12", kind="remittance", rows=[]), [], _segments(text)
-    begun = None
-    for at, segment in enumerate(segments):
-        if segment[0] == "ST":
-            if begun is not None:
-                break
-            if (kind := "".join(segment[1:2])) != "820":
-                raise Invalid(f"The file is X12 {quoted(kind)}. Settle reads the remittance advice, 820.")
-            begun = at
-        elif segment[0] == "SE" and begun is not None:
-            advices.append(_advice(parsed, segments[begun:at], begun + 1, options))
-            if (stated := "".join(segment[1:2]).lstrip("0")) != str(at - begun + 1):
-                parsed.disagree(f"Segment {at + 1} (SE) counts {quoted(stated)} segments, not {at - begun + 1}.")
-            begun = None
-    if begun is not None or not advices:
+    parsed, advices = Parsed(format="x12", kind="remittance", rows=[]), []
+    own: list[list[str]] = []  # the segments of the transaction set that is open
+    name = ""
+    for number, segment in enumerate(_segments(text), 1):
+        name, first = segment[0], "".join(segment[1:2])
+        if name == "ST" and own:
+            break
+        if name == "ST" and first != "820":
+            raise Invalid(f"The file is X12 {quoted(first)}. Settle reads the remittance advice, 820.")
+        if name == "SE" and own:
+            advices.append(_advice(parsed, own, number - len(own), options))
+            if first.lstrip("0") != str(len(own) + 1):
+                parsed.disagree(f"Segment {number} (SE) counts {quoted(first)} segments, not {len(own) + 1}.")
+            own = []
+        elif name == "ST" or own:
+            own.append(segment)
+    if own or not advices:
         raise cut_off("the end of its transaction set (SE)")
-    if segments[0][0] == "ISA" and segments[-1][0] != "IEA":
+    if text.lstrip().startswith("ISA") and name != "IEA":
         raise cut_off("the end of its envelope (IEA)")
     add_advices(parsed, advices)
     return parsed
@@ -76,7 +80,7 @@ def _advice(parsed: Parsed, segments: list[list[str]], first: int, options: Opti
         return values.amount(text, advice.currency, f"Segment {row} ({name})") if text else None
 
     for row, segment in enumerate(segments, first):
-        name, *elements = [each.strip() for each in segment] + [""] * 17
+        name, *elements = *map(str.strip, segment), *_NO_ELEMENTS
         if name in ("BPR", "BPS"):
             advice.amount, advice.dated_on = money(elements[1]), values.maybe_day(elements[15])
         elif name == "TRN" or (name == "REF" and elements[0] in ("CK", "TN") and not (advice.reference or item)):

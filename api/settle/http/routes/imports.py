@@ -26,7 +26,7 @@ from settle.store.session import Session
 UPLOAD: dict[str, Any] = {"request_max_body_size": MAX_BYTES + 2**20}  # room for the other fields
 
 
-class Upload(Struct, kw_only=True):
+class Upload(Struct, kw_only=True, forbid_unknown_fields=True):
     """Every field but `file` is needed only where the file leaves a question open."""
 
     file: UploadFile

@@ -113,7 +113,9 @@ class Amounts:
         self.mark, self._values = self._settle()
 
     def __getitem__(self, field: str) -> list[int | None]:
-        return self._values.get(field) or [None] * len(self.at)
+        if field not in self._values:
+            self._values[field] = [None] * len(self.at)
+        return self._values[field]
 
     def or_zero(self, field: str) -> list[int]:
         return [value or 0 for value in self[field]]
