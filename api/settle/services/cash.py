@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from settle.core import work
-from settle.core.cash import cases, debits
+from settle.core.cash import cases, debits, late_advice
 from settle.core.cash.cases import Case
 from settle.core.cash.desk import Desk
 from settle.core.cash.payers import Directory
@@ -36,12 +36,13 @@ def directory(session: Session) -> Directory:
 
 @stage("cash", woken_by=[Payment, Invoice, CreditNote, Customer, Remittance, Belief, Refund, Org])
 def apply_cash(run: Run) -> None:
+    since: int | None = None
     for _ in range(PASSES):
         with run.reading() as session:
             here, last, any_new = store.now(session)
             if here == last and not any_new:
                 return
-            due = store.due(session, last)
+            due, since = store.due(session, last), since if since is not None else last.seq if last else 0
         for lines in sittings(due):
             with run.reading() as session:
                 found = Review(session, directory(session), lines).cases()
@@ -50,7 +51,7 @@ def apply_cash(run: Run) -> None:
             store.keep_progress(session, here)
         if not due:
             break
-    _link_refunds(run)
+    _tie_up(run, since or 0)
 
 
 def _commit(books: OpenBooks, batch: Sequence[Case]) -> list[Decision]:
@@ -63,11 +64,14 @@ def _describe(case: Case) -> str:
     return f"the bank line {case.payment.external_id} of {case.payment.booked_on}"
 
 
-def _link_refunds(run: Run) -> None:
+def _tie_up(run: Run, since: int) -> None:
+    """Refunds that the bank has now paid, and remittances that came too late to be used."""
     with run.reading() as session:
         unpaid = session.find(Refund, debit_id=None)
         paid = list(debits.refunds_paid(Desk(session, directory(session)), unpaid)) if unpaid else []
+        late = list(late_advice.pairs(session, session.find(Remittance, seq__gt=since, payment_id=None)))
     run.submit(paid)
+    run.in_batches(late, late_advice.record, lambda pair: f"the remittance {pair[0].external_id}")
 
 
 @stage("approvals", woken_by=[Invoice])

@@ -38,6 +38,13 @@ def fits(cash: Cash, pool: Sequence[Document], total: int) -> Fits:
     invoices = [(at, each) for at, each in enumerate(pool) if isinstance(each, Invoice)]
     if offers := {at: off for at, each in invoices if each.discount and (off := earned_discount(each, cash.paid_on))}:
         readings.append([amount - offers.get(at, 0) for at, amount in enumerate(owed)])
+        cut = {
+            at: each.amount * each.discount.basis_points // 10_000
+            for at, each in invoices
+            if at in offers and each.discount
+        }
+        if cut != offers:  # some payers cut the odd cent off instead of rounding it
+            readings.append([amount - cut.get(at, 0) for at, amount in enumerate(owed)])
     if split := {at: each.open_amount for at, each in invoices if 0 < each.open_amount < owed[at]}:
         readings.append([split.get(at, amount) for at, amount in enumerate(owed)])
         readings.append([amount - split.get(at, 0) for at, amount in enumerate(owed)])

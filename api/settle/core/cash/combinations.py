@@ -19,6 +19,7 @@ MOST_FOR_EVERY_SUBSET = 26  # two halves of 8,192 sums
 MOST_FOR_DEPTH_THREE = 200
 MOST_FITS = 40
 OUTWEIGHS = 30  # how many times larger a rival's family must be before the rival is put down to chance
+MANY, SELDOM = 14, 5  # among many invoices a scattered pick is also that much less like what payers do
 ROUND = 1_000  # in minor units: amounts that are all multiples of this collide too often to rule luck out
 # One in so many: the most that chance may explain a fit that is to beat a rival, stand alone, or stand alone when it
 # is also the plainest thing that a payer does.
@@ -75,6 +76,8 @@ def _weigh(amounts: list[int], total: int, fits: set[Fit], unsearched_depth: int
     depth, picked = _depth(best, count), [amounts[at] for at in best]
     held, step = _family_size(depth, count), grain(picked)
     chance = held * step  # out of `total`: how many of the sums near it this family would hit anyway
+    if depth > 2 and count > MANY:
+        chance *= SELDOM
     ruled_out = step < ROUND and chance * RULED_OUT <= abs(total)
 
     def outweighs(rival_depth: int) -> bool:

@@ -23,10 +23,10 @@ def short_by(invoice: Invoice, paid: int, name: str) -> Lesson | None:
     owed, short = invoice.open_amount, invoice.open_amount - paid
     if owed != invoice.amount or short <= 0:
         return None
-    if rate := shortfalls.usual_rate(invoice, paid):
-        key, words = f"share:{rate}", shortfalls.percent(rate)
-    elif shortfalls.by_amount(invoice, owed, paid) == "bank_fee":
+    if shortfalls.by_amount(invoice, owed, paid) == "bank_fee":
         key, words = f"fee:{short}", format_money(short, invoice.currency)
+    elif rate := shortfalls.usual_rate(invoice, paid):
+        key, words = f"share:{rate}", shortfalls.percent(rate)
     else:
         return None
     return Lesson(kind="habit", key=key, text=f"{name} has paid {words} short.", customer_id=invoice.customer_id)

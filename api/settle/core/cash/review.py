@@ -253,7 +253,7 @@ class Review:
             status="unapplied" if customer_id else "unidentified",
             customer_id=customer_id,
             need=inbox.cash_need(shown, doubt.cause, doubt.detail, evidence, self.candidates(payment, payer, doubt)),
-            watch=self._watch(cash, payer) + [watching.NEXT_DAY] * (doubt.cause == "not_yet_issued"),
+            watch=self._watch(cash, payer),
         )
 
     def _watch(self, cash: Cash, payer: Payer) -> list[str]:
@@ -261,7 +261,9 @@ class Review:
         members = [member for each in payer.customer_ids for member in names.under(names.head(each))]
         keys = [*map(watching.customer, members), *map(watching.number, cash.keys), *cash.marks]
         unknown = [] if payer.sure else [watching.DEPOSITS]
-        return [*keys, watching.amount(cash.amount), watching.CUSTOMERS, *unknown]
+        named = (each for found in self.desk.named_by(cash).values() for each in found)
+        later = [watching.NEXT_DAY] if any(each.posted_on > self.desk.today for each in named) else []
+        return [*keys, *later, watching.amount(cash.amount), watching.CUSTOMERS, *unknown]
 
 
 def _invoices(match: Match) -> set[str]:

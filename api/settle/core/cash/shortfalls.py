@@ -47,7 +47,9 @@ def by_amount(invoice: Invoice, owed: int, paid: int) -> ShortReason:
         withheld = (_rate(owed, short, (10, 100, 200, 500, 1_000), 10_000 + tax) for tax in TAX_RATES)
         if any(withheld):
             return "withheld_tax"
-    if _rate(owed, short, DISCOUNTS):  # a share that no terms offer is, outside America, more often tax
+    rate = _rate(owed, short, DISCOUNTS)
+    if rate == 200 or (rate and not _is_fee(owed, short, invoice.currency)):
+        # A share that no terms offer is, outside America, more often tax.
         return "unearned_discount" if invoice.currency == "USD" else "withheld_tax"
     if _is_fee(owed, short, invoice.currency):
         return "bank_fee"

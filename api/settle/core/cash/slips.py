@@ -46,8 +46,8 @@ def _one_digit_apart(key: str, other: str) -> bool:
 
 
 def _repairs(reading: Reading, reference: Reference) -> list[Reference]:
-    # A number past the payer's newest is likelier an invoice still to come than a slip of one digit.
-    any_digit = not reading.round and not reading.may_be_coming(reference)
+    # Neighbours differ by one digit anyway, so that proves no slip in a number that is the payer's own, or may yet be.
+    any_digit = not (reference.documents or reading.round or reading.may_be_coming(reference))
     found = near(reference.key, reading.index, any_digit=any_digit, stump=reference.marked or bool(reading.live))
     return [replace(reference, documents=[each], repair=how) for each, how in found if reading.usable(each)]
 

@@ -15,6 +15,7 @@ from settle.core.errors import Conflict, Invalid
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
+from settle.core.work import WorkItem
 
 _FORGIVEN = ("bank_fee", "withheld_tax", "discount")
 
@@ -90,6 +91,8 @@ class Unapply(Action, frozen=True, kw_only=True):
         else:
             books.update(payment, status="unidentified", customer_id=None, manual=True)
             _unlink_remittances(books, payment)
+        for disagreement in books.find(WorkItem, payment_id=payment.id, kind="remittance", status="open"):
+            work.close(books, disagreement, "A person undid the match.")
         inbox.tidy(books, payment.id, "A person undid its match.")
 
 

@@ -10,7 +10,7 @@ from settle.core.memory.records import Baseline
 
 # In spreads: what is let pass, the most that one invoice can add, and the sum that raises the alarm. So it takes two
 # invoices far off, or more that are less so.
-ALLOWANCE, MOST_FROM_ONE, ALARM = 1, 3, 6
+ALLOWANCE, MOST_FROM_ONE, ALARM = 2, 3, 6
 SILENCE_DAYS = 14  # beyond six spreads, after which one unpaid invoice is alarm enough
 
 

@@ -44,7 +44,9 @@ def suspensions(books: Reader, playbooks: Sequence[Playbook], paid: dict[str, li
                 [x for x in ours.get(key, ()) if x.playbook_id == each.id and x.decided_on >= start],
                 decided.get(key, []),
             )
-            or _other_short_pays(each, [x for x in shorts.get(key, ()) if x.paid_on > start])
+            or _other_short_pays(
+                each, [x for x in shorts.get(key, ()) if x.id[4:] > each.id[4:] and x.paid_on >= start]
+            )
             or _more_claims(each, [x for x in disputes if x.customer_id == key and x.opened_on > start], today)
         )
         if change:

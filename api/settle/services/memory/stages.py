@@ -76,7 +76,7 @@ def _pasts(session: Session, earlier: dict[str, list[Playbook]]) -> dict[str, Pa
         pasts[short.customer_id].shorts.append(short)
     for item in session.find(WorkItem, status="dismissed", kind="short_pay", customer_id__in=ids):
         pasts[item.customer_id or ""].dismissed.append(item)
-    for dispute in session.find(Dispute, customer_id__in=ids, status="closed", opened_on__gte=since):
+    for dispute in session.find(Dispute, customer_id__in=ids, opened_on__gte=since):
         pasts[dispute.customer_id].disputes.append(dispute)
     return pasts
 

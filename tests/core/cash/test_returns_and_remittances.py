@@ -1,0 +1,96 @@
+import pytest
+
+from tests.support.cash import ALDER, BIRCH, do, invoices, item
+
+
+def advice(org, key, amount, lines, **fields):
+    said = [{"number": number, "amount": part} for number, part in lines.items()]
+    sent = {"external_id": key, "dated_on": "2026-02-27", "currency": "USD", "amount": amount, "lines": said}
+    org.load("remittances", sent | fields)
+
+
+def test_a_cheque_is_paid_returned_and_redeposited_within_one_run(org):
+    org.invoice("INV-7301", "alder", 1_204_17)
+    org.payment("paid", 1_204_17, ALDER, "CHECK 4471 INV-7301", on="2026-02-10")
+    org.payment("back", -1_204_17, "", "DEPOSITED ITEM RETURNED REFER TO MAKER 550017294 CK#:4471", on="2026-02-13")
+    org.payment("fee", -12_00, "", "RETURNED ITEM FEE", on="2026-02-13")
+    org.payment("again", 1_204_17, "", "REDEPOSIT CK#:4471", on="2026-02-20")
+    org.run()
+    assert [org.aging(f"2026-02-{day}") for day in (10, 13, 20)] == [0, 1_204_17, 0]
+    assert org.applied("again") == {"INV-7301": 1_204_17} and org.work() == []
+
+
+def test_a_return_that_fits_two_payments_asks_which(org):
+    org.invoice("INV-7301", "alder", 500_00)
+    org.invoice("INV-7302", "birch", 500_00)
+    org.payment("a", 500_00, ALDER, "INV-7301")
+    org.payment("b", 500_00, BIRCH, "INV-7302")
+    org.payment("back", -500_00, "", "ACH RETURN R01")
+    org.payment("tax", -500_00, "", "TAX RETURN 2025")
+    org.run()
+    assert len(item(org, "back")["data"]["payment_ids"]) == 2 and not item(org, "tax")
+    do(org, "back", "return", payment_id=org.one("payments", "b")["id"])
+    assert (org.open_amount("INV-7301"), org.open_amount("INV-7302"), org.work()) == (0, 500_00, [])
+
+
+def test_a_return_that_was_loaded_before_its_payment_finds_it(org):
+    org.invoice("INV-7301", "alder", 500_10)
+    org.payment("back", -500_10, "", "RETURNED ITEM")
+    org.run()
+    org.payment("p", 500_10, ALDER, "INV-7301", on="2026-02-25")
+    org.run()
+    assert (org.open_amount("INV-7301"), org.work()) == (500_10, [])
+
+
+@pytest.mark.parametrize("cash_first", [True, False])
+def test_a_remittance_explains_cash_that_came_before_or_after_it(org, cash_first):
+    invoices(org, "alder", {"INV-7301": 500_00, "INV-7302": 500_00, "INV-7303": 500_00})
+    org.payment("p", 900_00, ALDER)
+    if cash_first:
+        org.run()
+    advice(org, "r", 900_00, {"INV-7301": 500_00, "INV-7303": 400_00}, customer_external_id="alder")
+    org.run()
+    assert org.applied("p") == {"INV-7301": 500_00, "INV-7303": 400_00} and not item(org, "p")
+    assert org.one("remittances", "r")["payment_id"] == org.one("payments", "p")["id"]
+
+
+def test_a_remittance_does_not_claim_a_strangers_cash_of_the_same_amount(org):
+    org.invoice("INV-7301", "alder", 1_500_10)
+    advice(org, "r", 1_500_10, {"INV-7301": 1_500_10}, customer_external_id="alder")
+    org.payment("p", 1_500_10, "STATE TREASURY", "TAX REFUND")
+    org.run()
+    assert org.applied("p") == {}
+
+
+def test_a_deposit_is_applied_cheque_by_cheque_and_one_cheque_can_bounce(org):
+    org.invoice("INV-7301", "alder", 1_204_17)
+    org.invoice("INV-7302", "birch", 877_45)
+    box = {"deposit": "2026-02-27 770412/1"}
+    advice(org, "a", 1_204_17, {"7301": None}, payer_name=ALDER, reference="4471", **box)
+    advice(org, "b", 877_45, {}, payer_name=BIRCH, reference="102", **box)
+    advice(org, "c", 50_00, {"INV-7303": 50_00}, payer_name="J DOE", **box)
+    org.payment("p", 2_131_62, "", "LOCKBOX DEPOSIT 770412")
+    org.run()
+    assert org.applied("p") == {"INV-7301": 1_204_17, "INV-7302": 877_45} and "J DOE" in item(org, "p")["detail"]
+    org.invoice("INV-7303", "birch", 50_00)
+    org.payment("back", -1_204_17, "", "DEPOSITED ITEM RETURNED CK#:4471", on="2026-03-03")
+    org.run("2026-03-03")
+    assert org.applied("p") == {"INV-7302": 877_45, "INV-7303": 50_00} and org.work() == []
+
+
+def test_a_remittance_that_contradicts_what_was_applied_is_shown_to_a_person(org):
+    invoices(org, "alder", {"INV-7301": 900_10, "INV-7302": 700_00, "INV-7303": 300_00})
+    org.payment("p", 900_10, ALDER)
+    org.run()
+    advice(org, "r", 900_10, {"INV-7302": 700_00, "INV-7303": 200_10}, customer_external_id="alder")
+    org.run()
+    assert org.applied("p") == {"INV-7301": 900_10} and "INV-7302" in org.work("remittance")[0]["detail"]
+
+
+def test_a_late_remittance_that_agrees_is_not_kept_for_the_next_payment(org):
+    org.invoice("INV-7301", "alder", 900_10)
+    org.payment("p", 900_10, ALDER)
+    org.run()
+    advice(org, "r", 900_10, {"INV-7301": 900_10}, customer_external_id="alder")
+    org.run()
+    assert org.one("remittances", "r")["payment_id"] == org.one("payments", "p")["id"] and org.work() == []
