@@ -13,7 +13,7 @@ import httpx
 
 from settle.services.server import running
 from settle.sim import scratch
-from settle.sim.bench import runs, volume
+from settle.sim.bench import matching, runs, volume
 from settle.sim.bench.rig import Figure, Rig, seconds
 from settle.store.database import Database
 
@@ -37,6 +37,8 @@ BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "tenants": runs.tenants,
     "loading": volume.loading,
     "one-payment": volume.one_payment,
+    "payouts": matching.payouts,
+    "searches": matching.searches,
     "screens": volume.screens,
     "start-up": start_up,
 }

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -124,7 +125,7 @@ def screens(rig: Rig) -> Iterator[Figure]:
     desk.run(book.today)
     size = f"{lots * OPEN_INVOICES:,} invoices"
     for name, (path, params) in _requests(desk, book).items():
-        timings = [seconds(lambda: desk.get(path, **params)) for _ in range(SAMPLES)]  # noqa: B023
+        timings = [seconds(partial(desk.get, path, **params)) for _ in range(SAMPLES)]
         yield Figure(path=f"{name} (p95)", size=size, value=p95_ms(timings), unit="ms", goal=100)
 
 
@@ -143,4 +144,9 @@ def _requests(desk: Desk, book: Book) -> dict[str, tuple[str, dict[str, Any]]]:
         "payment search": ("/payments", {"q": "no such words"}),
         "decisions": ("/decisions", {"sort": "-id"}),
         "aging": ("/reports/aging", {}),
+        "command center, cash in": ("/overview/cash", {}),
+        "command center, what waits": ("/overview/waiting", {}),
+        "command center, forecast": ("/forecast/weeks", {}),
+        "worklist": ("/collections/worklist", {}),
+        "a customer's timeline": (f"/customers/{invoice['customer_id']}/timeline", {}),
     }
