@@ -139,3 +139,8 @@ def test_a_zip_of_daily_statements_is_one_file():
     monday, tuesday = files.camt([Line(DAY, 1_00)]), files.camt([Line(date(2026, 3, 3), 2_00)], 1_00)
     rows = parse(files.zipped(a=monday, b=tuesday, copy_of_a=monday)).rows
     assert [(row.row, row.amount) for row in rows] == [(1, 1_00), (2, 2_00)]
+
+
+def test_a_time_of_day_that_wraps_in_mt940_text_is_not_a_field():
+    (row,) = parse(mt940(":61:251231C1,NTRFNONREF", ":86:166?00KARTE?202025-12-31T13\n:20:15 INV 7")).rows
+    assert "T13:20:15 INV 7" in row.narration

@@ -182,3 +182,8 @@ def test_a_preview_asks_what_loading_would_and_writes_nothing(org):
     shown = preview(columns='{"debit": "Left", "credit": "Right"}')
     assert shown["totals"] == [{"currency": "USD", "rows": 2, "positive": 12_50, "negative": -3_00}]
     assert (shown["counts"], org.all("payments"), org.all("imports")) == ({"new lines": 2}, [], [])
+
+
+def test_naming_the_first_account_only_later_does_not_double_its_lines(org):
+    load(org, files.csv(WEEK))
+    assert "on the account 'main' already" in upload(org, files.csv(WEEK), account="checking")["error"]

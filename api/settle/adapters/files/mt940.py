@@ -12,6 +12,7 @@ from settle.core.imports.rows import BankLine
 
 SIGN = re.compile(r"(?:^|[\r\n@\x01]|\{4:)[ \t]*:(?:25P?|6[01][FM]?|34F):[^\r\n@]{0,100}[\r\n@]+[ \t]*:?[\w?]")
 _TAG = re.compile(r"\n[ \t]{0,8}:(2[01]|25P?|28[CD]?|13D?|34F|6[02][FM]?|6[145]|86|90[CD]|NS):")
+_LIKE_MINUTES = ("13", "20", "21", "25", "28")
 _END = re.compile(r"\n-(?:\}|XXX|[ \x03]*(?:\n|$))")
 _LINE = re.compile(
     r"(\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)| {4})?([RE]?[CD])[A-Z]? ?"
@@ -32,7 +33,11 @@ def read(text: str, options: Options) -> Parsed:
     text = text.replace("@@", "\n") if "@@:61:" in text or "@@:60" in text else text
     check_count(text.count(":61:"))
     pieces, message = _TAG.split(text), _Message(parsed, options, 0)
-    for tag, body in zip(pieces[1::2], pieces[2::2], strict=True):
+    tags = pieces[1::2]
+    for tag, body, following in zip(tags, pieces[2::2], [*tags[1:], ""], strict=False):
+        if message.in_text() and tag in _LIKE_MINUTES and not (tag == "20" and following[:2] in ("21", "25")):
+            message.entries[-1][-1] += f"\n:{tag}:{body}"  # a time of day, wrapped after its hour
+            continue
         if tag == "20" or (tag[:2] in ("25", "60") and message.closing):
             message.end()
             message = _Message(parsed, options, message.count, message.account if tag != "20" else "")
@@ -51,6 +56,9 @@ class _Message:
         self.closing: tuple[int, date | None] | None = None
         self.entries: list[list[str]] = []  # each a :61:, and the texts that follow it
         self.totals: dict[str, int] = {}
+
+    def in_text(self) -> bool:
+        return bool(self.entries) and len(self.entries[-1]) > 1 and not (self.closing or self.totals)
 
     def add(self, tag: str, body: str) -> None:
         self.begun = True

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
+from msgspec.structs import replace
+
 from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.cash.undoing import withdraw_payment
 from settle.core.errors import Conflict
-from settle.core.imports.accounts import Accounts
+from settle.core.imports.accounts import FIRST_ACCOUNT, Accounts
 from settle.core.imports.duplicates import DATES_DIFFER_BY, Overlap
 from settle.core.imports.plan import Part, Plan
 from settle.core.imports.records import BankStatement, Import
@@ -37,6 +39,7 @@ def plan_bank(books: Reader, source: Import, lines: Sequence[BankLine], statemen
         overlap = _overlap(books, source, accounts, key, [lines[place] for place in places], own)
         items += [_payment(names[places[at]], key, line) for at, line in overlap.fresh.items()]
         counts.update({"new lines": len(overlap.fresh), "already loaded": len(places) - len(overlap.fresh)})
+        plan.confirm = plan.confirm or _loaded_unnamed(books, source, accounts, list(overlap.fresh.values()))
         overlaps |= {each.import_id for each in overlap.found if each.import_id}
     counts["lines of no amount"] = len(lines) - counts.total()
     periods = [
@@ -53,6 +56,17 @@ def plan_bank(books: Reader, source: Import, lines: Sequence[BankLine], statemen
     ]
     plan.counts, plan.overlaps = dict(+counts), tuple(sorted(overlaps))
     return plan
+
+
+def _loaded_unnamed(books: Reader, source: Import, accounts: Accounts, lines: list[BankLine]) -> str | None:
+    """A first file needs no account, so its owner may well name that same account only the next time."""
+    if not (lines and accounts.new and source.options.account and FIRST_ACCOUNT in accounts.known):
+        return None
+    as_new = replace(source, options=replace(source.options, lookalikes="different"))
+    found = len(_overlap(books, as_new, accounts, FIRST_ACCOUNT, lines, []).found)
+    if found < 2:
+        return None
+    return f"{found:,} of these lines are on the account {FIRST_ACCOUNT!r} already. If it is that account, name it."
 
 
 def _booked_on(item: PaymentIn) -> int:

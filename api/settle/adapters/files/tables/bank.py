@@ -13,7 +13,7 @@ from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOK
 from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 from settle.adapters.files.tables.unnamed import infer_columns
-from settle.adapters.files.values import shown
+from settle.adapters.files.values import DECIMALS, shown
 from settle.core.imports.rows import BankLine, Statement
 
 MONEY = ("amount", "debit", "credit")
@@ -62,6 +62,9 @@ class Sorted:
 
 
 def read_bank(table: Table) -> Parsed:
+    # "Valuta" is the value date in German, and the currency in Dutch and Swedish.
+    if plain(table.name("value_date")) == "valuta" and any(cell in DECIMALS for cell in table.cells("value_date")):
+        table.columns.setdefault("currency", table.columns.pop("value_date"))
     if table.schema.missing(table.columns) or not table.has("narration", "payer"):
         infer_columns(table)
     table.require()

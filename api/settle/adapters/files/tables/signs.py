@@ -1,5 +1,7 @@
 """Which way each line of a bank table went."""
 
+import re
+
 from settle.adapters.files.parsed import quoted
 from settle.adapters.files.tables import balances
 from settle.adapters.files.tables.amounts import Amounts
@@ -7,6 +9,8 @@ from settle.adapters.files.tables.bank_headers import side
 from settle.adapters.files.tables.table import Table
 from settle.core.imports.options import Unclear
 
+_CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used)|credit card|merchant name|kreditkarte")
+_SPENDING = re.compile(r"(?i)\b(?:purchase|withdrawal|fee|atm|pos|charge)\b")
 _CHOICES = {"in": "an amount with no minus is money in", "out": "it is money out, as on a card"}
 
 
@@ -34,6 +38,9 @@ def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
         return _marked(amounts, marks, table, read)
     if told:
         return amounts if told == "in" else [-amount for amount in amounts]
+    mostly_plus = sum(amount > 0 for amount in amounts) * 2 > len(amounts)
+    if mostly_plus and not table.has("balance") and _CARD.search(" ".join(table.header + table.titles)):
+        raise Unclear("sign", "This may be a card's statement, where an amount with no sign is a charge.", _CHOICES)
     if min(amounts, default=0) < 0:
         return amounts
     if (proved := _from_balances(table, read, amounts, opening)) is not None:
@@ -41,6 +48,11 @@ def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
     pluses = [bool(each and each[1] > 0) for each in read.written["amount"]]
     if any(pluses) and any(amount and not plus for amount, plus in zip(amounts, pluses, strict=True)):
         raise Unclear("sign", "Some amounts have a plus sign, and none has a minus.", _CHOICES)
+    named = "amount" in table.schema.match(table.header, table.mapping.columns)
+    spent = any(map(_SPENDING.search, set(table.cells("type", read.at))))
+    proved_in = len(amounts) > 1 and balances.follow(amounts, read["balance"], newest_first=False)
+    if amounts and (spent or not named) and not (proved_in or any(pluses)):
+        raise Unclear("sign", "No amount has a sign, and no column shows which way the money went.", _CHOICES)
     return amounts
 
 
@@ -66,6 +78,9 @@ def _marked(amounts: list[int], marks: list[int], table: Table, read: Amounts) -
     negative = [amount < 0 for amount in debits] or [a < 0 for a, m in zip(amounts, marks, strict=True) if not m]
     if any(negative) and sum(negative) * 2 >= len(negative):
         return amounts  # the amounts carry their own signs, and the marks only describe them
+    credits = [amount for amount, mark in zip(amounts, marks, strict=True) if mark > 0 and amount]
+    if debits and credits and max(credits) < 0:
+        return [-amount for amount in amounts]  # a card's own view, in which a charge adds to what is owed
     if 0 not in marks:
         return [amount * mark for amount, mark in zip(amounts, marks, strict=True)]
     if len(set(marks)) == 3:

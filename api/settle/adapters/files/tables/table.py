@@ -25,6 +25,7 @@ TOTAL = re.compile(
 )
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
+_FOREIGN = re.compile(r"(?i)\(.*(?:foreign|fremd|origin|étrang|fcy)")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -38,6 +39,8 @@ def plain(text: str) -> str:
 @lru_cache(4096)
 def _spellings(header: str) -> tuple[str, ...]:
     """As it stands, then without what is in brackets, then without a currency too."""
+    if _FOREIGN.search(header[:200]):  # "Amount (foreign currency)" is not the amount
+        return (plain(header),)
     bare = _ASIDES.sub(" ", unicodedata.normalize("NFKC", header[:200]))
     words = [word for word in re.split(r"[\s_/]+", bare) if word.upper() not in DECIMALS]
     if words and words[-1] in ("in", "en"):

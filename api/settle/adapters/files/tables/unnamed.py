@@ -48,6 +48,17 @@ def _infer_amounts(table: Table, figures: list[int], cells: dict[int, list[str]]
         proved = [each for each in tried if _balance_proves(table, each)]
         if len(proved) == 1:
             table.columns |= {field: [place] for field, place in proved[0].items()}
+        elif not proved:
+            table.columns |= _signed_pair(money, cells)
+
+
+def _signed_pair(money: list[int], cells: dict[int, list[str]]) -> dict[str, list[int]]:
+    """Two columns of which each row fills one, the first always with a minus and the second never."""
+    signs = {place: [found[1] if (found := written(cell)) else None for cell in cells[place]] for place in money}
+    for out, in_ in permutations(money, 2):
+        if set(zip(signs[out], signs[in_], strict=True)) <= {(-1, None), (None, 0), (None, 1)}:
+            return {"debit": [out], "credit": [in_]}
+    return {}
 
 
 def _balance_proves(table: Table, places: dict[str, int]) -> bool:
