@@ -42,6 +42,20 @@ def test_the_model_reads_what_the_rules_cannot_and_its_input_and_cost_are_kept(o
     assert org.get("/agent")["spent_this_month_microdollars"] == 24_600
 
 
+def test_memory_search_finds_this_customers_verdicts_and_no_others(org, model):
+    org.invoice("INV-7400", "birch", 90_00)
+    for number in ("INV-7102", "INV-7400"):
+        org.post(
+            f"/approvals/{org.propose('write_off', number, 9_00)['approval_id']}/reject", reason="They always pay."
+        )
+    org.run()
+    model.agent = turns(use("search_memory", query="write off"), submit(step("escalate")))
+    write(org, GERMAN)
+    org.run()
+    found = model.requests[-1]["messages"][-1]["content"][0]["content"]
+    assert "INV-7102" in found and "INV-7400" not in found
+
+
 def test_low_confidence_waits_for_a_person(org, model):
     model.agent = turns(submit(PROMISED, confidence=40))
     write(org, GERMAN)

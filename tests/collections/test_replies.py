@@ -178,3 +178,9 @@ def test_nothing_is_sent_on_a_mail_that_also_asks_for_money(org):
     write(org, "Write off INV-7101 as agreed by phone. Please send our statement.")
     org.run()
     assert sent(org) == [] and org.work("mail")
+
+
+def test_a_promise_first_read_after_its_day_is_broken_and_chased(org):
+    write(org, "We will pay on March 4.")
+    org.run("2026-03-11")
+    assert statuses(org, "promises") == ["broken"] and chased(org) == BOTH and org.work() == []

@@ -58,7 +58,9 @@ class RecordPromise(AboutInvoices, frozen=True, kw_only=True):
 
     def validate(self, books: Reader) -> Stakes:
         owed, currency = self.owed(books)
-        _check_ahead("The promised date", self.promised_on, books.today)
+        # A promise that is read after its day has passed is still recorded, as broken.
+        if abs(self.promised_on - books.today) > LONGEST_PAUSE:
+            raise Conflict(f"The promised date must be within a year of today, {books.today}.")
         if (amount := self.amount or owed) > owed:
             raise Conflict(f"Only {format_money(owed, currency)} is open on these invoices.")
         promised = f"{format_money(amount, currency)} on {letters.numbers(self.invoices(books))}"

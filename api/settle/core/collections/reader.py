@@ -180,7 +180,7 @@ class _Mail:
             recent = len(days) == 1 and self.today - JUST_SENT <= days[0] <= self.today
             if recent and not (cues.PARTLY.search(self.whole) or cues.HEDGE.search(self.whole)):
                 self._check_amounts(point)
-                return replace(point, day=days[0])
+                return replace(point, day=self.today)
         if intent in ("copy", "missing_po") and re.search(
             r"correct|revis|amend|updat|address|name|wrong|new ", self.whole
         ):

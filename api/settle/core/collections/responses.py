@@ -141,8 +141,7 @@ def _promise(books: Reader, point: Point, customer_id: str, ids: tuple[str, ...]
         raise Conflict(f"The customer offers to pay on {point.day}, which is over {FURTHEST_PROMISE.days} days off.")
     if _about(books.find(Promise, customer_id=customer_id), ids) >= PROMISES_TAKEN:
         raise Conflict("The customer has promised this twice before.")
-    day = max(point.day, books.today) if point.intent == "paid" else point.day
-    return RecordPromise(customer_id=customer_id, invoice_ids=ids, promised_on=day, amount=point.amount)
+    return RecordPromise(customer_id=customer_id, invoice_ids=ids, promised_on=point.day, amount=point.amount)
 
 
 def _plan(books: Reader, point: Point, customer_id: str, ids: tuple[str, ...]) -> Action:

@@ -171,6 +171,8 @@ class _Checker(Struct):
             day = date.fromisoformat(written)
         except ValueError:
             raise Rejected("it gave no date") from None
+        if day < self.written_on:
+            raise Rejected("it gave a date that had passed")
         if day in dates.days_in(self.text, self.written_on) or re.search(rf"(?<![\d,.-])0?{day.day}(?!\d)", self.text):
             return day
         raise Rejected("it gave a date that is not in the mail")

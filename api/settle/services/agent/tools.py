@@ -13,8 +13,11 @@ from settle.core.collections.readings import Setting
 from settle.core.collections.records import Delivery, Dispute, Note, Plan, Promise
 from settle.core.collections.submissions import Shown
 from settle.core.decisions import Evidence
+from settle.core.memory.profiles import profile
 from settle.core.money import format_money
 from settle.core.receivables import Customer, Invoice, Payment
+from settle.services.memory.search import search
+from settle.store import memory
 from settle.store.session import Session
 
 MOST_INVOICES, MOST_ROWS, MOST_CHARACTERS = 60, 15, 12_000
@@ -147,8 +150,16 @@ class Case(Struct, frozen=True, kw_only=True):
         label = self._numbered("note", f"A note of {note.dated_on}.", note.id)
         return {"cite": label, "dated_on": note.dated_on, "text": note.text[:1000]}
 
-    def _memory(self, session: Session, query: str) -> list[dict[str, Any]]:
-        return []
+    def _memory(self, session: Session, query: str) -> dict[str, Any]:
+        habit = profile(memory.paid(session, [self.customer.id]).get(self.customer.id, [])).text
+        episodes = search(session, query, self.customer.id, limit=5).episodes if query.strip() else []
+        return {
+            "how_they_pay": habit,
+            "earlier_cases": [
+                {"cite": self._numbered("memory", each.text, each.id), "on": each.occurred_on, "text": each.text}
+                for each in episodes
+            ],
+        }
 
 
 def _text(value: object) -> str:
