@@ -1,6 +1,7 @@
 """The Claude path, through the real SDK to a strict fake."""
 
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,8 @@ from settle.core.collections.model_calls import ModelCall
 from settle.services import doctor
 from settle.services.agent import conversations, recorder
 from settle.services.pipeline import Run
+from settle.sim.replay import replay
+from settle.verify.live import LiveSource
 from tests.collections.test_disputes import carrier
 from tests.support.mail import chased, sent, write
 from tests.support.models import KEY, Refusal, case_of, say, step, submit, turn_of, use
@@ -221,3 +224,20 @@ def test_the_doctor_tries_the_key(model, monkeypatch, endpoints):
     monkeypatch.setattr(doctor.people, "organisations", lambda database: [])  # other tests' are in this database
     done = CliRunner().invoke(main, ["doctor"])
     assert done.exit_code == 1 and "ok     database" in done.output and "key was refused" in done.output
+
+
+def test_a_history_with_model_calls_and_failures_replays_with_no_model(org, model, monkeypatch):
+    def agent(request):
+        if "März" not in case_of(request)["mail"]["text"]:
+            raise Refusal(529)
+        return turns(use("get_payments"), submit(PROMISED))(request)
+
+    model.agent, model.plain = agent, lambda request: say("ROUTINE")
+    write(org, GERMAN), write(org, "We will pay INV-7102 on March 25."), write(org, "Vielen Dank.")
+    org.run("2026-03-05")
+    asked = len(model.requests)
+    monkeypatch.setenv("SETTLE_DATA", os.environ["SETTLE_DATA"])  # a replay points it at a scratch folder
+    with org.database.session(org.id, snapshot=True) as session:
+        again = replay(LiveSource(session))
+    assert again.difference is None and again.fingerprint == again.replayed_fingerprint
+    assert len(model.requests) == asked == 4

@@ -1,6 +1,10 @@
 import pytest
 
 from settle.adapters.mail.pdfs import text_of
+from settle.core.authority import decide
+from settle.core.collections.reminders import Remind
+from settle.core.decisions import Proposal
+from settle.core.people import AGENT
 from tests.support.mail import ALDER, chased, post, sent, token_of, write
 
 BOTH = {"INV-7101", "INV-7102"}
@@ -215,3 +219,13 @@ def test_an_approver_can_add_a_paragraph_but_no_bank_details(org):
     assert org.approve(approval["id"], text="Good to see you at the fair.").is_success
     org.run()
     assert "at the fair" in sent(org)[0]["text"] and "$2,030.50" in sent(org)[0]["text"]
+
+
+def test_mail_decided_alone_does_not_leave_once_the_mode_is_tightened(org):
+    org.run("2026-03-02")
+    with org.writing(AGENT) as books:
+        decide(books, Proposal(action=Remind(customer_id=org.alder), origin="rules"))
+    org.settings(mode="supervised")
+    org.run("2026-03-08"), org.run("2026-03-09")
+    assert [mail["status"] for mail in org.all("outbox", kind="reminder")] == ["cancelled"]
+    assert [each["action"] for each in org.all("approvals", status="pending")] == ["remind"]

@@ -93,6 +93,8 @@ class Remind(Mailing, frozen=True, kw_only=True):
             retried = standing.chase is not None and standing.chase.mail_id == mail.id
             if pause := next((standing.paused[each] for each in mail.invoice_ids if each in standing.paused), None):
                 reasons[mail.id] = pause.text
+            elif books.today - mail.queued_on > APART:
+                reasons[mail.id] = "It waited over five days, so a new one will be written."
             elif not set(mail.invoice_ids) <= {invoice.id for invoice in standing.overdue}:
                 reasons[mail.id] = "An invoice in it is no longer overdue."
             elif mail.customer_id in seen or (_too_soon(standing.chase, books.today) and not retried):
