@@ -21,7 +21,9 @@ function format(amount: number, currency: string, options: Intl.NumberFormatOpti
   const key = JSON.stringify([currency, options, locale]);
   if (!formats.has(key)) {
     const exact = { currency, minimumFractionDigits: places, maximumFractionDigits: places };
-    formats.set(key, new Intl.NumberFormat(locale, { ...exact, ...options }));
+    // Rupees are grouped in lakhs by whoever reads them in English, as the server writes them too.
+    const lakhs = currency === "INR" && new Intl.NumberFormat(locale).resolvedOptions().locale.startsWith("en");
+    formats.set(key, new Intl.NumberFormat(lakhs ? "en-IN" : locale, { ...exact, ...options }));
   }
   return formats.get(key)!.format(decimal(amount, places));
 }

@@ -1,4 +1,5 @@
-import { BookOpen, ChevronsUpDown, Monitor, Moon, Search, Settings, Sun } from "lucide-react";
+import { BookOpen, ChevronDown, ChevronsUpDown, Monitor, Moon, Search, Settings, Sun } from "lucide-react";
+import type { ReactNode } from "react";
 import { NavLink } from "react-router";
 import { useMay, useMe, useOrg, useWaiting } from "@/api";
 import { NAV_GROUPS } from "@/lib/feature";
@@ -28,13 +29,12 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       <button onClick={onSearch} className="control flex shrink-0 items-center gap-2 border-line px-2 text-muted">
         <Search /> Search <Kbd keys="mod+k" className="ml-auto" />
       </button>
-      <nav aria-label="Main" className="flex flex-1 flex-col gap-3 overflow-y-auto pt-1">
+      <nav aria-label="Main" className="flex flex-1 flex-col gap-1.5 overflow-y-auto lg:[&_a]:h-6.5">
         {NAV_GROUPS.map((group) => {
           const items = nav.filter((item) => item.group === group && may(item.needs));
           return (
             items.length > 0 && (
-              <div key={group}>
-                {group !== "Today" && <p className="px-2 pb-0.5 text-[11px] font-medium text-muted">{group}</p>}
+              <Group key={group} name={group}>
                 {items.map(({ label, to, icon: Icon, counts }) => (
                   <NavLink key={to} to={to} end={to === "/"} className={NAV_LINK}>
                     <Icon /> {label}
@@ -43,7 +43,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
                     )}
                   </NavLink>
                 ))}
-              </div>
+              </Group>
             )
           );
         })}
@@ -52,6 +52,24 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
         <Settings /> Settings
       </NavLink>
     </div>
+  );
+}
+
+/** A group folds away, and stays folded, for someone who never needs it. */
+function Group({ name, children }: { name: string; children: ReactNode }) {
+  const key = `folded:${name}`;
+  if (name === "Today") return <div>{children}</div>;
+  return (
+    <details
+      className="group"
+      open={!localStorage.getItem(key)}
+      onToggle={({ currentTarget }) => localStorage.setItem(key, currentTarget.open ? "" : "yes")}
+    >
+      <summary className="flex h-6 list-none items-center gap-1 rounded-md px-2 text-[11px] font-medium text-muted -outline-offset-2">
+        {name} <ChevronDown className="size-3 -rotate-90 group-open:rotate-0" />
+      </summary>
+      {children}
+    </details>
   );
 }
 

@@ -23,7 +23,7 @@ export function PageHeader({ title, description, actions }: Heading) {
 /** A screen that scrolls as one. For a list, use `ListPage`. */
 export function Page({ children, narrow, ...heading }: Heading & { children: ReactNode; narrow?: boolean }) {
   return (
-    <div className={clsx("mx-auto space-y-5 px-4 pt-5 pb-12 md:px-6", narrow ? "max-w-3xl" : "max-w-7xl")}>
+    <div className={clsx("mx-auto max-w-7xl space-y-5 px-4 pt-5 pb-12 md:px-6", narrow && "*:max-w-3xl")}>
       <PageHeader {...heading} />
       {children}
     </div>

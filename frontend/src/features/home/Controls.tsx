@@ -1,6 +1,7 @@
 import { CalendarDays, Pause, Play } from "lucide-react";
+import { useState } from "react";
 import { client, finished, reply, useAct, useMay, useOrg } from "@/api";
-import { addDays, formatDay } from "@/lib/dates";
+import { addDays, dated, formatDay } from "@/lib/dates";
 import { sum } from "@/lib/money";
 import { plural } from "@/lib/words";
 import { changeSettings } from "@/parts/settings";
@@ -28,10 +29,16 @@ const STEPS = { "Run today again": 0, "Step one day": 1, "Step one week": 7 };
 
 export function Clock() {
   const today = useOrg().business_date;
+  const [progress, setProgress] = useState("");
   const run = useAct(
     async (days: number) => {
       const { id } = await reply(client.POST("/v1/runs", { body: { as_of: addDays(today, days) } }));
-      return (await finished(() => client.GET("/v1/runs/{id}", { params: { path: { id } } }))).result!;
+      return (
+        await finished(
+          () => client.GET("/v1/runs/{id}", { params: { path: { id } } }),
+          (job) => setProgress(job.progress),
+        )
+      ).result!;
     },
     {
       done: ({ as_of, stopped, decisions }) =>
@@ -43,7 +50,7 @@ export function Clock() {
     <Menu
       trigger={
         <Button icon={CalendarDays} busy={run.isPending}>
-          Step the clock
+          {(run.isPending && dated(progress)) || "Step the clock"}
         </Button>
       }
     >

@@ -9,6 +9,7 @@ import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import { Badge, Card, Dash, Empty, Failure, LinkButton, Loading, Money, Page, Slot, Stat, Stats } from "@/ui";
 import { Columns } from "./Columns";
 import { Clock, KillSwitch } from "./Controls";
+import { useFeed } from "./feed";
 import { LiveFeed } from "./LiveFeed";
 import { NeedsYou } from "./NeedsYou";
 import { StartTour } from "./Tour";
@@ -16,7 +17,8 @@ import { StartTour } from "./Tour";
 export default function Home() {
   const org = useOrg();
   const [invoices, payments] = [useList("/v1/invoices", { limit: 1 }), useList("/v1/payments", { limit: 1 })];
-  const blank = [invoices, payments].every((list) => !list.loading && !list.error && !list.items.length);
+  const decided = useFeed().lines?.some((line) => line.origin !== "person");
+  const blank = !decided && [invoices, payments].every((list) => !list.loading && !list.error && !list.items.length);
   return (
     <Page
       title="Command center"
