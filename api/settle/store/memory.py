@@ -55,17 +55,18 @@ def index_terms(session: Session, episode_ids: Sequence[str]) -> None:
     session.execute(sql, [list(episode_ids)])
 
 
-def full_text(session: Session, query: str, customer_id: str | None, limit: int) -> list[str]:
-    """Episodes with any of the query's stems, those with more and rarer ones first."""
-    sql = f"""WITH hits AS (
+def full_text(session: Session, query: str, customer_id: str | None, limit: int) -> dict[str, float]:
+    """Episodes with any of the query's stems, those with more and rarer ones first, and the share that each has."""
+    sql = f"""WITH asked AS (SELECT {_TERMS.format("%(query)s")} COLLATE "C" AS term), hits AS (
             SELECT episode_id, count(*) OVER (PARTITION BY term) AS spread FROM episode_terms
-            WHERE term = ANY(ARRAY(SELECT {_TERMS.format("%(query)s")} COLLATE "C"))
+            WHERE term = ANY(ARRAY(SELECT term FROM asked))
         ), scored AS (
-            SELECT episode_id, sum(ln(1 + (SELECT count(*) FROM hits)::numeric / spread)) AS score FROM hits GROUP BY 1
-        ) SELECT id FROM scored JOIN episodes ON id = episode_id
+            SELECT episode_id, count(*) AS terms, sum(ln(1 + (SELECT count(*) FROM hits)::float / spread)) AS score
+            FROM hits GROUP BY 1
+        ) SELECT id, terms::float / (SELECT count(*) FROM asked) FROM scored JOIN episodes ON id = episode_id
         WHERE NOT retracted AND (%(customer)s::text IS NULL OR customer_id = %(customer)s)
-        ORDER BY score DESC, id DESC LIMIT %(limit)s"""
-    return [each for (each,) in session.execute(sql, {"query": query, "customer": customer_id, "limit": limit})]
+        ORDER BY round(score::numeric, 6) DESC, id DESC LIMIT %(limit)s"""
+    return dict(session.execute(sql, {"query": query, "customer": customer_id, "limit": limit}).fetchall())
 
 
 def vectors(session: Session, model: str, customer_id: str | None, limit: int) -> list[tuple[str, str, bytes | None]]:
@@ -128,10 +129,17 @@ def precedents(session: Session, customer_ids: Sequence[str]) -> list[Decision]:
     return session.query(Decision, sql, [list(customer_ids), session.today - REMEMBERED, list(mining.ACTIONS)])
 
 
+def unjudged(session: Session, limit: int) -> list[Decision]:
+    """The newest shadow decisions that nobody has given an opinion on."""
+    sql = f"""SELECT {columns(Decision)} FROM decisions d WHERE status = 'shadow' AND effect <> 'note'
+        AND NOT EXISTS (SELECT FROM opinions WHERE decision_id = d.id) ORDER BY id DESC LIMIT %s"""
+    return session.query(Decision, sql, [limit])
+
+
 def tallies(session: Session, since: date, *, by_customer: bool, action: str | None = None) -> list[Tally]:
     """A shadow decision is judged by an opinion, or by what a person then did with the same payment."""
     sql = f"""WITH judged AS (
-            SELECT d.action, d.customer_id, CASE
+            SELECT d.action, d.effect, d.customer_id, CASE
                 WHEN a.status IN ('approved', 'rejected') THEN a.status = 'approved' AND a.edits IS NULL
                 WHEN o.id IS NOT NULL THEN o.agreed
                 WHEN d.status = 'shadow' THEN person.action = d.action AND (
@@ -151,6 +159,7 @@ def tallies(session: Session, since: date, *, by_customer: bool, action: str | N
                 AND d.effect NOT IN ('note', 'loosen') AND (%(action)s::text IS NULL OR d.action = %(action)s)
         ) SELECT action, {"customer_id" if by_customer else "NULL AS customer_id"},
             count(*) FILTER (WHERE agreed) AS agreed, count(*) FILTER (WHERE NOT agreed) AS disagreed,
-            count(*) FILTER (WHERE agreed IS NULL) AS unreviewed
+            count(*) FILTER (WHERE agreed IS NULL) AS unreviewed,
+            bool_or(effect IN ('mail', 'fee_dispute', 'credit', 'plan')) AS grantable
         FROM judged GROUP BY 1, 2 ORDER BY count(agreed) DESC, 1, 2 LIMIT 1000"""
     return session.query(Tally, sql, {"since": since, "action": action})

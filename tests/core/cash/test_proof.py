@@ -177,3 +177,12 @@ def test_waiting_cash_is_looked_at_again_only_when_something_bears_on_it(org, mo
     org.invoice("INV-7302", "alder", 980_10)
     org.run()
     assert org.applied("p") == {"INV-7302": 980_10}
+
+
+def test_an_agreed_instalment_needs_no_reference(org):
+    invoices(org, "alder", {"INV-7301": 3_000_03, "INV-7302": 5_000_00})
+    about = {"customer_id": org.one("customers", "alder")["id"], "invoice_ids": [org.one("invoices", "INV-7301")["id"]]}
+    org.post("/plans", instalments=3, first_on="2026-03-01", **about)
+    org.payment("p", 1_000_01, ALDER)
+    org.run()
+    assert org.applied("p") == {"INV-7301": 1_000_01} and org.work() == []

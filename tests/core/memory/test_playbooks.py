@@ -35,7 +35,7 @@ def test_a_fee_forgiven_twice_is_forgiven_by_playbook_once_approved_and_no_other
     pay_short(org, "INV-9688", 4_700_00, 40_00)
     assert (org.open_amount("INV-9120"), org.open_amount("INV-9688"), len(org.work("short_pay"))) == (0, 40_00, 1)
     pay_short(org, "INV-9904", 5_300_00, 40_00)
-    assert "$40.00 and $40.00" in org.work("drift")[0]["detail"]
+    assert "$40.00 and $40.00" in org.all("playbooks", status="suspended")[0]["note"]
 
 
 def test_a_playbook_stays_under_policy(org):
@@ -102,8 +102,8 @@ def test_a_recurring_small_claim_is_credited_up_to_what_people_gave(org):
 
 
 def late_payer(org, delay):
-    """Four invoices, each first reminded ten days past due."""
-    for at in range(4):
+    """Five invoices, each first reminded ten days past due."""
+    for at in range(5):
         number, due = f"INV-730{at}", at * 30
         org.invoice(number, "alder", 1_000_01 + at, due=day(due))
         org.run(day(due + 10))
@@ -123,15 +123,15 @@ def test_someone_who_pays_just_after_each_reminder_goes_on_getting_them(org):
 def test_a_reliable_late_payer_is_left_in_peace_until_they_stop_paying(org):
     assert late_payer(org, 21)["temper"] == "late_by_habit"
     playbook = adopt(org)
-    org.invoice("INV-7400", "alder", 900_00, due=day(120))
-    org.run(day(140))
-    assert "INV-7400" not in chased(org)
+    org.invoice("INV-7400", "alder", 900_00, due=day(150))
     org.run(day(170))
-    assert "INV-7400" in chased(org) and "unpaid 50 days" in org.work("drift")[0]["detail"]
+    assert "INV-7400" not in chased(org)
+    org.run(day(200))
+    assert "INV-7400" in chased(org) and "unpaid 50 days" in org.all("playbooks", status="suspended")[0]["note"]
     assert org.get(f"/playbooks/{playbook['id']}")["delays"][-1]["paid"] is False
     org.post(f"/playbooks/{playbook['id']}/resume", reason="They were moving office")
-    org.run(day(171))
-    assert org.all("playbooks")[0]["status"] == "active" and org.work("drift") == []
+    org.run(day(201))
+    assert org.all("playbooks")[0]["status"] == "active"
     org.post(f"/customers/{playbook['customer_id']}/profile/retract", reason="New owners")
     assert org.get(f"/customers/{playbook['customer_id']}/profile")["temper"] == "unknown"
 

@@ -1,6 +1,6 @@
 """Putting a payment's cash on invoices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import ClassVar, Self
 
@@ -54,17 +54,16 @@ def may_be_in_erp(invoice: Invoice, paid_on: date) -> bool:
 
 
 def oldest_first(
-    invoices: Sequence[Invoice], payment: Payment, used: Mapping[str, int]
+    invoices: Sequence[Invoice], amount: int, currency: str, paid_on: date
 ) -> tuple[tuple[Line, ...], bool]:
-    """The whole payment over what was issued by then, less what is `used`, and whether it ends on a whole invoice."""
-    left, lines = payment.amount, []
+    """All the cash over what was issued by then, and whether it ends on a whole invoice. No lines if it is too much."""
+    left, lines = amount, []
     for each in sorted(invoices, key=lambda each: (each.due_on, each.issued_on, each.id)):
-        owed = each.open_amount - used.get(each.id, 0)
-        if owed and each.currency == payment.currency and each.issued_on <= payment.booked_on:
-            lines.append(Line(invoice_id=each.id, amount=min(owed, left)))
-            if owed >= left:
-                return tuple(lines), owed == left
-            left -= owed
+        if each.open_amount and each.currency == currency and each.issued_on <= paid_on:
+            lines.append(Line(invoice_id=each.id, amount=min(each.open_amount, left)))
+            if each.open_amount >= left:
+                return tuple(lines), each.open_amount == left
+            left -= each.open_amount
     return (), False
 
 

@@ -1,17 +1,18 @@
 """Proof from the payer and the amount, where no reference helps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from settle.core.cash import combinations, habits, shortfalls
-from settle.core.cash.applying import earned_discount
+from settle.core.cash.applying import earned_discount, oldest_first
 from settle.core.cash.combinations import ROUND, Search, grain
 from settle.core.cash.desk import Cash, payable
 from settle.core.cash.habits import Known
 from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, exactly, numbers, part_line
 from settle.core.cash.references import Document
+from settle.core.collections.records import Plan
 from settle.core.decisions import Evidence
 from settle.core.receivables import Invoice
 
@@ -107,6 +108,28 @@ def _prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Kno
 def _a_common_part(invoice: Invoice, paid: int) -> bool:
     """Half, or a cash discount off: on round amounts these collide with other invoices all the time."""
     return shortfalls.usual_rate(invoice, paid) in (*shortfalls.DISCOUNTS, 5_000)
+
+
+def as_agreed(cash: Cash, plans: Sequence[Plan], invoice: Callable[[str], Invoice]) -> Match | None:
+    """An instalment of the customer's one plan that has one of this amount still to pay."""
+    due = [
+        plan
+        for plan in plans
+        if plan.currency == cash.currency
+        and any(
+            each.status == "open" and abs(each.amount - cash.amount) < len(plan.instalments)
+            for each in plan.instalments
+        )
+    ]
+    lines, _ = (
+        oldest_first([invoice(each) for each in due[0].invoice_ids], cash.amount, cash.currency, cash.paid_on)
+        if len(due) == 1
+        else ((), False)
+    )
+    if not lines:
+        return None
+    text = f"It is an instalment of the plan agreed on {due[0].made_on}, and fits no invoice."
+    return Match(rule="instalment", lines=lines, evidence=(Evidence(kind="amount", text=text, record_id=due[0].id),))
 
 
 def as_usual(cash: Cash, invoice: Invoice, habit: Known) -> Match:

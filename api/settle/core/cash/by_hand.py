@@ -77,7 +77,7 @@ def _chose_the_oldest(desk: Desk, cash: Cash, payment: Payment, customer_id: str
     theirs = [x for x in desk.documents([head], cash) if isinstance(x, Invoice) and x.customer_id == customer_id]
     if desk.named_by(cash, head) or payment.customer_id != customer_id or len(theirs) < 2:
         return None
-    oldest, _ = oldest_first(theirs, payment, {})
+    oldest, _ = oldest_first(theirs, cash.amount, cash.currency, cash.paid_on)
     return {(x.invoice_id, x.amount) for x in oldest} == {(x.invoice_id, x.amount) for x in lines}
 
 

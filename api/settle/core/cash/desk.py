@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from settle.core.cash.narration import Narration, lookup_keys, split
 from settle.core.cash.payers import Directory, Payer
 from settle.core.cash.records import Belief, Lesson
 from settle.core.cash.references import Document
+from settle.core.collections.records import Plan
 from settle.core.erp.linking import linkable
 from settle.core.receivables import CreditNote, Invoice
 
@@ -107,6 +109,10 @@ class Desk:
         found = (self._documents[each] for head in heads for each in self._by_family.get(head, ()))
         kept = (d for d in found if payable(d, cash.paid_on) or not cash.keys.isdisjoint(references.keys_of(d)))
         return sorted(kept, key=lambda document: (document.issued_on, document.id))
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        return self.books.find(Plan, status="open")
 
     def habits(self, head: str) -> list[Belief | Lesson]:
         if head not in self._habits:

@@ -43,7 +43,7 @@ _POSTCODE = re.compile(r"\b[A-Z]{2} \d{5}(?:-\d{4})?\b")
 _SUBFIELD = re.compile(r"\?[236]\d")
 _REMITTED = re.compile(r"RMR\*[A-Z0-9]{2}\*([^*\\~]+)\*[A-Z]*\*(-?\d{1,12}(?:\.\d{1,3})?)(?=[*\\~])[^\\~]*")
 _CHARGES = re.compile(r"/CHGS/[A-Z]{3}(\d{1,9})(?:[,.](\d{0,3}))?")
-_CREDITOR_REFERENCE = re.compile(r"\bRF(\d\d) ?((?:[A-Z0-9]{4} )*[A-Z0-9]{1,21})\b")
+_CREDITOR_REFERENCE = re.compile(r"\bRF(\d\d)([A-Z0-9]{1,21}|(?: (?!RF)(?=[A-Z]*\d)[A-Z0-9]{1,4}){1,6})\b")
 _INTERMEDIARY = re.compile(rf"\b(?:{INTERMEDIARIES})\b")
 _MESSAGE = re.compile(r"(?:PMT INFO:|PMT DET:|OBI=|SVWZ\+|/REMI/|\bREF[.: ] ?)(.*?)(?= IMAD| FROM |$)")
 

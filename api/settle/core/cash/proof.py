@@ -76,6 +76,9 @@ def _judge(reading: Reading) -> Match | Doubt:
         if outcome is None and any(map(reading.meant, reading.live)) and not reading.repeats_old_references:
             outcome = differing.prove(reading)
         outcome = outcome or by_amount.prove(reading.cash, reading.pool, reading.payer.sure, reading.habits)
+        if isinstance(outcome, Doubt) and outcome.cause == "nothing_fits" and reading.payer.sure and not reading.named:
+            plans = [each for each in reading.desk.plans if each.customer_id in reading.payer.customer_ids]
+            outcome = by_amount.as_agreed(reading.cash, plans, reading.desk.invoice) or outcome
     if isinstance(outcome, Match):
         return outcome
     detail = f"It names {numbers(reading.chosen)}, but the amount differs and the payer is not one that Settle knows."

@@ -14,6 +14,7 @@ class Tally(Struct, frozen=True, kw_only=True):
     agreed: int
     disagreed: int  # rejected, edited, undone, or done differently
     unreviewed: int
+    grantable: bool  # whether supervision is what holds it for approval
 
 
 def lower_bound(agreed: int, verdicts: int) -> int:

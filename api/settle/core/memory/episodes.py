@@ -1,6 +1,6 @@
 """Telling a verdict or a payment as an episode. The words are Settle's and our people's, never a customer's mail."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -15,7 +15,7 @@ from settle.core.work import WorkItem
 
 Source = Decision | Approval | WorkItem | ShortPay | Payment
 LONGEST = 2_000
-FUSION = 60  # reciprocal rank fusion's usual constant
+FUSION = 3  # small, so that one stage's best hit outranks what two stages both think middling
 
 
 def source_of(record: Record) -> Literal["verdict", "payment"] | None:
@@ -67,10 +67,10 @@ def write(books: Books, sources: Sequence[Source]) -> Iterator[Episode]:
             yield books.put(episode)
 
 
-def fuse(rankings: Sequence[Sequence[str]]) -> list[str]:
-    """By reciprocal rank, and the newer of equals first."""
+def fuse(rankings: Sequence[Mapping[str, float]]) -> list[str]:
+    """By reciprocal rank, each hit weighed by how far its stage trusts it, and the newer of equals first."""
     scores: dict[str, float] = {}
     for ranking in rankings:
-        for rank, episode_id in enumerate(ranking):
-            scores[episode_id] = scores.get(episode_id, 0) + 1 / (FUSION + rank)
+        for rank, (episode_id, weight) in enumerate(ranking.items()):
+            scores[episode_id] = scores.get(episode_id, 0) + weight / (FUSION + rank)
     return sorted(scores, key=lambda each: (scores[each], each), reverse=True)

@@ -13,12 +13,12 @@ from settle.core.collections.disputes import CLAIMS, CloseDispute
 from settle.core.collections.records import Dispute
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision
-from settle.core.memory.profiles import Paid, Profile
+from settle.core.memory.profiles import STEADY, Paid, Profile
 from settle.core.memory.records import Bounds, Condition, Move, Precedent
 from settle.core.money import format_money, share
 from settle.core.work import WorkItem
 
-FEWEST_AGREEING = 2
+FEWEST_AGREEING, FEWEST_FOR_A_HOLD = 2, 5
 HEADROOM = 2  # a bound is this many times the largest case that people allowed
 ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name)  # those that the past is read for
 
@@ -56,8 +56,9 @@ def _precedent(decision: Decision, agreed: bool, text: str) -> Precedent:
 
 
 def _hold_reminders(past: Past) -> Iterator[Draft]:
-    usual = past.profile.baseline
-    if past.profile.temper == "late_by_habit" and usual and any(each.reminded_on for each in past.profile.payments):
+    usual, seen = past.profile.baseline, past.profile.payments
+    tight = usual and usual.spread <= STEADY and len(seen) >= FEWEST_FOR_A_HOLD
+    if usual and tight and past.profile.temper == "late_by_habit" and any(each.reminded_on for each in seen):
         days = usual.usual + 2 * usual.spread
         replay = tuple(
             Precedent(
@@ -66,7 +67,7 @@ def _hold_reminders(past: Past) -> Iterator[Draft]:
                 text=f"{each.number} was paid {each.delay} days late; reminders sent for it: {len(each.reminded_on)}.",
                 agreed=each.delay <= days,
             )
-            for each in past.profile.payments
+            for each in seen
         )
         title = f"Hold {past.name}'s reminders until {days} days past due"
         condition = Condition(trigger="invoice_open")

@@ -6,7 +6,6 @@ from typing import ClassVar, Literal
 
 from msgspec.structs import asdict, replace
 
-from settle.core import work
 from settle.core.authority import decide
 from settle.core.books import Books, Reader
 from settle.core.collections.records import Hold
@@ -15,13 +14,8 @@ from settle.core.errors import Conflict
 from settle.core.memory import mining
 from settle.core.memory.mining import Draft, Past
 from settle.core.memory.records import Playbook
-from settle.core.work import Need
 
 ASK_AGAIN = timedelta(90)  # after a playbook was rejected or retired
-
-
-def drift_key(playbook: Playbook) -> str:
-    return f"drift:{playbook.id}"
 
 
 class AdoptPlaybook(Action, frozen=True, kw_only=True):
@@ -40,7 +34,6 @@ class AdoptPlaybook(Action, frozen=True, kw_only=True):
     def execute(self, books: Books, decision: Decision) -> None:
         playbook = books.get(Playbook, self.playbook_id)
         books.update(playbook, status="active", since=books.today, watched_from=books.today, note="")
-        work.close_keys(books, [drift_key(playbook)], "The playbook was resumed.")
 
     def declined(self, books: Books, decision: Decision) -> None:
         if (playbook := books.get(Playbook, self.playbook_id)).status == "proposed":
@@ -49,7 +42,7 @@ class AdoptPlaybook(Action, frozen=True, kw_only=True):
 
 
 class StopPlaybook(Action, frozen=True, kw_only=True):
-    """Takes effect at once, and lifts the holds that the playbook placed."""
+    """Takes effect at once, and lifts the holds that it placed. The ordinary rules then apply, so nobody need act."""
 
     name: ClassVar[str] = "stop_playbook"
 
@@ -68,17 +61,6 @@ class StopPlaybook(Action, frozen=True, kw_only=True):
         books.update(playbook, status=self.status, since=books.today, note=decision.reason)
         for hold in books.find(Hold, customer_id=playbook.customer_id, playbook_id=playbook.id, until__gte=books.today):
             books.update(hold, until=books.today - timedelta(1))
-        if self.status == "retired":
-            return work.close_keys(books, [drift_key(playbook)], "The playbook was retired.")
-        need = Need(
-            kind="drift",
-            key=drift_key(playbook),
-            title=f"Suspended: {playbook.title}",
-            detail=decision.reason,
-            customer_id=playbook.customer_id,
-            subject_id=playbook.id,
-        )
-        return work.raise_needs(books, [need])
 
 
 def _is_news(draft: Draft, earlier: Sequence[Playbook], today: date) -> bool:
@@ -106,7 +88,6 @@ def propose(books: Books, customer_id: str, past: Past, draft: Draft, earlier: S
     for each in earlier:
         if each.status == "suspended" and (each.condition, each.move) == (draft.condition, draft.move):
             books.update(each, status="retired")
-            work.close_keys(books, [drift_key(each)], "A playbook for the new behaviour is proposed.")
     fields = {"customer_id": customer_id, "baseline": past.profile.baseline, "since": books.today} | asdict(draft)
     playbook = books.put(Playbook(id=books.new_id(Playbook), **fields))
     agreed = sum(each.agreed for each in draft.replay)

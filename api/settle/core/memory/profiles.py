@@ -41,8 +41,10 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 
 def baseline(delays: Sequence[int]) -> Baseline:
-    usual = median_low(delays)
-    return Baseline(usual=usual, spread=max(LEAST_SPREAD, median_low(abs(each - usual) for each in delays) * 3 // 2))
+    """The spread is a standard deviation, widened because a few payments mostly understate it."""
+    usual, count = median_low(delays), len(delays)
+    off = sum(abs(each - usual) for each in delays)
+    return Baseline(usual=usual, spread=max(LEAST_SPREAD, -(-5 * off * (count + 2) // (4 * count * count))))
 
 
 def _prompted(late: Sequence[Paid]) -> int:

@@ -6,6 +6,8 @@ from datetime import timedelta
 from functools import cached_property
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from settle.core import work
 from settle.core.books import Books, Reader
 from settle.core.cash import inbox
@@ -103,17 +105,18 @@ def _attach_po(playbook: Playbook, now: Open) -> Iterator[Step]:
 def _apply_oldest_first(playbook: Playbook, now: Open) -> Iterator[Step]:
     items = (each for each in now.items["cash", playbook.customer_id] if each.data["cause"] in NAMES_NOTHING)
     unnamed = (x.payment_id or "" for x in items if all(each.kind != "reference" for each in x.evidence))
-    used: dict[str, int] = {}
+    invoices = now.invoices[playbook.customer_id]
     for payment in sorted((now.books.get(Payment, each) for each in unnamed), key=lambda x: (x.booked_on, x.id)):
         if payment.manual or payment.unapplied_amount != payment.amount:
             continue
-        lines, whole = oldest_first(now.invoices[playbook.customer_id], payment, used)
+        lines, whole = oldest_first(invoices, payment.amount, payment.currency, payment.booked_on)
         if (
             lines
             and (whole or not playbook.bounds.whole_invoices)
             and _within(playbook, payment.amount, payment.currency)
         ):
-            used |= {line.invoice_id: used.get(line.invoice_id, 0) + line.amount for line in lines}
+            used = {line.invoice_id: line.amount for line in lines}
+            invoices = [replace(each, open_amount=each.open_amount - used.get(each.id, 0)) for each in invoices]
             yield ApplyCash(payment_id=payment.id, lines=lines), f"playbook:oldest:{payment.id}:{payment.seq}"
 
 

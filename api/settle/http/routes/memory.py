@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeVar
 
 from litestar.params import QueryParameter
+from msgspec import Struct
 
 from settle.core.cash.records import Belief, BeliefKind
 from settle.core.errors import Conflict
@@ -25,7 +26,9 @@ class BeliefView(Belief, frozen=True, kw_only=True):
     customer_name: str | None
 
 
-class EpisodesFound(Page[Episode], frozen=True, kw_only=True):
+class EpisodesFound(Struct, frozen=True, kw_only=True):
+    items: list[Episode]
+    next_cursor: str | None
     stages: list[str]  # those of the search that answered
 
 

@@ -122,6 +122,12 @@ def get_agreement(
     return Page(items=items, next_cursor=None)
 
 
+@route("GET", "/v1/shadow-decisions", needs="read")
+def list_unjudged_decisions(call: Call, limit: Limit = 100) -> Page[DecisionView]:
+    """The newest of what Settle would have done in shadow mode that nobody has given an opinion on."""
+    return Page(items=decision_views(call.session, store.unjudged(call.session, limit)), next_cursor=None)
+
+
 @route("POST", "/v1/decisions/{id:str}/opinion", needs="work")
 def give_opinion(call: Call, id: Id, data: OpinionIn) -> Opinion:
     """Says whether you agree with what Settle would have done in shadow mode. It moves nothing."""

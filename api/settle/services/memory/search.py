@@ -53,7 +53,7 @@ def configured() -> Helpers:
 
 
 def full_text(session: Session, query: str, customer_id: str | None = None) -> list[str]:
-    return store.full_text(session, query, customer_id, DEPTH)
+    return list(store.full_text(session, query, customer_id, DEPTH))
 
 
 def semantic(session: Session, model: Embedder, query: str, customer_id: str | None = None) -> list[str]:
@@ -72,12 +72,14 @@ def search(
         return Found(episodes=[], stages=[])
     helpers = helpers or configured()
     model, hosted, judge = helpers.embedder, helpers.moss, helpers.reranker
-    rankings = {"full_text": full_text(session, query, customer_id)}
+    words = store.full_text(session, query, customer_id, DEPTH)
+    # One word in common is weak beside a likeness of meaning, and all of them, as with a number, is strong.
+    rankings = {"full_text": {key: 2 * share**3 for key, share in words.items()}}
     if model and (ids := _unless_down(lambda: semantic(session, model, query, customer_id))) is not None:
-        rankings["semantic"] = ids
+        rankings["semantic"] = dict.fromkeys(ids, 1)
     if hosted and (ids := _unless_down(lambda: hosted.nearest(session.org_id, query, customer_id, DEPTH))) is not None:
-        rankings[MOSS] = ids
-    fused = fuse(list(rankings.values()))[:DEPTH]
+        rankings[MOSS] = dict.fromkeys(ids, 1)
+    fused = fuse(list(rankings.values()))[:DEPTH] if len(rankings) > 1 else list(words)
     # PostgreSQL is the truth: whatever an outside index says, only this customer's standing episodes come back.
     known = session.preload(Episode, fused)
     episodes = [

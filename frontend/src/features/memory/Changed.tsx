@@ -1,0 +1,19 @@
+import { useList } from "@/api";
+import { Card, Day, RecordLink } from "@/ui";
+
+export default function Changed() {
+  const suspended = useList("/v1/playbooks", { status: "suspended", sort: "-id" }).items;
+  if (!suspended.length) return null;
+  return (
+    <Card title="Customers who changed" description="Their playbooks are suspended, and the ordinary rules apply.">
+      {suspended.slice(0, 5).map((each) => (
+        <p key={each.id}>
+          <RecordLink id={each.id}>{each.customer_name}</RecordLink> {each.note}{" "}
+          <span className="text-muted">
+            <Day on={each.since} />
+          </span>
+        </p>
+      ))}
+    </Card>
+  );
+}

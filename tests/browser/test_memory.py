@@ -1,0 +1,63 @@
+from playwright.sync_api import expect
+
+from tests.core.memory.test_playbooks import adopt, day, late_payer
+from tests.support.cash import ALDER, allocate
+
+
+def company(live):
+    org = live.found()
+    org.customer("alder", "Alderwood Machine Works Inc")
+    return org
+
+
+def test_a_verdict_is_found_in_memory_and_its_lesson_retracted(live, visit, look):
+    org = company(live)
+    org.invoice("INV-7301", "alder", 1_204_17)
+    org.payment("p", 1_204_17, "OAKMONT HOLDINGS")
+    allocate(org, "p", {"INV-7301": 1_204_17}, reason="Oakmont bought them in January")
+    org.run()
+    page = visit(org, "/memory?q=who bought them")
+    expect(page.get_by_text("Oakmont bought them in January")).to_be_visible()
+    page.get_by_role("button", name="Payers and habits").click()
+    belief = page.get_by_role("row").filter(has_text="OAKMONT HOLDINGS pays for")
+    expect(belief).to_be_visible()
+    look(page, "memory")
+    belief.get_by_role("button", name="Retract").click()
+    page.get_by_label("Reason").fill("Sold again")
+    page.get_by_role("dialog").get_by_role("button", name="Retract").click()
+    expect(belief).to_have_count(0)
+
+
+def test_a_suspended_playbook_shows_what_changed_and_can_be_resumed(live, visit, look):
+    org = company(live)
+    late_payer(org, 21)
+    adopt(org)
+    org.invoice("INV-7400", "alder", 900_00, due=day(150))
+    org.run(day(200))
+    page = visit(org, "/")
+    page.locator("section", has_text="Customers who changed").get_by_role("link").click()
+    expect(page.get_by_text("It agrees with 5 of 5 cases.")).to_be_visible()
+    expect(page.get_by_role("figure")).to_be_visible()
+    look(page, "playbooks")
+    page.get_by_role("button", name="Resume").click()
+    page.get_by_label("Reason").fill("They were moving office")
+    page.get_by_role("dialog").get_by_role("button", name="Resume").click()
+    expect(page.get_by_role("cell", name="Active")).to_be_visible()
+
+
+def test_opinions_in_shadow_mode_lead_to_a_grant(live, visit, look):
+    org = company(live)
+    org.settings(mode="shadow")
+    org.invoice("INV-7302", "alder", 877_45)
+    org.payment("p", 877_45, ALDER, "INV-7302")
+    org.customer("birch", "Birchfield Clinics LLC")
+    org.invoice("INV-7303", "birch", 500_00, due="2026-02-10")
+    org.run()
+    page = visit(org, "/autonomy")
+    page.get_by_role("row").filter(has_text="Apply $877.45").get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("cell", name="26%")).to_be_visible()
+    look(page, "autonomy")
+    org.settings(mode="supervised")
+    page.reload()
+    page.get_by_role("button", name="Let it act alone").click()
+    expect(page.get_by_text("Granted")).to_be_visible()
