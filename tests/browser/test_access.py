@@ -66,7 +66,8 @@ def test_an_invited_controller_joins_adds_an_authenticator_and_is_removed(live, 
     owner.get_by_role("menuitem", name="Remove").click()
     press(owner, "Remove")
     expect(owner.get_by_role("row", name="Dana Reyes")).to_contain_text("Removed")
-    dana.reload()
+    assert dana.request.get("/v1/me").status == 401
+    dana = visit(None, "/")
     dana.get_by_role("link", name="Forgot your password?").click()
     expect(dana.get_by_text("Ask an owner")).to_be_visible()
     look(dana, "forgot-password")

@@ -45,7 +45,7 @@ def send(member, method, path, operation, record_id="x", **options):
 
 def test_only_the_listed_routes_are_unguarded():
     unguarded = {path for each in handlers() if auth.guard not in (each.guards or ()) for path in each.paths}
-    assert unguarded - {"/mcp"} == OPEN
+    assert unguarded == OPEN
 
 
 def test_every_route_refuses_a_stranger_and_a_removed_member(org, guarded):
