@@ -168,7 +168,15 @@ def _withdraw_lines(books: Books, ids: Sequence[str], _: str) -> None:
     for place, payment_id in enumerate(ids):
         if place % ITEMS_PER_EVENT == 0:
             books.event("import.withdrawn")
-        withdraw_payment(books, books.get(Payment, payment_id), REASON)
+        payment = books.get(Payment, payment_id)
+        if payment.prior:
+            withdraw_payment(books, payment, REASON)
+            continue
+        # Nothing rests on a line that nothing has touched, so a failed load is taken back with no query for each.
+        if payment.amount > 0:
+            ledger.allocate(books, "returned", payment.amount, payment_id=payment.id, reason=REASON)
+        ledger.post(books, payment.posted_on, "other", "bank", payment.amount, payment.currency, payment.id)
+        books.update(payment, status="reversed")
 
 
 def _withdraw_statements(books: Books, statements: Sequence[BankStatement], _: str) -> None:

@@ -30,6 +30,7 @@ from settle.store.session import Session
 
 log = logging.getLogger(__name__)
 BATCH = 2_000  # rows in one transaction
+REVERSAL_BATCH = 250  # a line that was worked on takes several queries to undo, and the lock is held meanwhile
 MOST_ATTEMPTS = jobs.MAX_ATTEMPTS // 2  # at loading; the job's other attempts are for taking it back
 _OUR_FAULT = "Settle met a fault of its own, and loaded nothing. The server's log has the details."
 _KEPT_STOPPING = "Its worker stopped every time that it was tried, so nothing was loaded."
@@ -221,7 +222,7 @@ class _Worker:
         self, plan: Plan, verb: str, begin: dict[str, Any], finish: Callable[[OpenBooks, Counter[str]], None]
     ) -> None:
         """What fits one batch is one transaction. More is hidden under `Org.loading_import_id` until the last."""
-        batches, counted = list(plan.batches(BATCH)), Counter[str]()
+        batches, counted = list(plan.batches(BATCH if begin else REVERSAL_BATCH)), Counter[str]()
         for number, batch in enumerate(batches, 1):
             last = number == len(batches)
             with self._writing() as books:

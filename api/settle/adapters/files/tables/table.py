@@ -26,6 +26,10 @@ TOTAL = re.compile(
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
 _FOREIGN = re.compile(r"(?i)\(.*(?:foreign|fremd|origin|étrang|fcy)")
+_FIGURE = re.compile(
+    r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
+    r"|(?:\d\d?[- ]?[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[-, ]{1,2}\d{2,4}$"
+)
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -93,7 +97,7 @@ def _find(header: Sequence[str], name: str) -> list[int]:
 
 
 def _is_figure(cell: str) -> bool:
-    return bool(re.match(r"\W{0,3}\d[\d.,:/' -]*(?:[T\[].*|\W*)$", cell[:40]))
+    return bool(_FIGURE.match(cell[:40]))
 
 
 def _key(kind: Kind, names: Sequence[str]) -> str:
@@ -140,7 +144,7 @@ class Table:
         if found and (best[0] or first is None or found[1] >= first):
             return found
         # No header is known: the row of words above the first row of figures, if there is one.
-        first = first if first is not None else min(1, len(top))
+        first = first if first is not None else int(bool(top) and not any(map(_is_figure, top[0])))
         width = max((len(row) for row in top[first:]), default=0)
         above = next((place for place in reversed(range(first)) if any(top[place])), None)
         if above is not None and sum(map(bool, top[above])) * 2 > width and not any(map(_is_figure, top[above])):
