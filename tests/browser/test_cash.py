@@ -105,3 +105,37 @@ def test_a_narration_stays_text(live, visit):
     page = visit(company, f"/payments?id={company.one('payments', 'odd')['id']}")
     expect(page.get_by_label("Details", exact=True).get_by_text(markup)).to_be_visible()
     expect(page.locator("main img, main b")).to_have_count(0)
+
+
+def test_dollars_go_on_a_euro_invoice_only_with_a_rate(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.invoice("INV-20411", "alder", 100_000, currency="EUR")
+    company.payment("dollars", 108_500, "ALDERWOOD MACHINE WORKS INC", "INV-20411")
+    company.run()
+    page = visit(company, "/cash")
+    page.get_by_role("button", name="INV-20411").first.click()
+    page.get_by_role("button", name="Apply", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("Give the rate")
+    page.get_by_label("USD for one EUR").fill("1.085")
+    look(page, "workbench-currency")
+    page.get_by_role("button", name="Apply", exact=True).click()
+    expect(page.get_by_text("No cash is waiting")).to_be_visible()
+    assert (company.open_amount("INV-20411"), company.one("payments", "dollars")["unapplied_amount"]) == (0, 0)
+
+
+def test_a_short_pay_is_forgiven_from_the_inbox(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.invoice("INV-20411", "alder", 120_417)
+    company.payment("short", 110_000, "ALDERWOOD MACHINE WORKS INC", "INV-20411")
+    company.run()
+    page = visit(company)
+    page.get_by_role("link", name="Short pays").click()
+    expect(page.get_by_role("button", name="Forgive it")).to_be_visible()
+    look(page, "inbox")
+    page.keyboard.press("f")
+    page.get_by_label("Reason").fill("Freight was ours to pay")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("Done: Credit $104.17").first).to_be_visible()
+    assert company.open_amount("INV-20411") == 0

@@ -72,3 +72,21 @@ def test_new_wording_is_previewed_as_it_is_typed_and_then_sent(live, visit, look
     page.goto("/mail/sent?q=nudge")
     expect(page.get_by_role("article")).to_contain_text("A nudge about $2,000.00")
     look(page, "outbox")
+
+
+def test_a_supervised_reminder_is_read_as_it_will_be_sent_and_given_a_paragraph(live, visit, look):
+    company = overdue(live)
+    company.settings(mode="supervised")
+    company.run("2026-03-02")
+    page = visit(company, "/approvals")
+    expect(page.get_by_role("article")).to_contain_text("To ap@alder.example")
+    page.keyboard.press("e")
+    page.get_by_label("Your paragraph").fill("It was good to see you at the fair.")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("article")).to_contain_text("see you at the fair")
+    look(page, "approval-mail")
+    shown = page.get_by_role("article").text_content()
+    page.get_by_role("button", name="Approve as edited").click()
+    expect(page.get_by_text("Nothing to approve")).to_be_visible()
+    (mail,) = company.all("outbox", kind="reminder")
+    assert mail["text"].strip() in shown

@@ -9,7 +9,7 @@ import { EvidenceList } from "@/parts/EvidenceList";
 import { InvoicePicker } from "@/parts/Picker";
 import { Badge, Button, Checkbox, Field, Input, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
 import { BankLine, type Payment } from "./BankLine";
-import { added, leftOver, objection, type Line } from "./draft";
+import { added, begun, leftOver, objection, type Line } from "./draft";
 import { Lines } from "./Lines";
 import { Otherwise } from "./Otherwise";
 
@@ -29,9 +29,9 @@ interface Draft {
   customer_id?: string;
 }
 
-const draftOf = (from?: Candidate): Draft => ({
+const draftOf = (payment: Payment, from?: Candidate): Draft => ({
   from,
-  lines: from?.allocations ?? [],
+  lines: begun(from?.allocations ?? [], payment),
   credit_note_ids: from?.credit_note_ids ?? [],
   customer_id: from?.customer_id,
 });
@@ -52,7 +52,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   const [likeliest] = found.candidates;
   // Only a candidate that accounts for the whole payment is one keystroke away.
   const [draft, setDraft] = useState(
-    draftOf(likeliest && !leftOver(likeliest.allocations, payment) ? likeliest : undefined),
+    draftOf(payment, likeliest && !leftOver(likeliest.allocations, payment) ? likeliest : undefined),
   );
   const [rates, setRates] = useState<{ rate?: string; booked_rate?: string }>({});
   const { lines, credit_note_ids } = draft;
@@ -129,7 +129,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
                 rank={index + 1}
                 {...{ candidate, payment }}
                 chosen={candidate === draft.from}
-                onChoose={() => setDraft(draftOf(candidate))}
+                onChoose={() => setDraft(draftOf(payment, candidate))}
               />
             ))}
           </div>

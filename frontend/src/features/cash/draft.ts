@@ -40,6 +40,14 @@ export function added(lines: Line[], invoice: Omit<Line, "amount">, cash: Cash):
   return [...lines, { ...invoice, ...share }];
 }
 
+/** A candidate's lines. In another currency the first is given all the cash, for a person to change. */
+export function begun(lines: Line[], cash: Cash): Line[] {
+  const foreign = lines.find((line) => line.currency !== cash.currency);
+  return lines.map((line) =>
+    line === foreign ? { ...line, payment_amount: Math.max(leftOver(lines, cash), 0) } : line,
+  );
+}
+
 /** What each invoice would still have open, with credit used on them in order. */
 export function gaps(lines: Line[], credit: number) {
   return lines.map((line) => {
@@ -56,5 +64,7 @@ export function objection(lines: Line[], cash: Cash, credit: number) {
   const left = gaps(lines, credit);
   const blank = lines.find((line, n) => line.amount === null || (left[n] === line.open_amount && !line.amount));
   if (blank) return `Give an amount for ${blank.number}.`;
+  const unpaid = lines.find((line) => line.currency !== cash.currency && line.amount && !line.payment_amount);
+  if (unpaid) return `Say how much of the payment goes on ${unpaid.number}.`;
   if (leftOver(lines, cash) < 0) return "That is more than the payment.";
 }

@@ -1,5 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Hourglass } from "lucide-react";
+import { lazy } from "react";
 import { useNavigate } from "react-router";
 import { api, useMay, useOrg, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
@@ -7,10 +8,10 @@ import { plural } from "@/lib/words";
 import { BUCKETS } from "@/parts/aging";
 import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import { ImportButton } from "@/parts/ImportButton";
-import { Card, DateFilter, Empty, Failure, LinkButton, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
-import { Chart } from "@/ui/charts";
+import { Boundary, Card, DateFilter, Empty, Failure, LinkButton, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
 
-const LARGEST = 200;
+const LARGEST = 100;
+const AgingChart = lazy(() => import("./AgingChart")); // the figures need not wait for the chart library
 
 export default function Aging() {
   const [[{ as_of }], may] = [useFilters(), useMay()];
@@ -27,7 +28,11 @@ export default function Aging() {
       description="What was open on invoices at the end of a day."
       actions={
         <>
-          {may("export") && <LinkButton variant="ghost" to="/exports">Export</LinkButton>}
+          {may("export") && (
+            <LinkButton variant="ghost" to="/exports">
+              Export
+            </LinkButton>
+          )}
           <CurrencyFilter />
           <DateFilter name="as_of" label="As of" fallback={useOrg().business_date} />
         </>
@@ -63,14 +68,9 @@ function Report({ aging }: { aging: Schemas["Aging"] }) {
         </Stat>
       </Stats>
       <Card>
-        <Chart
-          label="Open amount by age"
-          height={150}
-          currency={currency}
-          points={[...BUCKETS]}
-          x={(bucket) => bucket.label}
-          series={[{ label: "Open", value: (bucket) => aging[bucket.key] }]}
-        />
+        <Boundary fallback={<div aria-busy className="h-40" />}>
+          <AgingChart aging={aging} />
+        </Boundary>
       </Card>
       <Card
         flush
