@@ -60,6 +60,7 @@ class Document(Row, frozen=True, kw_only=True):
     discount: Discount | None = None
     lines: tuple[InvoiceLine, ...] = ()
     corrects: str = ""  # the number of the invoice that a corrected e-invoice replaces
+    balance_only: bool = False  # the file gives no face amount, so `amount` is just the balance again
 
 
 class CustomerRow(Row, frozen=True, kw_only=True):

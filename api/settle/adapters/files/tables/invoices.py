@@ -220,6 +220,7 @@ def _documents(
             amount=sign * max(abs(face or 0), abs(balance)),
             open_amount=sign * abs(balance),
             po_number=tidy(order) or None,
+            balance_only=face is None,
         )
         documents.append(document)
     return documents
