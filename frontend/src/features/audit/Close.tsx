@@ -1,9 +1,10 @@
 import { CalendarCheck, Download, Lock } from "lucide-react";
 import { Link } from "react-router";
 import { api, client, reply, useList, useMay, useOrg, type Schemas } from "@/api";
-import { addDays, formatDay } from "@/lib/dates";
+import { addDays, dated, formatDay } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { useFilters } from "@/lib/url";
+import { plural } from "@/lib/words";
 import {
   Badge,
   Boundary,
@@ -49,11 +50,14 @@ export default function Close() {
 
 function Period({ through }: { through: string }) {
   const standing = api.useSuspenseQuery("get", "/v1/reports/close", { params: { query: { through } } }).data;
+  const untied = standing.ties.filter((tie) => tie.theirs === null).length;
   const count = (to: string, number: number) => <Link to={to}>{number.toLocaleString()}</Link>;
   return (
     <>
       <Stats>
-        <Stat label="Left unexplained">{leftUnexplained(standing)}</Stat>
+        <Stat label="Left unexplained" hint={untied > 0 && `${plural(untied, "tie")} could not be made`}>
+          {leftUnexplained(standing)}
+        </Stat>
         <Stat label="Payments not fully applied">{count("/cash", standing.payments_unapplied)}</Stat>
         <Stat label="Approvals waiting">{count("/approvals", standing.pending_approvals)}</Stat>
         <Stat label="Open work items">{count("/inbox", standing.open_work_items)}</Stat>
@@ -69,7 +73,7 @@ function Period({ through }: { through: string }) {
               cell: (tie) => (
                 <div className="whitespace-normal">
                   {tie.name}
-                  <p className="text-xs text-muted">{tie.note}</p>
+                  <p className="text-xs text-muted">{dated(tie.note)}</p>
                 </div>
               ),
             },

@@ -44,7 +44,7 @@ export default function Verifier() {
       }
     >
       {shown && <Report report={shown} />}
-      <div className="grid items-start gap-5 lg:grid-cols-2">
+      <div className="grid gap-5 lg:grid-cols-2">
         <Card title="Verifications" description="Each night, and whenever someone asks." flush>
           <ListTable
             label="Verifications"
