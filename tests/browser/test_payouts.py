@@ -47,7 +47,7 @@ def test_a_payout_is_shown_from_gross_to_net_and_a_person_settles_an_ambiguous_c
     page.get_by_role("cell", name="Razorpay").click()
     expect(page.get_by_role("table", name="Gross to net")).to_contain_text("Paid out₹12,33,701.15")
     look(page, "payouts")
-    page.goto("/payouts/exceptions")
+    page.goto("/payout-exceptions")
     expect(page.get_by_role("button", name="Match these")).to_have_count(2)
     look(page, "payout-exceptions")
     page.get_by_role("link", name="Match by hand").click()

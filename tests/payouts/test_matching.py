@@ -114,6 +114,12 @@ def test_two_credits_that_fit_one_payout_both_wait():
     assert outcomes(credits, payouts) == {"both": "contested", "one": "contested"}
 
 
+def test_the_same_credit_twice_is_matched_once():
+    payouts = [payout("a", 17_178_624), payout("b", 80_411_290)]
+    credits = [credit(17_178_624 + 80_411_290, key=key) for key in ("first", "second")]
+    assert outcomes(credits, payouts) == {"first": {"a", "b"}, "second": "same_again"}
+
+
 def test_equal_payouts_are_not_told_apart_by_guessing():
     assert outcome(credit(500_37), payout("a", 500_37), payout("b", 500_37)) == "several_fit"
     assert outcome(credit(500_37), payout("long missing", 500_37, day=-20), payout("b", 500_37)) == "several_fit"

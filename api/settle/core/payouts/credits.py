@@ -16,8 +16,9 @@ from settle.core.payouts.exceptions import (
     payout_evidence,
 )
 from settle.core.payouts.links import MatchPayouts, credit_key, missing_key, status_of
-from settle.core.payouts.matching import LATEST, MOST_CANDIDATES, Doubt, Rule, Verdict
+from settle.core.payouts.matching import LATEST
 from settle.core.payouts.records import Payout
+from settle.core.payouts.verdicts import MOST_CANDIDATES, Doubt, Rule, Verdict
 from settle.core.receivables import Payment
 from settle.core.work import Need
 

@@ -18,6 +18,7 @@ def overdue(since: date, today: date, days: int = GRACE_DAYS) -> bool:
     return today > business_days_after(since, days)
 
 
+@lru_cache(maxsize=4096)
 def last_overdue_day(today: date, days: int = GRACE_DAYS) -> date:
     day = today
     while not overdue(day, today, days):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -53,15 +53,17 @@ class Narration:
 
     def contradicts(self, reference: str) -> str | None:
         """A word that is plainly another reference of the same issue."""
-        if f" {reference} " in self.spaced or self.resembles(reference):
-            return None
         stem = found[0] if (found := _STEM.match(reference)) else None
-        for word in self.words:
-            if stem and (found := _STEM.match(word)) and found[0] == stem and not reference.startswith(word):
-                return word
-            if len(word) == len(reference) >= 6 and not word.isalpha() and _unlike(word, reference) * 4 <= len(word):
-                return word
+        for word, its_stem in self.codes:
+            same_stem = stem and stem == its_stem and not reference.startswith(word)
+            if same_stem or (len(word) == len(reference) >= 6 and _unlike(word, reference) * 4 <= len(word)):
+                return None if f" {reference} " in self.spaced or self.resembles(reference) else word
         return None
+
+    @cached_property
+    def codes(self) -> list[tuple[str, str | None]]:
+        """The words with a digit, each with the letters that it begins with."""
+        return [(word, found[0] if (found := _STEM.match(word)) else None) for word in self.words if not word.isalpha()]
 
 
 def _unlike(word: str, other: str) -> int:

@@ -9,10 +9,11 @@ from settle.core.cash.inbox import cash_key
 from settle.core.decisions import Decision, Proposal
 from settle.core.fees.records import FeeContract
 from settle.core.payouts import credits, links, makeup
-from settle.core.payouts.matching import EARLIEST, LATEST, Verdict, match
+from settle.core.payouts.matching import EARLIEST, LATEST, match
 from settle.core.payouts.narration import Narration, Payers
 from settle.core.payouts.providers import BANK_NAMES
 from settle.core.payouts.records import Mark, MerchantEntry, Payout, PayoutLine, Provider, Span
+from settle.core.payouts.verdicts import Verdict
 from settle.core.receivables import Payment
 from settle.core.work import Need, WorkItem
 from settle.services.payouts import checking

@@ -198,7 +198,7 @@ function ContractForm({ contract, onDone }: { contract?: Contract; onDone: () =>
         <Field label="Disputes go to">
           <Input name="dispute_email" type="email" defaultValue={contract?.dispute_email ?? ""} />
         </Field>
-        <Field label="In">
+        <Field label="Their language">
           <Select
             name="language"
             options={{ "": "Korean for won, or else English", ko: "Korean", en: "English" }}

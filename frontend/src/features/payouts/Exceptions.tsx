@@ -1,4 +1,4 @@
-import { Scale } from "lucide-react";
+import { GitCompareArrows } from "lucide-react";
 import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import { humanize } from "@/lib/words";
@@ -28,7 +28,6 @@ import { Candidates } from "./Match";
 type Exception = Schemas["ExceptionView"];
 
 const COLUMNS: Column<Exception>[] = [
-  { header: "Kind", minor: true, cell: (each) => <Badge>{EXCEPTIONS[each.kind]}</Badge> },
   { header: "Exception", grow: true, cell: (each) => each.title },
   { header: "At stake", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
 ];
@@ -49,7 +48,7 @@ export default function Exceptions() {
         </>
       }
       empty={
-        <Empty icon={Scale} title="No open exceptions">
+        <Empty icon={GitCompareArrows} title="No open exceptions">
           A payout that is missing, or differs from the bank or your books, appears here.
         </Empty>
       }

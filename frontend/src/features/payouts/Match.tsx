@@ -87,7 +87,7 @@ function Picker({ id }: { id: string }) {
           submit="Match"
           done="Matched"
           onSubmit={() => match(id, chosen, difference)}
-          onDone={() => void navigate("/payouts/exceptions")}
+          onDone={() => void navigate("/payout-exceptions")}
         >
           <Facts
             items={{

@@ -92,7 +92,7 @@ function PayoutPane({ id }: { id: string }) {
         <Notice
           key={each.id}
           tone="warn"
-          action={<LinkButton to={`/payouts/exceptions?id=${each.id}`}>Open</LinkButton>}
+          action={<LinkButton to={`/payout-exceptions?id=${each.id}`}>Open</LinkButton>}
         >
           {each.title}
         </Notice>

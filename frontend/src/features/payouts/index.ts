@@ -1,4 +1,4 @@
-import { Landmark, ReceiptText, Scale } from "lucide-react";
+import { Landmark, ReceiptText, GitCompareArrows } from "lucide-react";
 import type { Feature, WorkKind } from "@/lib/feature";
 import { EXCEPTIONS } from "./kinds";
 
@@ -8,7 +8,7 @@ const contracts = () => "/settings/fee-contracts";
 const exceptions = Object.fromEntries(
   Object.keys(EXCEPTIONS).map((kind): [string, WorkKind] => [
     `payout_${kind}`,
-    { label: "Payout exceptions", to: (item) => `/payouts/exceptions?id=${item.id}` },
+    { label: "Payout exceptions", to: (item) => `/payout-exceptions?id=${item.id}` },
   ]),
 );
 const fees: Record<string, WorkKind> = {
@@ -22,7 +22,7 @@ const fees: Record<string, WorkKind> = {
 export default {
   routes: {
     "/payouts": () => import("./Payouts"),
-    "/payouts/exceptions": () => import("./Exceptions"),
+    "/payout-exceptions": () => import("./Exceptions"),
     "/payouts/match": () => import("./Match"),
     "/fees": () => import("./Findings"),
     "/fees/statements": () => import("./Statements"),
@@ -31,8 +31,8 @@ export default {
     { label: "Payouts", to: "/payouts", icon: Landmark, group: "Platforms", order: 10, key: "o" },
     {
       label: "Exceptions",
-      to: "/payouts/exceptions",
-      icon: Scale,
+      to: "/payout-exceptions",
+      icon: GitCompareArrows,
       group: "Platforms",
       order: 20,
       counts: Object.keys(exceptions),
