@@ -67,19 +67,18 @@ def total(books: Books, provider: str, names: Sequence[str], days: Iterable[DayT
     groups: dict[tuple[str, str], list[DayTotals]] = {key: [] for key in known}
     for day in days:
         groups.setdefault((day.statement, day.currency), []).append(day)
-    totalled = []
     for (name, currency), of in groups.items():
         sums = _sums(of, terms, books.today)
         if found := known.get((name, currency)):
-            totalled.append(books.update(found, **sums))
+            books.update(found, **sums)
         else:
-            new = FeeStatement(
-                id=books.new_id(FeeStatement), provider=provider, statement=name, currency=currency, **sums
-            )
-            totalled.append(books.put(new))
-    covered = [_key(each) for each in totalled if not each.lines_without_contract]
-    work.close_keys(books, covered, "A contract now covers it.")
-    work.raise_needs(books, [_no_contract(each) for each in totalled if each.lines_without_contract])
+            new_id = books.new_id(FeeStatement)
+            books.put(FeeStatement(id=new_id, provider=provider, statement=name, currency=currency, **sums))
+    key = f"fee-contract:{provider}"
+    if uncovered := books.find(FeeStatement, provider=provider, lines_without_contract__gt=0):
+        work.raise_needs(books, [_no_contract(key, uncovered)])
+    else:
+        work.close_keys(books, [key], "A contract now covers it.")
 
 
 def _sums(days: list[DayTotals], terms: Terms, today: date) -> dict[str, int]:
@@ -96,16 +95,14 @@ def _sums(days: list[DayTotals], terms: Terms, today: date) -> dict[str, int]:
     }
 
 
-def _key(statement: FeeStatement) -> str:
-    return f"fee-contract:{statement.id}"
-
-
-def _no_contract(statement: FeeStatement) -> Need:
+def _no_contract(key: str, uncovered: Sequence[FeeStatement]) -> Need:
+    latest, lines = uncovered[-1], sum(each.lines_without_contract for each in uncovered)
+    others = f" and {len(uncovered) - 1:,} more" if len(uncovered) > 1 else ""
     return Need(
         kind="fee_no_contract",
-        key=_key(statement),
-        title=f"No contract covers {statement.provider} statement {statement.statement}",
-        detail=f"No contract on file was in force for {statement.lines_without_contract:,} of its {statement.lines:,} "
-        "lines, so their fees have not been checked. Add the contract, and they are audited with the next run.",
-        subject_id=statement.id,
+        key=key,
+        title=f"No contract covers {latest.provider} statement {latest.statement}{others}",
+        detail=f"Lines whose fees are unchecked, because no contract on file was in force on their day: {lines:,}. "
+        "Add the contract, and they are audited with the next run.",
+        subject_id=latest.id,
     )
