@@ -75,11 +75,12 @@ def load_and_report(
 
 
 def _existing_org(database: Database, data: Path, org_id: str | None) -> Org | None:
-    """Real books never go into the demo's company unless it is named."""
+    """Real books never go into the demo's companies unless one is named."""
     from settle.sim import demo
 
-    shown = demo.saved(data)
-    others = [org for org in people.organisations(database) if not (shown and org.id == shown.org_id)]
+    shown = demo.saved(database, data)
+    simulated = {each.org_id for each in (shown.company, shown.shop, shown.kitchen)} if shown else set()
+    others = [org for org in people.organisations(database) if org.id not in simulated]
     if org_id or len(others) > 1:
         return options.chosen_org(database, org_id)
     return others[0] if others else None

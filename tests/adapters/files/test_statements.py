@@ -144,3 +144,7 @@ def test_a_zip_of_daily_statements_is_one_file():
 def test_a_time_of_day_that_wraps_in_mt940_text_is_not_a_field():
     (row,) = parse(mt940(":61:251231C1,NTRFNONREF", ":86:166?00KARTE?202025-12-31T13\n:20:15 INV 7")).rows
     assert "T13:20:15 INV 7" in row.narration
+
+
+def test_a_statement_that_is_in_a_file_twice_is_a_disagreement():
+    assert "in the file 2 times" in parse(files.mt940([Line(DAY, 1_00)]) * 2).disagreements[0]

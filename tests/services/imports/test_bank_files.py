@@ -187,3 +187,10 @@ def test_a_preview_asks_what_loading_would_and_writes_nothing(org):
 def test_naming_the_first_account_only_later_does_not_double_its_lines(org):
     load(org, files.csv(WEEK))
     assert "on the account 'main' already" in upload(org, files.csv(WEEK), account="checking")["error"]
+
+
+@pytest.mark.parametrize(("opening", "gaps"), [(500_00, 0), (510_00, 1)])
+def test_an_opening_balance_dated_on_the_last_statements_day_must_be_its_closing_one(org, opening, gaps):
+    load(org, files.mt940(WEEK[:2]))
+    load(org, files.mt940(WEEK[2:], opening).replace(b":60F:C260224", b":60F:C260223"))
+    assert len(org.work("statement_gap")) == gaps

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -45,6 +46,10 @@ def read(content: bytes, options: Options, saved: Saved = lambda layout: None) -
     if options.kind not in (None, parsed.kind):
         raise Invalid(f"The file is {parsed.format}, which is of the kind {parsed.kind} and not {options.kind}.")
     check_count(len(parsed.rows))
+    moving = Counter(each for each in parsed.statements if each.opening != each.closing and each.opening is not None)
+    for statement, count in moving.items():
+        if count > 1:
+            parsed.disagree(f"The statement to {statement.last_on} is in the file {count} times, with its lines.")
     return parsed
 
 

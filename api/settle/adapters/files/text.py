@@ -2,7 +2,6 @@
 
 import io
 import unicodedata
-from itertools import filterfalse
 
 import chardet
 
@@ -16,7 +15,7 @@ _CONTROLS = bytes.maketrans(b"\x01\x03\x1a\x1b", b"    ")  # SWIFT and DOS put t
 
 def decode(content: bytes) -> str:
     # Only the lines that can tell: a Korean header over thousands of rows of digits is otherwise drowned out.
-    sample = b"".join(filterfalse(bytes.isascii, io.BytesIO(content))) or content[:4096]
+    sample = b"".join(line for line in io.BytesIO(content) if not line.isascii()) or content[:4096]
     found = chardet.detect(sample.translate(_CONTROLS), include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)
     if found["encoding"] is None:
         raise Invalid("The file is not text, a workbook or a zip. Export it as CSV, or in a bank statement format.")

@@ -80,7 +80,7 @@ def _advice(parsed: Parsed, segments: list[list[str]], first: int, options: Opti
         return values.amount(text, advice.currency, f"Segment {row} ({name})") if text else None
 
     for row, segment in enumerate(segments, first):
-        name, *elements = *map(str.strip, segment), *_NO_ELEMENTS
+        name, *elements = map(str.strip, [*segment, *_NO_ELEMENTS])
         if name in ("BPR", "BPS"):
             advice.amount, advice.dated_on = money(elements[1]), values.maybe_day(elements[15])
         elif name == "TRN" or (name == "REF" and elements[0] in ("CK", "TN") and not (advice.reference or item)):

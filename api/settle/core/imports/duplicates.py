@@ -19,6 +19,7 @@ from settle.core.receivables import Payment
 
 T = TypeVar("T")
 DATES_DIFFER_BY = 3  # days at most between the dates that two formats give one line
+SHORTEST_ID = 8  # that two formats would not share by each counting its own lines
 MOST_COMPARED = 200  # rivals for one line; the same amount that often in a day is paired in order
 _WORD = re.compile(r"[A-Z]+|[1-9][0-9]*")
 # What banks call any payment, which says nothing of who made it.
@@ -39,6 +40,11 @@ def _tokens(line: Line) -> list[str]:
 def _telling(line: Line) -> set[str]:
     """Cut short, because formats cut names at different lengths."""
     return {word[:6] if word.isalpha() else word for word in _tokens(line) if len(word) > 2 and word not in STOCK_WORDS}
+
+
+def _one_holds_the_other(line: Line, other: Line) -> bool:
+    words, others = set(_tokens(line)), set(_tokens(other))
+    return words <= others or others <= words
 
 
 def _same_words(line: Line) -> Hashable:
@@ -112,11 +118,11 @@ class Overlap:
 
     def _by_id(self, line: BankLine, payment: Payment) -> bool:
         """An id alone is not enough: banks reuse them."""
-        ours, theirs = _telling(line), _telling(payment)
-        if payment.import_id in self._same_layout:
-            return line.booked_on == payment.booked_on and (ours <= theirs or theirs <= ours)
         days = abs((line.booked_on - payment.booked_on).days)
-        return days == 0 or (days <= DATES_DIFFER_BY and len(line.bank_reference) > 7 and bool(ours & theirs))
+        if payment.import_id in self._same_layout:
+            return days == 0 and _one_holds_the_other(line, payment)
+        near = days == 0 or (days <= DATES_DIFFER_BY and bool(_telling(line) & _telling(payment)))
+        return near and len(line.bank_reference) >= SHORTEST_ID
 
     def _count_reissued(self) -> int:
         if not (self.fresh and self._left):
@@ -153,8 +159,7 @@ class Overlap:
         if payment.import_id in self._same_layout:
             # Banks fill in a line's text the day after, so one wording may hold the other.
             ids_differ = self._lasting_ids and line.bank_reference != payment.bank_reference
-            words, others = set(_tokens(line)), set(_tokens(payment))
-            return self._whole_day(line) and not ids_differ and (words <= others or others <= words)
+            return self._whole_day(line) and not ids_differ and _one_holds_the_other(line, payment)
         return bool(ours & theirs) or not (ours and theirs)
 
     def _batches(self) -> None:

@@ -59,10 +59,16 @@ def gaps(books: Reader) -> Iterator[Need]:
     statements = books.find(BankStatement, withdrawn=False)
     statements.sort(key=lambda each: (each.first_on, each.last_on, each.id))
     covered: dict[str, date] = {}
+    closings = {(each.account_id, each.last_on, each.closing) for each in statements if each.closing is not None}
     for after in statements:
         before = reached.get(key := (after.account_id, after.currency))
         through = covered.get(after.account_id, after.first_on)
-        if before and (detail := _missing_money(books, before, after) or _missing_days(before, through, after)):
+        joined = before and (after.account_id, before.last_on, after.opening) in closings
+        if (
+            before
+            and not joined
+            and (detail := _missing_money(books, before, after) or _missing_days(before, through, after))
+        ):
             name = books.get(BankAccount, after.account_id).name
             yield Need(
                 kind=GAP,
@@ -79,7 +85,11 @@ def gaps(books: Reader) -> Iterator[Need]:
 
 
 def _missing_money(books: Reader, before: BankStatement, after: BankStatement) -> str | None:
-    if before.closing is None or after.opening in (None, before.closing) or after.first_on <= before.last_on:
+    if before.closing is None or after.opening in (None, before.closing):
+        return None
+    # A statement often dates its opening balance on the last day of the one before.
+    follows = after.declared and before.declared and after.first_on == before.last_on < after.last_on
+    if after.first_on <= before.last_on and not follows:
         return None
     assert after.opening is not None
     where: dict[str, Any] = {"account_id": after.account_id, "currency": after.currency, "status__ne": "reversed"}
@@ -87,7 +97,8 @@ def _missing_money(books: Reader, before: BankStatement, after: BankStatement) -
     inside = sum(each.amount for each in between if before.last_on < each.booked_on < after.first_on)
     # A download may end or begin part of the way through a day, whose other lines came in a third file.
     others = sum(each.amount for each in between if each.import_id not in (before.import_id, after.import_id))
-    if after.opening - before.closing in (inside, others):
+    overlap = -sum(each.amount for each in between) if follows else inside  # it holds that whole day again
+    if after.opening - before.closing in (inside, others, overlap):
         return None
     closed, opened, missing = (
         format_money(amount, after.currency)
