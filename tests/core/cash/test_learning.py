@@ -34,6 +34,10 @@ def test_undoing_or_retracting_unlearns(org):
 def test_an_intermediary_is_never_learned_as_a_customer(org):
     pay(org, "INV-7301", "alder", 1_204_17, "BILL.COM", "RECEIVABLE 016KQZTRW INV-7301")
     pay(org, "INV-7302", "alder", 877_45, "PAYWAVE", "OBO Alderwood Machine Works INV-7302")
+    for number, payer in (("INV-7310", "AVIDPAY CLEARINGHOUSE"), ("INV-7320", "TELLER DEPOSIT")):
+        assert pay(org, number, "birch", 310_17, payer, number)
+        assert not pay(org, f"{number}0", "birch", 411_19, payer)
+        allocate(org, f"{number}0", {f"{number}0": 411_19})
     assert not pay(org, "INV-7303", "alder", 96_21, "BILL.COM", "RECEIVABLE 016ABCDEF")
     assert not pay(org, "INV-7304", "alder", 55_31, "PAYWAVE")
 

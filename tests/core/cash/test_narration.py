@@ -20,7 +20,7 @@ PIECES = ["RMR*IV*", "**", "RF18", "/CHGS/USD", "B/O:", "DES:", "?21", "\n", " "
 
 
 def whose(narration, column=""):
-    found = payers.identify(read(f"{column}\n{narration}", "USD"), {}, {}, NAMES)
+    found = payers.by_name(read(f"{column}\n{narration}", "USD"), NAMES)
     return found.customer_ids, found.sure
 
 
@@ -54,6 +54,8 @@ def test_a_key_is_the_serial_whatever_stands_around_it():
 @given(st.lists(st.one_of(st.sampled_from(PIECES), st.text(max_size=4)), max_size=25).map("".join))
 def test_any_text_can_be_read_and_every_quote_is_in_it(text):
     narration = read(f"\n{text}", "JPY")
-    payer = payers.identify(narration, payers.marks(narration, frozenset()), {}, NAMES)
+    payer = payers.identify(
+        narration, payers.by_name(narration, NAMES), payers.marks(narration, frozenset()), {}, NAMES
+    )
     assert all(each.digits.isascii() and each.digits.isdigit() for each in narration.mentions)
     assert all(each.quote in text for each in payer.evidence)

@@ -13,6 +13,7 @@ WAYS = {  # each names 7302 and 7305 among four invoices of one amount
     "creditor references": "RF517302 RF677305",
     "remitted": "RMR*IV*SI-2026-7302**640.00\\RMR*IV*SI-2026-7305**640.00\\",
     "no hyphens": "si20267302 si20267305",
+    "under a label that is no cue": "STANDING ORDER MEMO: 7302 7305",
     "range": "7302-7305",
     "bank's digits beside": "TRACE#:7301 IND ID:7310 DESC DATE:260301 7302, 7305 ON 01/03/2026",
 }
@@ -186,3 +187,10 @@ def test_an_agreed_instalment_needs_no_reference(org):
     org.payment("p", 1_000_01, ALDER)
     org.run()
     assert org.applied("p") == {"INV-7301": 1_000_01} and org.work() == []
+
+
+def test_an_invoice_number_may_look_like_a_date(org):
+    invoices(org, "alder", {"INV-2026-02-14": 500_00, "INV-2026-02-15": 500_00, "INV-2026-01-14": 500_00})
+    org.payment("p", 500_00, ALDER, "INV-2026-02-14 paid 2026-02-15")
+    org.run()
+    assert org.applied("p") == {"INV-2026-02-14": 500_00}

@@ -137,5 +137,9 @@ def not_receivable(books: Reader, names: Directory, payment_id: str, for_good: b
 def assignment(books: Reader, names: Directory, payment_id: str, customer_id: str) -> AssignCustomer:
     desk, cash = _at_desk(books, names, payment_id)
     customer_id = names.current(books.get(Customer, customer_id).id)
-    taught = payers.lessons(cash.narration, cash.marks, desk.beliefs, names, customer_id) if desk.learning else []
+    taught = (
+        payers.lessons(cash.narration, cash.named, cash.marks, desk.beliefs, names, customer_id)
+        if desk.learning
+        else []
+    )
     return AssignCustomer(payment_id=payment_id, customer_id=customer_id, lessons=tuple(taught))

@@ -26,6 +26,7 @@ class Cash(Struct, kw_only=True, gc=False):
     currency: str
     paid_on: date
     narration: Narration
+    named: Payer  # by the customers' own names alone
     marks: dict[str, str]
     keys: set[str]
     customer_id: str | None = None  # where a person or a remittance says whose it is
@@ -47,8 +48,11 @@ class Desk:
         self._families_loaded: set[str] = set()
 
     def cash(self, narration: Narration, amount: int, currency: str, paid_on: date) -> Cash:
-        marks, keys = payers.marks(narration, self.own_words), lookup_keys(narration)
-        return Cash(amount=amount, currency=currency, paid_on=paid_on, narration=narration, marks=marks, keys=keys)
+        named, keys = payers.by_name(narration, self.names), lookup_keys(narration)
+        marks = payers.marks(narration, self.own_words)
+        return Cash(
+            amount=amount, currency=currency, paid_on=paid_on, narration=narration, named=named, marks=marks, keys=keys
+        )
 
     def load_for(self, batch: list[Cash]) -> None:
         """The invoices that the lines name, and what is believed of their payers."""
@@ -92,7 +96,7 @@ class Desk:
     def payer(self, cash: Cash) -> Payer:
         if cash.customer_id:
             return Payer((self.names.current(cash.customer_id),), True)
-        return payers.identify(cash.narration, cash.marks, self.beliefs, self.names)
+        return payers.identify(cash.narration, cash.named, cash.marks, self.beliefs, self.names)
 
     def named_by(self, cash: Cash, head: str | None = None) -> dict[str, list[Document]]:
         """The invoices under the line's keys: one family's, or anyone's."""
@@ -105,7 +109,8 @@ class Desk:
 
     def documents(self, heads: Iterable[str], cash: Cash) -> list[Document]:
         """The families' open documents and those that the line names, oldest first."""
-        self.load_families(heads := list(heads))
+        if not self._families_loaded.issuperset(heads := list(heads)):
+            self.load_families(heads)
         found = (self._documents[each] for head in heads for each in self._by_family.get(head, ()))
         kept = (d for d in found if payable(d, cash.paid_on) or not cash.keys.isdisjoint(references.keys_of(d)))
         return sorted(kept, key=lambda document: (document.issued_on, document.id))

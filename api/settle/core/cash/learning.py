@@ -17,7 +17,7 @@ def from_match(desk: Desk, cash: Cash, lines: Sequence[Line], *, by_person: bool
         return ()
     if any(each.customer_id != customer_id for each in invoices):
         customer_id = head
-    about_payer = payers.lessons(cash.narration, cash.marks, desk.beliefs, desk.names, customer_id)
+    about_payer = payers.lessons(cash.narration, cash.named, cash.marks, desk.beliefs, desk.names, customer_id)
     return (*about_payer, *_habits(desk, cash, lines, invoices, by_person))
 
 

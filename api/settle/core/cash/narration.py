@@ -11,7 +11,7 @@ from anyascii import anyascii
 from msgspec import Struct
 
 from settle.core.cash.keys import YEAR, unpadded
-from settle.core.cash.words import CUES, INTERMEDIARIES, LINKS, THROUGH, Cue
+from settle.core.cash.words import CUES, INTERMEDIARIES, LINKS, PAIRS, THROUGH, Cue
 from settle.core.money import exponent
 from settle.core.receivables import Payment
 
@@ -34,9 +34,11 @@ _ACCOUNT = re.compile(
 )
 _NOT_THE_PAYER = re.compile(rf"(?:INDN:|IND NAME:|\bBNF[=:]|\bVIA:|\bA/C:)[^\d|\n]{{0,22}}?(?:{_FIELD_END}|(?= INV))")
 _BANKS_OWN = re.compile(
-    r"(?:DATE|EED|TRACE|TRN|IMAD|OMAD|SSN|UTR|RRN|SEQ|TIME|ABA|BANK/) ?(?:NO|NUMBER)?[#:= ]{0,3}[A-Z]{0,6}\d[A-Z0-9]*"
+    r"(?:\b(?:DATE|SSN|UTR|RRN|SEQ|TIME|ABA)|EED(?=:)|TRACE|TRN|IMAD|OMAD|BANK/)"
+    r" ?(?:NO|NUMBER)?[#:= ]{0,3}[A-Z]{0,6}\d[A-Z0-9]*"
     r"|\b(?:ID|CK|CHK|CHQ|CHECK|CHEQUE|LOCKBOX|BATCH|ACCT|ACCOUNT|A/C) ?(?:NO)?[#:. ]{1,3}\d+\b(?![-/]\d)"
-    r"|\b\d{4}([-/.])(?:0\d|1[0-2])\1[0-3]\d\b|(?<![\w/-])[0-3]?\d([-/.])[0-3]?\d\2(?:20\d\d|[23]\d)(?![\w/-])"
+    r"|(?<![\w/#-])(?<!INV )(?<!INVOICE )\d{4}([-/.])(?:0\d|1[0-2])\1[0-3]\d\b"
+    r"|(?<![\w/-])[0-3]?\d([-/.])[0-3]?\d\2(?:20\d\d|[23]\d)(?![\w/-])"
     r"|\b[0-2]?\d:[0-5]\d(?::[0-5]\d)?\b|(?<![\w.])\d[\d,]*\.\d\d(?![\d.])|(?:USD|EUR|GBP|CHF) ?\d[\d.]*,\d*"
 )
 _POSTCODE = re.compile(r"\b[A-Z]{2} \d{5}(?:-\d{4})?\b")
@@ -181,7 +183,7 @@ def _mentions(atoms: list[Atom]) -> list[Mention]:
             # A cue carries over a number's own prefix, as in "invoice SI-204".
             prefix = len(word) <= 4 and at + 1 < len(atoms) and atoms[at + 1].gap in ("", "-", "/")
             carries = word in LINKS or word in THROUGH or (prefix and atoms[at + 1].text.isdigit())
-            cue = CUES.get(word) or (cue if carries else None)
+            cue = PAIRS.get((atoms[at - 1].text, word), CUES.get(word) or (cue if carries else None))
             continue
         after_code = not atom.gap and atoms[at - 1].text not in CUES and atoms[at - 1].text not in LINKS
         before_code = at + 2 < len(atoms) and not atoms[at + 1].gap and not atoms[at + 2].gap

@@ -14,6 +14,7 @@ from settle.core.decisions import Evidence
 MOST_NAMESAKES = 12
 SHORTEST_CUT = 10  # letters: fewer than this, cut from a longer name, only suggest it
 MOST_WORDS = 12
+_START = 5  # letters by which most words are ruled out with one look-up
 
 
 class Party(Struct, frozen=True, gc=False):
@@ -56,7 +57,8 @@ class Directory:
                 entries.update((*spelling, self.current(party.id)) for spelling in _spellings(name))
         self._entries = sorted(entries)
         self._letters = [entry[0] for entry in self._entries]
-        self._starts = {letters[:size] for letters in self._letters for size in (1, 2, 3)}
+        self._starts = {letters[:size] for letters in self._letters for size in range(1, _START + 1)}
+        self._heads = {each: self._head(each) for each in self.parties}
 
     def current(self, customer_id: str) -> str:
         while merged := self.parties[customer_id].merged_into_id:
@@ -68,6 +70,9 @@ class Directory:
 
     def head(self, customer_id: str) -> str:
         """The topmost parent, which stands for the family."""
+        return self._heads[customer_id]
+
+    def _head(self, customer_id: str) -> str:
         while above := (party := self.parties[customer_id]).merged_into_id or party.parent_id:
             customer_id = above
         return customer_id
@@ -80,7 +85,7 @@ class Directory:
         return found
 
     def hits(self, atoms: list[Atom]) -> list[_Hit]:
-        found = (self._hit(atoms, at) for at, atom in enumerate(atoms) if atom.text[:3] in self._starts)
+        found = (self._hit(atoms, at) for at, atom in enumerate(atoms) if atom.text[:_START] in self._starts)
         return [hit for hit in found if hit]
 
     def _hit(self, atoms: list[Atom], first: int) -> _Hit | None:
@@ -162,6 +167,9 @@ def _signature(narration: Narration, own_words: frozenset[str]) -> list[str]:
     """With no field for the name, all the free-standing words together are what a payer is known by."""
     atoms, carrier = narration.atoms, frozenset(atom.text for atom in split(narration.intermediary or ""))
     glued = {at - back for at, atom in enumerate(atoms) if not atom.gap for back in (0, 1)}
+    start, end = narration.payer_span or (0, 0)
+    if narration.intermediary and narration.intermediary in narration.text[start:end].upper():
+        carrier |= {atom.text for atom in atoms if start <= atom.start < end}  # the rest of its own name
     prefixes = {mention.at - 1 for mention in narration.mentions if atoms[mention.at].gap in ("-", "/")}
     free = (a for at, a in enumerate(atoms) if at not in glued and not (at in prefixes and len(a.text) <= 4))
     words = [word for word in _telling(free, own_words | carrier) if len(word) > 2]
@@ -188,10 +196,13 @@ def marks(narration: Narration, own_words: frozenset[str]) -> dict[str, str]:
 
 
 def identify(
-    narration: Narration, known_by: Mapping[str, str], beliefs: Mapping[str, list[Belief | Lesson]], names: Directory
+    narration: Narration,
+    named: Payer,
+    known_by: Mapping[str, str],
+    beliefs: Mapping[str, list[Belief | Lesson]],
+    names: Directory,
 ) -> Payer:
     """The customer's own name comes first. A learned mark settles namesakes, or stands in for a name."""
-    named = _by_name(narration, names)
     for key, words in sorted(known_by.items(), reverse=True):  # the fullest first: text, name, account
         held = beliefs.get(key, ())
         for belief in held:
@@ -216,7 +227,7 @@ def identify(
     return named
 
 
-def _by_name(narration: Narration, names: Directory) -> Payer:
+def by_name(narration: Narration, names: Directory) -> Payer:
     atoms, (start, end) = narration.atoms, narration.payer_span or (0, 0)
     hits = names.hits(atoms)
     for hit in hits:
@@ -237,13 +248,14 @@ def _by_name(narration: Narration, names: Directory) -> Payer:
 
 def lessons(
     narration: Narration,
+    named: Payer,
     known_by: Mapping[str, str],
     beliefs: Mapping[str, list[Belief | Lesson]],
     names: Directory,
     customer_id: str,
 ) -> list[Lesson]:
     """What a proved or a person's match to this customer teaches about the payer."""
-    named, family = _by_name(narration, names), names.head(customer_id)
+    family = names.head(customer_id)
     own_name = any(names.head(each) == family for each in named.customer_ids)
     start, end = narration.payer_span or (0, 0)
     in_field = named.named_at is not None and start <= narration.atoms[named.named_at].start < end

@@ -19,6 +19,7 @@ from settle.core.money import format_money, share
 from settle.core.work import WorkItem
 
 FEWEST_AGREEING, FEWEST_FOR_A_HOLD = 2, 5
+_REMINDED = ("with no reminder", "after one reminder", "after several reminders")
 HEADROOM = 2  # a bound is this many times the largest case that people allowed
 ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name)  # those that the past is read for
 
@@ -64,7 +65,7 @@ def _hold_reminders(past: Past) -> Iterator[Draft]:
             Precedent(
                 source_id=each.payment_id,
                 on=each.paid_on,
-                text=f"{each.number} was paid {each.delay} days late; reminders sent for it: {len(each.reminded_on)}.",
+                text=f"{each.number} was paid {each.delay} days late, {_REMINDED[min(len(each.reminded_on), 2)]}.",
                 agreed=each.delay <= days,
             )
             for each in seen

@@ -4,6 +4,7 @@ from settle.core.cash.records import Belief, ShortPay
 from settle.core.decisions import Approval, Decision
 from settle.core.memory.episodes import source_of
 from settle.core.memory.records import Episode, Playbook
+from settle.core.people import AGENT
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
 from settle.verify.check import Check, Moment, require
@@ -28,7 +29,7 @@ class Memory(Check):
                 self.sources[decision.id] = "verdict"
         for kind in (Decision, Approval, WorkItem, ShortPay, Payment):
             for record in moment.written.get(kind, ()):
-                if (source := source_of(record)) and (source == "payment" or moment.event.actor in moment.members):
+                if (source := source_of(record)) and (source == "payment" or moment.event.actor != AGENT):
                     self.sources[record.id] = source
         for belief in moment.rows(Belief):
             self._belief(moment, belief)
