@@ -32,7 +32,7 @@ def test_a_seed_is_a_story():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_truth_accounts_for_every_cent_and_names_only_invoices_that_were_shown(seed):
-    world = World(seed, customers=80)
+    world = World(seed, customers=120)
     days = live(world, lambda invoice, late: late in (3, 10) and ("reminder", ""))
     shown, cash = {}, Counter()
     for day in days:
@@ -43,6 +43,8 @@ def test_the_truth_accounts_for_every_cent_and_names_only_invoices_that_were_sho
             assert sum(paid.cash.values()) in (0, payment.amount)
             assert all(shown[number].customer_external_id == paid.customer for number in paid.cash)
             cash.update(paid.cash)
+            cash.subtract(world.truth.payments[paid.returns].cash if paid.returns else {})
+    assert any(each.returns for each in world.truth.payments.values())
     assert shown.keys() == world.truth.invoices.keys()
     for number, owed in world.truth.invoices.items():
         assert (cash[number] + owed.fair_credit == shown[number].amount) == bool(owed.paid_on)

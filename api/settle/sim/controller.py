@@ -37,11 +37,12 @@ def _unless_overtaken() -> Iterator[None]:
 
 
 class Controller:
-    def __init__(self, desk: Desk, truth: Truth) -> None:
-        self.desk, self.truth = desk, truth
+    def __init__(self, desk: Desk, truth: Truth, leaves: Callable[[Json], bool] = lambda approval: False) -> None:
+        self.desk, self.truth, self._leaves = desk, truth, leaves
         self.touches: list[Touch] = []
         self._work: dict[str, Callable[[Json, date], str]] = {
             "cash": self._apply_cash,
+            "return": self._match_return,
             "short_pay": self._settle_short_pay,
             "dispute": self._judge_dispute,
             "mail": self._read_mail,
@@ -53,7 +54,8 @@ class Controller:
         """One item at a time, as dealing with one can close another."""
         seen = set()
         while True:
-            approvals = [each for each in self.desk.all("approvals", status="pending") if each["id"] not in seen]
+            waiting = self.desk.all("approvals", status="pending")
+            approvals = [each for each in waiting if each["id"] not in seen and not self._leaves(each)]
             items = approvals or [each for each in self.desk.all("work-items", status="open") if each["id"] not in seen]
             if not items:
                 return
@@ -116,6 +118,14 @@ class Controller:
         for short in self.desk.all("short-pays", payment_id=payment["id"]):
             self._forgive_if_fair(short["id"], short["invoice_id"], short["amount"])
         return "applied"
+
+    def _match_return(self, item: Json, today: date) -> str:
+        debit = self.desk.get(f"/payments/{item['payment_id']}")
+        if (key := self.truth.payments[debit["external_id"]].returns) is None:
+            return DISMISSED
+        (original,) = self.desk.all("payments", external_id=key)
+        self.desk.post(f"/payments/{debit['id']}/return", payment_id=original["id"])
+        return "returned"
 
     def _settle_short_pay(self, item: Json, today: date) -> str:
         return self._forgive_if_fair(item["subject_id"], item["invoice_id"], item["amount"])

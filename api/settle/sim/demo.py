@@ -10,20 +10,20 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from settle.core.people import Member
+from settle.core.people import OPERATOR, Member
 from settle.runtime import keys
-from settle.services import jobs, people
+from settle.services import executor, jobs, people
 from settle.services.pipeline import RunRequest, RunResult, run_job, run_now
 from settle.sim.company import scenes
 from settle.sim.company.world import NAME, World
 from settle.sim.controller import Controller
-from settle.sim.desk import Desk
+from settle.sim.desk import Desk, Json
 from settle.sim.payouts import demo as merchants
 from settle.sim.story import Story
 from settle.store.database import Database
 from settle.store.jobs import Job
 
-OWNER = "controller@larkspur.example"
+OWNER, OWNER_NAME = "controller@larkspur.example", "Demo Controller"
 WEEKS = 13
 FURTHEST = timedelta(366)  # of trading in one step of the clock, so that a mistyped year does not run for hours
 UNATTENDED = timedelta(11)  # the simulated controller is away for the last days, and leaves their work to the visitor
@@ -66,7 +66,9 @@ def found(database: Database, data: Path, seed: int, customers: int, today: date
 
     def sandbox(name: str, currency: str) -> Sandbox:
         org, owner, token = people.create_org(database, name, currency, owner_email=OWNER, sandbox_today=start)
-        return Sandbox(org.id, owner, token)
+        with database.session(org.id) as session, executor.writing(session, OPERATOR) as books:
+            books.event("member.renamed")
+            return Sandbox(org.id, books.update(owner, name=OWNER_NAME), token)
 
     demo = Demo(
         company=sandbox(NAME, World.currency),
@@ -87,7 +89,12 @@ def fill(database: Database, data: Path, url: str, demo: Demo, progress: Callabl
         return lambda day: run_now(database, sandbox.org_id, RunRequest(as_of=day), sandbox.owner.id)
 
     with _story(demo, url, runner(demo.company)) as story:
-        controller = Controller(story.desk, story.world.truth)
+        key_accounts = [each.name for each in story.world.customers if each.key_account]
+
+        def left_for_the_visitor(approval: Json) -> bool:
+            return approval["action"] == "adopt_playbook" and any(name in approval["summary"] for name in key_accounts)
+
+        controller = Controller(story.desk, story.world.truth, left_for_the_visitor)
 
         def evening(day: date) -> None:
             if day <= demo.opens_on - UNATTENDED:

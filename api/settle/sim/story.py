@@ -29,8 +29,8 @@ class Story:
             if day.on.weekday() < 5 or day.on == through:
                 self.load(day)
                 self.run(day.on)
-                self._deliver(self.desk.all("outbox", status="sent", sent_on=str(day.on)))
                 each_evening(day.on)
+                self._deliver(self.desk.all("outbox", status="sent", sent_on=str(day.on)))
 
     def load(self, day: Day) -> None:
         if day.on == self.world.start:

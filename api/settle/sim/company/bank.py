@@ -93,6 +93,11 @@ def _cheque(sent: Transfer, luck: Random) -> tuple[str, str]:
     return sent.payer[:22], f"REMOTE DEPOSIT CK#{digits(luck, 4)} {sent.reference[:30]}".strip()
 
 
+def returned(cheque_narration: str, luck: Random) -> str:
+    number = cheque_narration.partition("CK#")[2][:4]
+    return f"DEPOSITED ITEM RETURNED REFER TO MAKER {digits(luck, 9)} CK#:{number}"
+
+
 def _bill_pay(sent: Transfer, luck: Random) -> tuple[str, str]:
     named = sent.reference if len(sent.reference) <= 12 else "Multiple"
     if int(sent.originator) % 2:

@@ -26,6 +26,7 @@ GOODS = (
     ("LMP-024", "LED tubes, 24 pack", 129_50),
 )
 TERMS = timedelta(30)
+BOUNCES = 0.04  # of cheques
 
 
 class Bill(Struct, kw_only=True, eq=False):
@@ -191,7 +192,24 @@ class Buyer:
             amount=amount,
             charges=charges,
         )
-        self.world.bank(amount, *bank.RAILS[self.rail](sent, luck), truth)
+        payer_name, narration = bank.RAILS[self.rail](sent, luck)
+        key = self.world.bank(amount, payer_name, narration, truth)
+        if self.rail == "cheque" and self.world.is_open and luck.random() < BOUNCES:
+            self.after(2, lambda: self.bounce(bills, key, amount, payer_name, narration))
+
+    def bounce(self, bills: Sequence[Bill], key: str, amount: int, payer_name: str, narration: str) -> None:
+        """The bank takes a cheque back, and days later the same cheque is deposited again."""
+        world, settled = self.world, [bill for bill in bills if bill.truth.paid_on]
+        world.bank(-amount, "", bank.returned(narration, bills[0].luck), Paid(customer=self.key, returns=key))
+        for bill in settled:
+            bill.truth.paid_on = None
+
+        def redeposit() -> None:
+            world.bank(amount, payer_name, narration, world.truth.payments[key])
+            for bill in settled:
+                bill.truth.paid_on = world.today
+
+        self.after(5, redeposit)
 
     def write(self, intent: Intent, bill: Bill, *, days: int = 1, **details: Any) -> None:
         number = bill.invoice.number

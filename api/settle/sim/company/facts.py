@@ -57,6 +57,7 @@ class Paid(Struct, frozen=True, kw_only=True):
 
     customer: str | None
     cash: dict[str, int] = {}  # by invoice number; what is left of the line was paid twice or over
+    returns: str | None = None  # for a debit, the bank line that it takes back
 
 
 class Meant(Struct, frozen=True, kw_only=True):

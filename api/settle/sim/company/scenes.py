@@ -8,7 +8,7 @@ from settle.sim.company.facts import Meant, Paid
 from settle.sim.company.mail import TEXTS
 from settle.sim.company.world import World
 
-DAMAGED_UNITS = 3
+DAMAGED_UNITS, ROUND_SUM = 3, 2_500_00
 
 
 def arrange(world: World, last_day: date) -> None:
@@ -35,7 +35,22 @@ def arrange(world: World, last_day: date) -> None:
             truth = Paid(customer=buyer.key, cash={bill.invoice.number: amount})
             world.bank(amount, "TIDEWATER PAYMENT SERVICES", "ACH CREDIT SUPPLIER PAYMENT", truth)
 
+    def pay_a_round_sum(persona: str) -> None:
+        if found := newest(persona):
+            buyer, style = found[0], found[0].style
+            buyer.style = "none"
+            buyer.pay(list(buyer.bills.values()), at_most=ROUND_SUM)
+            buyer.style = style
+
+    def impersonate(persona: str) -> None:
+        if found := newest(persona):
+            number, sender = found[1].invoice.number, found[0].address.replace(".example", "-ap.example")
+            text = TEXTS["fraud"][0].format(number=number)
+            world.post(Meant(intent="fraud", invoice_number=number), sender, "Updated bank details", text)
+
     # A key account's credit waits for an approval, and a claim with no carrier's record waits for evidence.
     world.at(last_day - timedelta(3), lambda: claim("churn_threat", carrier_knows=True))
     world.at(last_day - timedelta(2), lambda: claim("alias_payer", carrier_knows=False))
     world.at(last_day - timedelta(1), lambda: pay_as_a_stranger("needs_reminding"))
+    world.at(last_day, lambda: pay_a_round_sum("staller"))
+    world.at(last_day, lambda: impersonate("batch_payer"))

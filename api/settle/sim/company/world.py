@@ -91,12 +91,13 @@ class World:
         self.truth.invoices[bill.invoice.number] = bill.truth
         self.day.invoices.append(bill.invoice)
 
-    def bank(self, amount: int, payer_name: str, narration: str, truth: Paid) -> None:
-        for number in truth.cash:
+    def bank(self, amount: int, payer_name: str, narration: str, truth: Paid) -> str:
+        """Gives the line's external id."""
+        key = f"B{self.today:%y%m%d}-{len(self.day.payments) + 1:04}"
+        for number in truth.cash.keys() & self._unpaid.keys():
             if not self.is_open or not self._unpaid[number][1].to_pay:
                 self._close(number)
         if self.is_open:
-            key = f"B{self.today:%y%m%d}-{len(self.day.payments) + 1:04}"
             self.truth.payments[key] = truth
             line = PaymentIn(
                 external_id=key,
@@ -107,6 +108,7 @@ class World:
                 narration=narration,
             )
             self.day.payments.append(line)
+        return key
 
     def post(self, meant: Meant, sender: str, subject: str, text: str, *, authentic: bool = True) -> None:
         if meant.invoice_number in self.truth.invoices and self.is_open:

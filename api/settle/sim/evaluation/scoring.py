@@ -56,7 +56,10 @@ class Marker:
     def _cash(self) -> None:
         by_settle = {each["id"] for each in self.alone}
         asked = {each["payment_id"] for each in self.desk.all("work-items", kind="cash") if _by_a_person(each)}
+        bounced = {each.returns for each in self.truth.payments.values()}
         for payment in self.desk.all("payments"):
+            if payment["status"] == "returned" and payment["external_id"] not in bounced:
+                self.marks.wrong_applications.append(f"{payment['narration']!r} was taken for the cheque that bounced")
             if payment["amount"] > 0:
                 self.marks.payments += 1
                 self.marks.payments_alone += payment["id"] not in asked and not payment["unapplied_amount"]
