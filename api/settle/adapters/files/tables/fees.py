@@ -58,8 +58,14 @@ def read_fees(table: Table) -> Parsed:
             raise table.fault(
                 at[[bool(cell) for cell in column].index(False)], field, "is not enough to know the order by"
             )
-    statements = [tidy(name, 40) or f"{day:%Y-%m}" for name, day in zip(statements, days, strict=True)]
-    keys = [f"{squeezed(n)[:40]}/{s}/{o[:90]}" for n, s, o in zip(names, statements, orders, strict=True)]
+    keys, latest = [], max(filter(None, days), default=None)
+    statements = [tidy(name, 40) for name in statements]
+    for place, day in enumerate(days):
+        # With no statement named, a later charge or refund carries its order's date. It must not replace the sale.
+        later = not statements[place] and grosses[place] <= 0
+        part = statements[place] or f"{day:%Y-%m}" + (f"/{nets[place]}" if later else "")
+        keys.append(f"{squeezed(names[place])[:40]}/{part}/{orders[place][:90]}")
+        statements[place] = statements[place] or f"{latest if later else day:%Y-%m}"
     for place, (key, day) in enumerate(zip(row_ids(keys, [()] * len(at)), days, strict=True)):
         assert day
         line = SettlementLineIn(
