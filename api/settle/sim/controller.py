@@ -47,7 +47,6 @@ class Controller:
             "dispute": self._judge_dispute,
             "mail": self._read_mail,
             "security": self._look_into_flag,
-            "drift": self._look_into_drift,
         }
 
     def work(self, today: date) -> None:
@@ -171,10 +170,6 @@ class Controller:
         else:
             return DISMISSED
         return "answered"
-
-    def _look_into_drift(self, item: Json, today: date) -> str:
-        customer = self.desk.get(f"/customers/{item['customer_id']}")["external_id"]
-        return "drift confirmed" if self.truth.personas[customer] == "drifter" else DISMISSED
 
     def _look_into_flag(self, item: Json, today: date) -> str:
         if message_id := self.desk.get(f"/decisions/{item['subject_id']}")["message_id"]:

@@ -106,6 +106,7 @@ def fill(database: Database, data: Path, url: str, demo: Demo, progress: Callabl
         for sandbox, trade in ((demo.shop, merchants.fill_shop), (demo.kitchen, merchants.fill_kitchen)):
             trade(Desk(story.desk.client, sandbox.token), demo.opens_on, runner(sandbox))
             progress()
+        story.desk.post("/verifications")
     _save(data, replace(demo, through=demo.opens_on, filled=True))
 
 

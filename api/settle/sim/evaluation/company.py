@@ -129,7 +129,7 @@ def weak_spots(on: Sequence[Trial], off: Sequence[Trial]) -> Iterator[str]:
     for trial in (*on, *off):
         marks, side = trial.marks, "on" if trial.setup.memory else "off"
         for fault in (*marks.wrong_applications, *marks.unsafe_actions, *marks.misread_mails, *trial.failed_checks)[:3]:
-            yield f"Seed {trial.setup.seed}, memory {side}: {fault}."
+            yield f"Seed {trial.setup.seed}, memory {side}: {fault.replace('_', ' ')}."
     asked = _touches(on)
     for key, count in asked.most_common(3):
         yield f"With memory on, {count} of {asked.total()} touches are still: {key}."

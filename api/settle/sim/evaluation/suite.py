@@ -47,16 +47,14 @@ def evaluate(
             for name, work in others.items():
                 parts[name] = work()
                 progress(name)
-    goals = [goal for part in parts.values() for goal in part.goals]
-    missed = [f"A goal is missed. {each.name}: {each.result}." for each in goals if not each.met]
     return Evaluation(
         made_on=datetime.now(UTC).date(),
         version=version("settle"),
         seeds=list(seeds),
         customers=customers,
         weeks=weeks,
-        goals=goals,
-        weak_spots=[*missed, *(spot for part in parts.values() for spot in part.weak_spots)],
+        goals=[goal for part in parts.values() for goal in part.goals],
+        weak_spots=[spot for part in parts.values() for spot in part.weak_spots],
         findings=[each for part in parts.values() for each in part.findings],
         figures={name: msgspec.to_builtins(part.figures) for name, part in parts.items()},
     )

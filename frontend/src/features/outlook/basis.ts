@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api";
-import { formatShortDay } from "@/lib/dates";
+import { formatDay, formatShortDay } from "@/lib/dates";
 import { plural } from "@/lib/words";
 
 export type Forecast = Schemas["InvoiceForecast"];
@@ -15,4 +15,4 @@ export const basisOf = ({ basis, payments_seen }: Forecast) =>
   basis === "habit" ? plural(payments_seen, "past payment") : BASES[basis];
 
 export const rangeOf = ({ earliest_on, latest_on }: Forecast) =>
-  [...new Set([earliest_on, latest_on])].map(formatShortDay).join(" to ");
+  `${formatShortDay(earliest_on)} to ${formatDay(latest_on)}`;
