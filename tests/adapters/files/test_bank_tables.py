@@ -74,6 +74,9 @@ CARD_PAYMENT,2026-03-16 12:00:00,,D,-9.00,0.00,REVERTED,
     "a total with no label": HEADER + "2026-03-13,A,1250\n2026-03-16,B,-35.5\n,,1214.50\n",
     "a header on each page, and rules": f"sep=,\n{HEADER}---,---,---\n2026-03-13,A,1250\n{HEADER}2026-03-16,B,-35.5",
     "a header in two rows": "Posting,,Money,Money\nDate,Details,In,Out\n2026-03-13,A,1250,\n2026-03-16,B,,35.5\n",
+    "a summary under the lines": "Date,Narration,Withdrawal Amt.,Deposit Amt.\n***,***,***,***\n13/03/26,A,,1250.00\n"
+    "16/03/26,B,35.50,\nSTATEMENT SUMMARY :-\nOpening Balance,,Debits,Credits\n100.00,,35.50,1250.00\n",
+    "a balance under the lines": "Datum;Text;Soll;Haben\n13.03.26;A;;1250\n16.03.26;B;-35,50;\nKontostand;;9,00;EUR\n",
     "cells kept as text": HEADER + '="2026-03-13",A,="1250.00"\n="2026-03-16",B,="-35.50"\n',
     "spreadsheet day numbers": HEADER + "46094,A,1250\n46097,B,-35.5\n",
     "a web page named .xls": """<html><table><tr><td colspan=3>Statement</td></tr><tr><th>Date<th>Details<th>Amount

@@ -230,3 +230,22 @@ def test_a_number_that_a_spreadsheet_took_for_a_quantity_is_restored_or_refused(
     assert parse(ONLINE.replace(",2041,", ',"2,041",').replace(",2063,", ",2063.0,")).rows == parse(ONLINE).rows
     with pytest.raises(Invalid, match="has lost digits"):
         parse(ONLINE.replace(",2041,", ",2.04112E+11,"))
+
+
+def test_a_row_with_no_customer_is_not_given_to_the_one_above():
+    journal = ONLINE.replace("Credit Memo,CM-7,Alderwood", "Journal Entry,JE-7,")
+    assert [row.customer for row in parse(journal).rows] == ["Alderwood", "No customer", "Total Wine:Patio"]
+    with pytest.raises(Invalid, match="Row 10, column 'Customer': a blank"):
+        parse(ONLINE.replace("CM-7,Alderwood", "CM-7,"))
+
+
+def test_sages_aged_debtors_name_each_customer_in_labelled_cells():
+    parsed = parse("""Aged Debtors Analysis (Detailed)\nReport Date:,31/03/2026\nA/C:,ALD,Name:,Alderwood,Contact:
+No,Type,Date,Ref,Details,Balance,Current,Older\n12,SI,15/01/2026,2041,Goods,320.00,0,320.00\n,,,,Totals:,320.00,0,320.00
+A/C:,BIR,Name:,Birchfield,Contact:,Jo\n13,SC,15/01/2026,7,Return,-10.00,0,-10.00
+,,,,Grand Totals:,310.00,0,310.00\n""")
+    assert [(row.customer, row.number, row.open_amount) for row in parsed.rows] == [
+        ("Alderwood", "2041", 320_00),
+        ("Birchfield", "7", -10_00),
+    ]
+    assert (parsed.as_of, len(parsed.proofs)) == (date(2026, 3, 31), 1)

@@ -9,7 +9,7 @@ from settle.adapters.files.parsed import LINE, Parsed, joined, references, tidy
 from settle.adapters.files.statements import tie_balances
 from settle.adapters.files.tables import balances, signs
 from settle.adapters.files.tables.amounts import Amounts, is_blank, written
-from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, TURNOVER, side
+from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, SUMMARY, TURNOVER, side
 from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 from settle.adapters.files.tables.unnamed import infer_columns
@@ -34,6 +34,7 @@ class Sorted:
         self.not_booked = 0
         money = zip(*(table.cells(field) for field in MONEY), strict=True)
         cells = zip(table.cells("date"), money, table.cells("narration"), table.cells("status"), strict=True)
+        self._summary = False  # whether the lines have given way to a summary, which has columns of its own
         self._open = False  # whether a row of bare text would continue a line
         for at, (day, figures, words, status) in enumerate(cells):
             self._open = self._sort(at, day, not all(map(is_blank, figures)), words, status)
@@ -41,6 +42,9 @@ class Sorted:
     def _sort(self, at: int, day: str, paid: bool, words: str, status: str) -> bool:
         table, row, dated = self.table, self.table.rows[at], day[-1:].isdigit() or is_date(day)
         labels = [words] if dated and paid and words else [cell for cell in row if cell[:1].isalpha()]
+        self._summary = self._summary or (not dated and any(map(SUMMARY.match, labels)))
+        if self._summary and not is_date(day):
+            return False
         if (status and NOT_BOOKED.match(status)) or (not dated and NOT_BOOKED.match(day)):
             self.not_booked += paid
         elif any(map(OPENING.match, labels)):
@@ -49,6 +53,8 @@ class Sorted:
             self.closing.append(row)
         elif not (dated and is_date(day) if day[:1].isalpha() else dated) and any(map(TOTAL.match, labels[:1])):
             self.totals.append(at)
+        elif not dated and BALANCE.match(day):
+            pass
         elif paid and (dated or self.lines or any(char.isdigit() for char in "".join(row))):
             self.lines.append(at)
             return True

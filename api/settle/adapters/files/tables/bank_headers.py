@@ -135,6 +135,7 @@ CLOSING = re.compile(
     + _LABEL_TAIL
 )
 BALANCE = re.compile(r"(?i)\b(?:balance|saldo|solde|kontostand|잔액|残高|余额)\b(?! ?transfer)")
+SUMMARY = re.compile(r"(?i)(?:statement |account |transaction )?summary\W*$")
 TURNOVER = re.compile(
     r"(?i)(?:turnover|apyvarta|totals?|total (?:debits?|credits?)|sub-?total|summe|합계|合計|合计)\W*$"
 )

@@ -17,6 +17,7 @@ from settle.core.fields import LAST_DAY, Email
 from settle.core.imports.options import Unclear
 from settle.core.imports.rows import Document, DocumentKind
 
+NO_CUSTOMER = "No customer"  # holds the journal entries that name none, so that the books still tie to the report
 _GRAND_TOTAL = re.compile(r"(?i)\W*(?:grand|report)?\W*(?:totals?|gesamt\w*|summe|총?합 ?계|合[計计])\W*$")
 _ADDRESS = re.compile(r"[^\s,;<>()\"]+@[^\s,;<>()\"]+")
 
@@ -90,7 +91,9 @@ def _issued_only(parsed: Parsed, table: Table, outline: Outline) -> tuple[list[i
             dropped += 1
             continue
         # Some reports name a customer only on its first row, and close its rows with a subtotal.
-        last = name or (last if outline.totals[1:] else "")
+        last = name or (last if outline.totals[1:] and not outline.bucketed else "")
+        if not last and _kind(table.cells("type", [at])[0]) == "journal":
+            last = NO_CUSTOMER
         if not last:
             if table.has("customer"):
                 raise table.fault(at, "customer", "names no customer")

@@ -16,7 +16,7 @@ class Outline:
         self.customers: list[str] = []
         self.totals: list[tuple[int, str]] = []
         self.bucketed = False
-        self._headings: list[str] = []
+        self._headings = [name for row in table.title_rows[-1:] if (name := _named_in(row))]
         labels = (next(filter(None, row), "") for row in table.rows)
         self._subtotalled = {_group_of(label) for label in labels if TOTAL.match(label)}
         figures = {place for field in money for place in table.columns[field]}
@@ -26,7 +26,9 @@ class Outline:
             paid = any(not is_blank(row[place]) for place in figures)
             label = next((cell for place, cell in enumerate(row) if cell and place not in figures), "")
             dated = (issued[:1].isdigit() and paid) or is_date(issued) or is_date(due)
-            if not dated and sum(map(bool, row)) == 1 and not paid:
+            if not dated and (named := _named_in(row)):
+                self._headings = [named]
+            elif not dated and sum(map(bool, row)) == 1 and not paid:
                 self._head(label)
             elif not dated and TOTAL.match(label) and not (number and kind):
                 self._close(label)
@@ -54,6 +56,11 @@ class Outline:
         names = [plain(name) for name in self._headings]
         if (group := _group_of(label)) in names:
             del self._headings[len(names) - 1 - names[::-1].index(group) :]
+
+
+def _named_in(row: list[str]) -> str:
+    """Sage heads each customer's rows with labelled cells: A/C:, the code, Name:, the name."""
+    return next(filter(None, row[row.index("Name:") + 1 :]), "") if "Name:" in row else ""
 
 
 def _group_of(label: str) -> str:

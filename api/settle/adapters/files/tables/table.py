@@ -30,6 +30,7 @@ _FIGURE = re.compile(
     r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
     r"|(?:\d\d?[- ]?[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[-, ]{1,2}\d{2,4}$"
 )
+_RULES = ("---", "===", "***")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -157,7 +158,7 @@ class Table:
         if width * len(self.grid.rows) > MAX_CELLS:
             raise TooLarge(f"The table has over {MAX_CELLS:,} cells, which is the limit. Split it by date.")
         for number, row in enumerate(self.grid.rows[self._start :], self._start + 1):
-            if not any(row) or row == header or (row[0][:3] in ("---", "===") and not "".join(row).strip("-= ")):
+            if not any(row) or row == header or (row[0][:3] in _RULES and not "".join(row).strip("-=* ")):
                 continue
             if len(row) > width and any(row[width:]) and any(header):
                 extra = quoted(next(filter(None, row[width:])))
