@@ -22,7 +22,7 @@ def queries(monkeypatch):
 
 
 def trading(found, customers):
-    """Each customer has an invoice paid by reference, one by amount, one paid short and one overdue; and a stranger pays."""
+    """For each customer: an invoice paid by reference, one by amount, one short, one overdue, and a stranger's cash."""
     org = found()
     org.settings(mode="supervised")
     names = [f"{first}{second}wick Foods" for first in ("Al", "Bor", "Cal", "Dun", "El") for second in "bdfgklmnrs"]

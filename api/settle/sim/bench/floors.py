@@ -11,6 +11,7 @@ import msgspec
 from settle.core import catalog
 from settle.core.events import GENESIS, decode_event, link
 from settle.core.record import Record
+from settle.services.history import records_in
 from settle.services.pipeline import BATCH
 from settle.store import chain, dump, writer
 from settle.store.database import Database
@@ -39,11 +40,10 @@ def _statements(source: Session, org_id: str, links: list[tuple[int, bytes, byte
     events = [decode_event(body) for _, body, _ in links]
     latest: dict[type[Record], dict[str, Record]] = {}
     for event in events:
-        for table, raw in event.records.items():
+        for table in event.records:
             if table != "orgs":  # a copy would join the list of organisations
                 kind = catalog.records()[table]
-                rows = msgspec.json.decode(raw, type=list[kind])  # type: ignore[valid-type]
-                latest.setdefault(kind, {}).update((row.id, row) for row in rows)
+                latest.setdefault(kind, {}).update((row.id, row) for row in records_in(event, kind))
     for kind in writer.in_writing_order(latest):
         yield from writer.row_statements(org_id, kind, list(latest[kind].values()), lambda row: row.prior > 0)
     if blobs := source.read_blobs(name for event in events for name in event.blobs):
