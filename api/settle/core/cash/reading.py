@@ -112,7 +112,9 @@ class Reading:
         def reads_so(loose: Reference) -> bool:
             if loose.cue == "invoice":
                 stump = self.live and any(key.startswith(loose.key) for key in self.index)
-                return not stump and len(loose.key) >= min(sizes, default=0) - 1
+                # After a number that is understood, the bank's own digits can pass for more of the list.
+                alike = len(loose.key) in sizes if self.live else len(loose.key) >= min(sizes, default=0) - 1
+                return alike and not stump
             return loose.cue is None and len(loose.key) in sizes and self.round and self.may_be_coming(loose)
 
         return list(filter(reads_so, self.loose))

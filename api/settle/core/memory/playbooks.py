@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec.structs import asdict, replace
 
@@ -88,7 +88,11 @@ def propose(books: Books, customer_id: str, past: Past, draft: Draft, earlier: S
     for each in earlier:
         if each.status == "suspended" and (each.condition, each.move) == (draft.condition, draft.move):
             books.update(each, status="retired")
-    fields = {"customer_id": customer_id, "baseline": past.profile.baseline, "since": books.today} | asdict(draft)
+    fields: dict[str, Any] = asdict(draft) | {
+        "customer_id": customer_id,
+        "baseline": past.profile.baseline,
+        "since": books.today,
+    }
     playbook = books.put(Playbook(id=books.new_id(Playbook), **fields))
     agreed = sum(each.agreed for each in draft.replay)
     evidence = tuple(
