@@ -17,3 +17,11 @@ def test_a_statement_with_korean_headers_is_audited_once_however_often_it_is_sen
         send(kitchen, 'BM-1,2026-02-10,"30,000","2,440",0,"27,560"', "BM-2,2026-02-11,50000,3400,-3000,43600")
     assert findings(kitchen) == [("BM-1", "rate_mismatch", 400, "filed"), ("BM-2", "unexplained_gap", 3_000, "asked")]
     assert len(disputes(kitchen)) == 1
+
+
+def test_an_order_that_returns_in_the_next_file_does_not_replace_its_sale(kitchen):
+    send(kitchen, "BM-1,2026-02-10,30000,2040,0,27960")
+    for _ in range(2):
+        send(kitchen, "BM-9,2026-03-10,30000,2040,0,27960", "BM-1,2026-02-10,0,2040,0,-2040")
+    assert findings(kitchen) == [("BM-1", "rate_mismatch", 2_040, "filed")]
+    assert kitchen.all("findings")[0]["statement"] == "2026-03"

@@ -73,10 +73,11 @@ class MatchPayouts(Action, frozen=True, kw_only=True):
         if credit.amount - total != self.difference:
             gap = format_money(credit.amount - total, credit.currency)
             raise Conflict(f"The credit is {received} and these payouts are {paid}: a difference of {gap}.")
-        what = f"payout {payouts[0].external_id}" if len(payouts) == 1 else f"{len(payouts):,} payouts"
+        provider, count = payouts[0].provider, len(payouts)
+        what = f"{provider} payout {payouts[0].external_id}" if count == 1 else f"{count:,} {provider} payouts"
         return Stakes(
             effect="cash",
-            summary=f"Match {received} to {payouts[0].provider} {what}" + (f" of {paid}" if self.difference else ""),
+            summary=f"Match {received} to {what}" + (f" of {paid}" if self.difference else ""),
             amount=credit.amount,
             currency=credit.currency,
             payment_id=credit.id,

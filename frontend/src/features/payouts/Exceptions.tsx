@@ -1,5 +1,6 @@
 import { GitCompareArrows } from "lucide-react";
 import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { humanize } from "@/lib/words";
 import {
@@ -91,7 +92,7 @@ function ExceptionPane({ id }: { id: string }) {
       }
     >
       {!open && <Notice title={humanize(found.status)}>{found.resolution}</Notice>}
-      <p>{found.explanation}</p>
+      <p>{dated(found.explanation)}</p>
       {found.retold && (
         <Notice tone="neutral" title="In a model's words">
           <Quoted text={found.retold} />
@@ -102,7 +103,7 @@ function ExceptionPane({ id }: { id: string }) {
         <ul className="space-y-2">
           {found.evidence.map((each, index) => (
             <li key={index}>
-              <RecordLink id={each.record_id}>{each.text}</RecordLink>
+              <RecordLink id={each.record_id}>{dated(each.text)}</RecordLink>
               {each.quote && <Quoted text={each.quote} className="mt-1 rounded bg-wash px-2 py-1 font-mono text-xs" />}
             </li>
           ))}

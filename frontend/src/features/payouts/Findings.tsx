@@ -27,7 +27,7 @@ import {
   type Column,
 } from "@/ui";
 import { FINDINGS } from "./kinds";
-import { Totals } from "./parts";
+import { FindingTotals } from "./parts";
 
 type Finding = Schemas["FindingView"];
 type Line = Schemas["SettlementLine"];
@@ -56,8 +56,6 @@ const LINES: Column<Line>[] = [
 
 export default function Findings() {
   const [{ q, status, provider, statement }] = useFilters<QueryOf<"/v1/findings">>();
-  const totals = api.useSuspenseQuery("get", "/v1/reports/findings").data;
-  const labels = { "Waiting for you": ["asked", "open"], Disputed: ["filed", "confirmed"], Recovered: ["recovered"] };
   const unchecked = useList("/v1/work-items", { kind: "fee_no_contract", status: "open" }).items;
   return (
     <ListPage
@@ -72,7 +70,7 @@ export default function Findings() {
               {unchecked[0].title}, so its fees are not checked.
             </Notice>
           )}
-          <Totals totals={totals} noun="finding" labels={labels} />
+          <FindingTotals />
         </>
       }
       filters={

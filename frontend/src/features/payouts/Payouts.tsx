@@ -21,7 +21,7 @@ import {
   Table,
   type Column,
 } from "@/ui";
-import { Totals, type Payout } from "./parts";
+import { PayoutTotals, type Payout } from "./parts";
 
 const COLUMNS: Column<Payout>[] = [
   { header: "Paid out", sort: "paid_on", cell: (each) => <Day on={each.paid_on} /> },
@@ -46,14 +46,12 @@ const LINES: Column<Schemas["PayoutLine"]>[] = [
 
 export default function Payouts() {
   const [{ q, status, sort }] = useFilters<QueryOf<"/v1/payouts">>({ sort: "-paid_on" });
-  const totals = api.useSuspenseQuery("get", "/v1/reports/payouts").data;
-  const labels = { Received: ["received"], "On the way": ["expected"], Missing: ["missing"] };
   return (
     <ListPage
       title="Payouts"
       list={useList("/v1/payouts", { q, status, sort })}
       columns={COLUMNS}
-      summary={<Totals totals={totals} noun="payout" labels={labels} />}
+      summary={<PayoutTotals />}
       filters={
         <>
           <TabFilter

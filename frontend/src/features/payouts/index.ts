@@ -40,7 +40,7 @@ export default {
     { label: "Fee audit", to: "/fees", icon: ReceiptText, group: "Platforms", order: 30, counts: ["fee_question"] },
   ],
   settings: [{ path: "fee-contracts", label: "Fee contracts", order: 60, page: () => import("./Contracts") }],
-  slots: { payment: () => import("./CreditPayouts") },
+  slots: { home: () => import("./Summary"), payment: () => import("./CreditPayouts") },
   links: { pyo: (id) => `/payouts?id=${id}`, fnd: finding, fct: contracts, fst: () => "/fees/statements" },
   workKinds: {
     ...exceptions,

@@ -1,4 +1,4 @@
-import { useOrg, type Schemas } from "@/api";
+import { api, useOrg, type Schemas } from "@/api";
 import { sum } from "@/lib/money";
 import { plural } from "@/lib/words";
 import { Day, Money, RecordLink, Stat, Stats, Table, type Column } from "@/ui";
@@ -6,7 +6,7 @@ import { Day, Money, RecordLink, Stat, Stats, Table, type Column } from "@/ui";
 export type Payout = Schemas["PayoutView"];
 
 /** A figure for each label, summed over its statuses, with a line for each currency. */
-export function Totals(props: { totals: Schemas["Total"][]; noun: string; labels: Record<string, string[]> }) {
+function Totals(props: { totals: Schemas["Total"][]; noun: string; labels: Record<string, string[]> }) {
   const { totals, noun, labels } = props;
   const home = useOrg().currency;
   if (!totals.length) return null;
@@ -30,6 +30,19 @@ export function Totals(props: { totals: Schemas["Total"][]; noun: string; labels
       })}
     </Stats>
   );
+}
+
+export const usePayoutTotals = () => api.useSuspenseQuery("get", "/v1/reports/payouts").data;
+export const useFindingTotals = () => api.useSuspenseQuery("get", "/v1/reports/findings").data;
+
+export function PayoutTotals() {
+  const labels = { Received: ["received"], "On the way": ["expected"], Missing: ["missing"] };
+  return <Totals totals={usePayoutTotals()} noun="payout" labels={labels} />;
+}
+
+export function FindingTotals() {
+  const labels = { "Waiting for you": ["asked", "open"], Disputed: ["filed", "confirmed"], Recovered: ["recovered"] };
+  return <Totals totals={useFindingTotals()} noun="finding" labels={labels} />;
 }
 
 export function PayoutTable({ payouts, lead = [] }: { payouts: Payout[]; lead?: Column<Payout>[] }) {

@@ -1,0 +1,21 @@
+import { Card, LinkButton } from "@/ui";
+import { FindingTotals, PayoutTotals, useFindingTotals, usePayoutTotals } from "./parts";
+
+/** On the command center, for an organisation that is paid by processors or platforms. */
+export default function Summary() {
+  const [payouts, findings] = [usePayoutTotals(), useFindingTotals()];
+  return (
+    <>
+      {payouts.length > 0 && (
+        <Card title="Payouts" actions={<LinkButton to="/payouts">See payouts</LinkButton>}>
+          <PayoutTotals />
+        </Card>
+      )}
+      {findings.length > 0 && (
+        <Card title="Platform fees" actions={<LinkButton to="/fees">See findings</LinkButton>}>
+          <FindingTotals />
+        </Card>
+      )}
+    </>
+  );
+}
