@@ -68,7 +68,7 @@ def test_going_to_approvals_by_its_keys_approves_nothing(live, visit):
 def test_the_tour_walks_the_app_and_ends(live, visit):
     page = visit(books(live))
     page.get_by_role("button", name="Take the tour").click()
-    for screen in ("Cash to apply", "Approvals", "Mail", "Decisions", "Command center"):
+    for screen in ("Cash to apply", "Approvals", "Mail", "Decisions", "Playbooks", "Command center"):
         page.get_by_label("Tour", exact=True).get_by_role("button", name="Next").click()
         expect(page.get_by_role("heading", name=screen, exact=True, level=1)).to_be_visible()
     page.get_by_role("button", name="Finish").click()

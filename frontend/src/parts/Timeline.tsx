@@ -38,6 +38,9 @@ export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string 
               <div className="min-w-0 flex-1 space-y-0.5 pt-0.5 pb-4">
                 <div className="flex justify-between gap-4">
                   <p className="min-w-0 wrap-break-word">
+                    {moment.kind.startsWith("mail") && (
+                      <span className="text-muted">{moment.kind === "mail_in" ? "From them: " : "To them: "}</span>
+                    )}
                     <RecordLink id={moment.record_id === id ? null : moment.record_id}>
                       {moment.kind === "decision" ? dated(moment.title) : moment.title}
                     </RecordLink>{" "}

@@ -26,9 +26,14 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
   return (
     <div className="flex h-full flex-col gap-2 p-2.5">
       <AccountMenu />
-      <button onClick={onSearch} className="control flex shrink-0 items-center gap-2 border-line px-2 text-muted">
-        <Search /> Search <Kbd keys="mod+k" className="ml-auto" />
-      </button>
+      <div className="flex gap-1">
+        <button onClick={onSearch} className="control flex flex-1 items-center gap-2 border-line px-2 text-muted">
+          <Search /> Search <Kbd keys="mod+k" className="ml-auto" />
+        </button>
+        <NavLink to="/settings" aria-label="Settings" title="Settings" className={`${NAV_LINK} h-8`}>
+          <Settings />
+        </NavLink>
+      </div>
       <nav aria-label="Main" className="flex flex-1 flex-col gap-1.5 overflow-y-auto lg:[&_a]:h-6.5">
         {NAV_GROUPS.map((group) => {
           const items = nav.filter((item) => item.group === group && may(item.needs));
@@ -36,7 +41,12 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
             items.length > 0 && (
               <Group key={group} name={group}>
                 {items.map(({ label, to, icon: Icon, counts }) => (
-                  <NavLink key={to} to={to} end={to === "/"} className={NAV_LINK}>
+                  <NavLink
+                    key={to}
+                    to={to}
+                    end={to === "/" || nav.some((other) => other.to.startsWith(`${to}/`))}
+                    className={NAV_LINK}
+                  >
                     <Icon /> {label}
                     {count(counts) > 0 && (
                       <span className="ml-auto text-xs tabular-nums">{count(counts).toLocaleString()}</span>
@@ -48,9 +58,6 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
           );
         })}
       </nav>
-      <NavLink to="/settings" className={NAV_LINK}>
-        <Settings /> Settings
-      </NavLink>
     </div>
   );
 }

@@ -30,14 +30,19 @@ interface TableProps<Row> {
 
 const features = tableFeatures({});
 
-const cellClasses = <Row,>({ numeric, grow, minor, tight }: Column<Row>) =>
-  clsx(
+function cellClasses<Row>(column: Column<Row>, columns: Column<Row>[]) {
+  const { numeric, grow, minor, tight } = column;
+  const kept = columns.filter((each) => !each.minor);
+  return clsx(
+    column === kept[0] && "@max-3xl:pl-[var(--gutter,0px)]",
+    column === kept.at(-1) && "@max-3xl:pr-[var(--gutter,0px)]",
     "px-3 first:pl-[var(--gutter,0px)] last:pr-[var(--gutter,0px)]",
     numeric ? "text-right tabular-nums" : "text-left",
     grow ? "w-full max-w-0 min-w-28 truncate @3xl:w-1/2" : "whitespace-nowrap",
     tight && "w-0 pr-0",
     minor && "hidden @3xl:table-cell",
   );
+}
 
 export function Table<Row extends object>({ label, rows, columns, onRow, current }: TableProps<Row>) {
   const definitions = useMemo(
@@ -60,7 +65,7 @@ export function Table<Row extends object>({ label, rows, columns, onRow, current
         <thead className="sticky top-0 z-1 bg-surface text-xs text-muted">
           <tr>
             {columns.map((column, index) => (
-              <Heading key={index} column={column} />
+              <Heading key={index} {...{ column, columns }} />
             ))}
           </tr>
         </thead>
@@ -85,7 +90,7 @@ export function Table<Row extends object>({ label, rows, columns, onRow, current
               )}
             >
               {columns.map((column, index) => (
-                <td key={index} className={clsx("h-10 py-1.5", cellClasses(column))}>
+                <td key={index} className={clsx("h-10 py-1.5", cellClasses(column, columns))}>
                   {column.cell(row)}
                 </td>
               ))}
@@ -96,7 +101,7 @@ export function Table<Row extends object>({ label, rows, columns, onRow, current
           <tfoot className="font-semibold">
             <tr>
               {columns.map((column, index) => (
-                <td key={index} className={clsx("h-10 border-t border-edge", cellClasses(column))}>
+                <td key={index} className={clsx("h-10 border-t border-edge", cellClasses(column, columns))}>
                   {column.footer}
                 </td>
               ))}
@@ -114,13 +119,13 @@ function blur(event: { preventDefault: () => void }) {
   (document.activeElement as HTMLElement | null)?.blur();
 }
 
-function Heading<Row>({ column }: { column: Column<Row> }) {
+function Heading<Row>({ column, columns }: { column: Column<Row>; columns: Column<Row>[] }) {
   const [{ sort }, set] = useFilters();
   const [up, down] = [column.sort, `-${column.sort}`];
   const direction = !column.sort ? undefined : sort === up ? "ascending" : sort === down ? "descending" : undefined;
   const next = direction ? (sort === up ? down : up) : column.numeric ? down : up;
   return (
-    <th scope="col" aria-sort={direction} className={clsx("h-8 border-b font-medium", cellClasses(column))}>
+    <th scope="col" aria-sort={direction} className={clsx("h-8 border-b font-medium", cellClasses(column, columns))}>
       {column.sort ? (
         <button className="inline-flex h-6 items-center gap-1 hover:text-ink" onClick={() => set({ sort: next })}>
           {column.header}

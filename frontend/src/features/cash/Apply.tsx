@@ -7,9 +7,10 @@ import { useKey } from "@/lib/keys";
 import { formatMoney, sum } from "@/lib/money";
 import { EvidenceList } from "@/parts/EvidenceList";
 import { InvoicePicker } from "@/parts/Picker";
-import { Badge, Button, Checkbox, Field, Input, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
+import { Button, Checkbox, Field, Input, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
 import { BankLine, type Payment } from "./BankLine";
-import { added, begun, leftOver, objection, type Line } from "./draft";
+import { Choice } from "./Choice";
+import { added, begun, isLikely, leftOver, numbers, objection, type Line } from "./draft";
 import { Lines } from "./Lines";
 import { Otherwise } from "./Otherwise";
 
@@ -35,7 +36,8 @@ const draftOf = (payment: Payment, from?: Candidate): Draft => ({
   credit_note_ids: from?.credit_note_ids ?? [],
   customer_id: from?.customer_id,
 });
-const numbers = (lines: { number: string }[]) => lines.map((line) => line.number).join(", ");
+
+const reveal = (element: Element | null) => void element?.scrollIntoView({ block: "nearest" });
 
 export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (applied: Applied) => void }) {
   const { id, currency } = payment;
@@ -50,10 +52,9 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
     gcTime: 0,
   }).data;
   const [likeliest] = found.candidates;
-  // Only a candidate that accounts for the whole payment is one keystroke away.
-  const [draft, setDraft] = useState(
-    draftOf(payment, likeliest && !leftOver(likeliest.allocations, payment) ? likeliest : undefined),
-  );
+  const named = found.evidence.map((each) => each.record_id);
+  const likely = likeliest && isLikely(likeliest.allocations, payment, named);
+  const [draft, setDraft] = useState(draftOf(payment, likely ? likeliest : undefined));
   const [rates, setRates] = useState<{ rate?: string; booked_rate?: string }>({});
   const { lines, credit_note_ids } = draft;
   const notes = useCreditNotes(draft.customer_id ?? payment.customer_id);
@@ -185,7 +186,11 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
             </div>
           )}
           {why && lines.length > 0 && <Notice tone="warn">{why}</Notice>}
-          {apply.error && <Notice tone="bad">{apply.error.message}</Notice>}
+          {apply.error && (
+            <div ref={reveal}>
+              <Notice tone="bad">{apply.error.message}</Notice>
+            </div>
+          )}
         </Section>
       )}
     </Pane>
@@ -195,40 +200,4 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
 function useCreditNotes(customer_id?: string | null) {
   const { items, outdated } = useList("/v1/credit-notes", { customer_id: customer_id ?? "nobody", status: "open" });
   return outdated ? [] : items;
-}
-
-interface ChoiceProps {
-  rank: number;
-  candidate: Candidate;
-  payment: Payment;
-  chosen: boolean;
-  onChoose: () => void;
-}
-
-function Choice({ rank, candidate, payment, chosen, onChoose }: ChoiceProps) {
-  useKey(String(rank), onChoose, { enabled: rank < 10 });
-  const { allocations } = candidate;
-  const exact =
-    !leftOver(allocations, payment) && allocations.every((line) => line.amount + line.discount === line.open_amount);
-  return (
-    <button
-      aria-pressed={chosen}
-      onClick={onChoose}
-      onMouseDown={(event) => event.preventDefault()}
-      className={clsx(
-        "flex w-full items-start gap-3 rounded-lg border px-3 py-2 text-left",
-        chosen ? "border-accent bg-accent-wash" : "hover:bg-canvas",
-      )}
-    >
-      <Kbd keys={String(rank)} className="mt-0.5 text-muted" />
-      <span className="min-w-0 flex-1">
-        <span className="block truncate font-medium">{numbers(allocations)}</span>
-        <span className="text-muted">
-          {candidate.customer_name} · {candidate.reason}
-        </span>
-      </span>
-      {exact && <Badge tone="good">Exact</Badge>}
-      <Money amount={sum(allocations.map((line) => line.open_amount))} currency={allocations[0]?.currency} />
-    </button>
-  );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { added, gaps, leftOver, objection } from "./draft";
+import { added, gaps, isLikely, leftOver, objection } from "./draft";
 
 const cash = { currency: "USD", unapplied_amount: 100_000 };
 const invoice = (number: string, open_amount: number, currency = "USD") => ({
@@ -29,4 +29,11 @@ test("an invoice that gets neither cash nor credit, or too much cash, is objecte
 test("euros on an invoice are never counted as the payment's dollars", () => {
   const lines = added([], invoice("E", 92_000, "EUR"), cash);
   expect([lines[0]!.amount, leftOver(lines, cash)]).toEqual([92_000, 0]);
+});
+
+test("a part payment is one keystroke away only when the payment names the invoice", () => {
+  const part = added([], invoice("A", 150_000), cash);
+  expect([isLikely(part, cash, []), isLikely(part, cash, ["A"])]).toEqual([false, true]);
+  expect(isLikely([{ ...part[0]!, discount: 50_000 }], cash, [])).toBe(true);
+  expect(isLikely(added([], invoice("A", 99_999), cash), cash, ["A"])).toBe(false);
 });

@@ -29,6 +29,14 @@ const cashUsed = (line: Line, cash: Cash) => (line.currency === cash.currency ? 
 export const leftOver = (lines: Line[], cash: Cash) =>
   cash.unapplied_amount - sum(lines.map((line) => cashUsed(line, cash)));
 
+export const numbers = (lines: Line[]) => lines.map((line) => line.number).join(", ");
+
+export const isExact = (lines: Line[], cash: Cash) => !leftOver(lines, cash) && gaps(lines, 0).every((gap) => !gap);
+
+/** Whether a candidate may be one keystroke away. A part payment of invoices that nothing names is only a guess. */
+export const isLikely = (lines: Line[], cash: Cash, named: unknown[]) =>
+  isExact(lines, cash) || (!leftOver(lines, cash) && lines.every((line) => named.includes(line.invoice_id)));
+
 /** Adds an invoice, and gives it what cash is left, up to what is open on it. */
 export function added(lines: Line[], invoice: Omit<Line, "amount">, cash: Cash): Line[] {
   if (lines.some((line) => line.invoice_id === invoice.invoice_id)) return lines;

@@ -40,7 +40,7 @@ export default function Home() {
         </>
       }
     >
-      {blank ? <Welcome /> : <Figures />}
+      {blank ? <Welcome /> : <Figures invoiced={invoices.loading || invoices.items.length > 0} />}
     </Page>
   );
 }
@@ -63,7 +63,8 @@ function Welcome() {
 const percent = (part: number, whole: number) =>
   (part / whole).toLocaleString(undefined, { style: "percent", maximumFractionDigits: 1, roundingMode: "floor" });
 
-function Figures() {
+/** A business that is paid through platforms has no invoices, and so no aging or forecast. */
+function Figures({ invoiced }: { invoiced: boolean }) {
   const currency = useCurrency();
   const cash = api.useQuery("get", "/v1/overview/cash", { params: { query: { currency } } });
   const aged = api.useQuery("get", "/v1/reports/aging", { params: { query: { currency, limit: 1 } } });
@@ -73,51 +74,60 @@ function Figures() {
   const waiting = (error: unknown) => (error ? <Failure error={error} /> : <Loading rows={3} />);
   return (
     <>
-      <Stats>
-        <Stat label="Cash in, last 30 days" hint={days && plural(total("count"), "payment")}>
-          <Money amount={days && total("amount")} currency={currency} />
-        </Stat>
-        <Stat label="Applied with no touch" hint={days && `${total("touchless").toLocaleString()} of those payments`}>
-          {total("count") ? percent(total("touchless"), total("count")) : <Dash />}
-        </Stat>
-        <Stat label="Open on invoices" hint={aging && `${formatMoney(aging.total - aging.current, currency)} overdue`}>
-          <Money amount={aging?.total} currency={currency} />
-        </Stat>
-        <Stat
-          label="Days sales outstanding"
-          hint={
-            forecast &&
-            (forecast.dso === null ? "Needs four weeks of sales" : `${forecast.best_dso} with nothing overdue`)
-          }
-        >
-          {forecast?.dso ?? <Dash />}
-        </Stat>
-      </Stats>
-      <div className="grid gap-5 xl:grid-cols-[minmax(0,1fr)_23rem]">
-        <div className="grid content-start gap-5 md:grid-cols-2">
-          <NeedsYou />
-          <Card title="Aging" actions={<More to={`/aging?currency=${currency}`}>By customer</More>}>
-            {aging ? <Ages aging={aging} /> : waiting(aged.error)}
-          </Card>
-          <Card title="Cash in" description="Each day" actions={<More to="/payments">Payments</More>}>
-            {days ? <Columns label="Cash in by day" currency={currency} points={days} /> : waiting(cash.error)}
-          </Card>
-          <Card
-            title="Cash expected"
-            description="Each week, from open invoices"
-            actions={<More to="/forecast">Forecast</More>}
+      {invoiced && (
+        <Stats>
+          <Stat label="Cash in, last 30 days" hint={days && plural(total("count"), "payment")}>
+            <Money amount={days && total("amount")} currency={currency} />
+          </Stat>
+          <Stat label="Applied with no touch" hint={days && `${total("touchless").toLocaleString()} of those payments`}>
+            {total("count") ? percent(total("touchless"), total("count")) : <Dash />}
+          </Stat>
+          <Stat
+            label="Open on invoices"
+            hint={aging && `${formatMoney(aging.total - aging.current, currency)} overdue`}
           >
-            {forecast ? (
-              <Columns
-                label="Cash expected by week"
-                color="bg-accent/45"
-                currency={currency}
-                points={forecast.weeks.map((week) => ({ on: week.starts_on, amount: week.expected }))}
-              />
-            ) : (
-              waiting(ahead.error)
-            )}
-          </Card>
+            <Money amount={aging?.total} currency={currency} />
+          </Stat>
+          <Stat
+            label="Days sales outstanding"
+            hint={
+              forecast &&
+              (forecast.dso === null ? "Needs four weeks of sales" : `${forecast.best_dso} with nothing overdue`)
+            }
+          >
+            {forecast?.dso ?? <Dash />}
+          </Stat>
+        </Stats>
+      )}
+      <div className="grid min-h-140 gap-5 xl:grid-cols-[minmax(0,1fr)_23rem]">
+        <div className="grid content-start gap-5 md:grid-cols-2">
+          <NeedsYou className={invoiced ? "" : "md:col-span-2"} />
+          {invoiced && (
+            <>
+              <Card title="Aging" actions={<More to={`/aging?currency=${currency}`}>By customer</More>}>
+                {aging ? <Ages aging={aging} /> : waiting(aged.error)}
+              </Card>
+              <Card title="Cash in" description="Each day" actions={<More to="/payments">Payments</More>}>
+                {days ? <Columns label="Cash in by day" currency={currency} points={days} /> : waiting(cash.error)}
+              </Card>
+              <Card
+                title="Cash expected"
+                description="Each week, from open invoices"
+                actions={<More to="/forecast">Forecast</More>}
+              >
+                {forecast ? (
+                  <Columns
+                    label="Cash expected by week"
+                    color="bg-accent/45"
+                    currency={currency}
+                    points={forecast.weeks.map((week) => ({ on: week.starts_on, amount: week.expected }))}
+                  />
+                ) : (
+                  waiting(ahead.error)
+                )}
+              </Card>
+            </>
+          )}
           <Slot name="home" props={{}} />
         </div>
         <LiveFeed />

@@ -1,18 +1,18 @@
 import { CircleCheck } from "lucide-react";
 import { Link } from "react-router";
-import { useOrg, useWaiting } from "@/api";
-import { workKindLabel } from "@/lib/registry";
+import { useOrg } from "@/api";
+import { useWaitingByLabel } from "@/parts/waiting";
 import { Card, Loading, Money, TONES } from "@/ui";
 
 const FIRST = ["security", "approval", "cash"];
 const SCREENS: Record<string, string> = { approval: "/approvals", cash: "/cash" };
 const rank = (kind: string) => (FIRST.includes(kind) ? FIRST.indexOf(kind) : FIRST.length);
 
-export function NeedsYou() {
+export function NeedsYou({ className }: { className: string }) {
   const { currency } = useOrg();
-  const waiting = useWaiting()?.toSorted((a, b) => rank(a.kind) - rank(b.kind) || b.count - a.count);
+  const waiting = useWaitingByLabel()?.toSorted((a, b) => rank(a.kind) - rank(b.kind) || b.count - a.count);
   return (
-    <Card title="Needs you">
+    <Card title="Needs you" className={className}>
       {!waiting && <Loading rows={3} />}
       {waiting?.length === 0 && (
         <p className="flex flex-col items-center gap-2 py-12 text-muted">
@@ -20,7 +20,7 @@ export function NeedsYou() {
         </p>
       )}
       <div className="-mx-2 -my-1">
-        {waiting?.map(({ kind, count, amount }) => (
+        {waiting?.map(({ kind, label, count, amount }) => (
           <Link
             key={kind}
             to={SCREENS[kind] ?? `/inbox?kind=${kind}`}
@@ -31,7 +31,7 @@ export function NeedsYou() {
             >
               {count.toLocaleString()}
             </span>
-            <span className="flex-1 truncate">{workKindLabel(kind)}</span>
+            <span className="flex-1 truncate">{label}</span>
             {amount > 0 && <Money amount={amount} currency={currency} className="text-muted" />}
           </Link>
         ))}

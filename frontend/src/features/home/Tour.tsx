@@ -30,9 +30,14 @@ const STOPS = [
     text: "Open any decision for its evidence, its policy rule, its ledger lines and its place on the audit chain.",
   },
   {
+    to: "/playbooks",
+    title: "It learns from you",
+    text: "What you decide again and again is offered back as a playbook, which runs only once you approve it.",
+  },
+  {
     to: "/",
     title: "Now move time",
-    text: "Step the clock to bring the next day's cash and mail. Pause agent stops everything at once.",
+    text: "Step the clock to bring the next day's cash and mail. For payouts and platform fees, switch organisation at the top left.",
   },
 ];
 

@@ -50,7 +50,7 @@ function open(onRefused: () => void) {
   let doubt: number | undefined;
   source.addEventListener("decision", (event) => arrived.unshift(JSON.parse(event.data)));
   source.addEventListener("changed", (event) => {
-    if (place) void refreshSoon();
+    void refreshSoon(); // the first too: the books may have moved between the screen's loading and the feed's opening
     place = event.lastEventId;
     const lines = [...arrived, ...(state.lines ?? [])];
     arrived = [];

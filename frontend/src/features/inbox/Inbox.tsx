@@ -1,10 +1,11 @@
 import { Inbox as InboxIcon } from "lucide-react";
-import { api, client, reply, useList, useMay, useWaiting, type QueryOf, type Schemas } from "@/api";
+import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { linkTo, workKindLabel, workKinds } from "@/lib/registry";
 import { useFilters } from "@/lib/url";
 import { EvidenceList } from "@/parts/EvidenceList";
 import { TwoLines } from "@/parts/TwoLines";
+import { useWaitingByLabel } from "@/parts/waiting";
 import {
   Badge,
   Boundary,
@@ -51,8 +52,13 @@ const COLUMNS: Column<Schemas["WorkItemView"]>[] = [
 
 export default function Inbox() {
   const [{ q, status, kind, customer_id }] = useFilters<QueryOf<"/v1/work-items">>({ status: "open" });
-  const present = (useWaiting() ?? []).map((each) => each.kind).filter((each) => each !== "approval");
-  const kinds = Object.fromEntries([...present, ...(kind ? [kind] : [])].map((each) => [each, each.split(",").map(workKindLabel).join(", ")]));
+  const present = (useWaitingByLabel() ?? []).map((each) => each.kind).filter((each) => each !== "approval");
+  const kinds = Object.fromEntries(
+    [...present, ...(kind ? [kind] : [])].map((each) => [
+      each,
+      [...new Set(each.split(",").map(workKindLabel))].join(", "),
+    ]),
+  );
   return (
     <ListPage
       queue
