@@ -76,7 +76,7 @@ def run(seed: int, count: int, quick: bool, progress: Callable[[str], object] = 
             faults, during_a_job = _storm(faulty, saboteur, count, progress)
             progress("the same days with no faults")
             clean.play_while(lambda: clean.days < faulty.days)
-            problems = [*_in_the_office(office, mail), *_differences(faulty.desk, clean.desk)]
+            problems = [*_in_the_office(office, mail), *differences(faulty.desk, clean.desk)]
             desks = [faulty.desk, *office.desks]
             problems += [f"An acknowledged write was lost: {key}." for desk in desks for key in desk.lost()]
             problems += [*_unverified(faulty.desk), *_unverified(office.desk), *office.problems]
@@ -157,7 +157,7 @@ def _books(desk: Desk) -> Counter[str]:
     return Counter(lines)
 
 
-def _differences(faulty: Desk, clean: Desk) -> Iterator[str]:
+def differences(faulty: Desk, clean: Desk) -> Iterator[str]:
     ours, theirs = _books(faulty), _books(clean)
     yield from (f"Only with faults: {line[:200]}" for line in list(ours - theirs)[:5])
     yield from (f"Only without faults: {line[:200]}" for line in list(theirs - ours)[:5])
