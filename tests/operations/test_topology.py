@@ -41,7 +41,7 @@ class Site:
     def found(self, client):
         made = settle("org", "create", "Larkspur", "--sandbox", "--today", "2026-03-01", "--json", env=self.env)
         org = Company()
-        org.id, org.token = json.loads(made.stdout).values()
+        org.id, org.token = (json.loads(made.stdout)[key] for key in ("id", "token"))
         org.client, org.has_workers, org.currency, org.today = client, True, "USD", "2026-03-01"
         return org
 
