@@ -168,12 +168,16 @@ class Table:
             rows.append(row if len(row) >= width else row + [""] * (width - len(row)))
             numbers.append(number)
         check_count(len(rows))
-        last = self.grid.rows[-1] if self.grid.rows else []
-        if self.grid.ends_mid_line and len(rows) > 1 and sum(map(_is_figure, last)) and not TOTAL.match(last[0]):
-            others = (len(self.grid.rows[number - 1]) for number in numbers[:-1])
-            if len(last) < min(width, *(size for size in others if size > 1), width) and _is_figure(last[0]):
-                raise cut_off(f"the last cells of row {numbers[-1]}")
+        self._check_last_row(numbers)
         return rows, numbers
+
+    def _check_last_row(self, numbers: list[int]) -> None:
+        """With no line end after it, a row of data that is shorter than all the others was cut."""
+        if self.grid.ends_mid_line and len(numbers) > 1:
+            *others, last = (self.grid.rows[number - 1] for number in numbers)
+            shortest = min([len(self.header), *(len(row) for row in others if len(row) > 1)])
+            if len(last) < shortest and _is_figure(last[0]):
+                raise cut_off(f"the last cells of row {numbers[-1]}")
 
     @property
     def rows(self) -> list[list[str]]:
