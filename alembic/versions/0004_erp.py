@@ -28,7 +28,7 @@ def _agings() -> None:
     record_table(
         "erp_reports",
         """source_id text NOT NULL, as_of date, digest text NOT NULL, totals jsonb NOT NULL, opening boolean NOT NULL,
-        loaded_on date NOT NULL, undone boolean NOT NULL""",
+        balances_only boolean NOT NULL, loaded_on date NOT NULL, undone boolean NOT NULL""",
         "(digest)",
     )
     record_table(
@@ -40,7 +40,7 @@ def _agings() -> None:
     record_table(
         "erp_twins",
         "credit_note_id text NOT NULL, original_id text NOT NULL",
-        "UNIQUE (credit_note_id)",
+        "(credit_note_id)",
         "(original_id)",
         append_only=True,
     )

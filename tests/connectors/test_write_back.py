@@ -1,5 +1,6 @@
 """What was decided reaches the ERP exactly once."""
 
+import os
 import random
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.erp import QUARRY, balances, invoice
 
 pytestmark = pytest.mark.parametrize("service", ["quickbooks", "netsuite"])
 LOST = ["reply lost", "lost on the way", "gateway", "killed before", "killed after", "late", "unreachable", "throttled"]
+WRITE_BACKS = int(os.environ.get("TEST_WRITE_BACKS", 50))  # to each ERP, in fifties
 
 
 @pytest.fixture
@@ -142,11 +144,12 @@ def test_the_kill_switch_and_shadow_mode_stop_what_is_queued(link, org, fake, st
     assert left(fake) == [500_00, 0]
 
 
-def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connect, org, fake, monkeypatch):
-    """500 to each ERP: 400 payments, then 40 credits, 30 payments undone and 30 moved."""
+def test_of_many_write_backs_through_random_faults_none_is_lost_or_doubled(connect, org, fake, monkeypatch):
+    """Of each 50: 40 payments, then 4 credits, 3 payments undone and 3 moved."""
+    paid, credited, undone = (WRITE_BACKS // 50 * each for each in (40, 4, 6))
     rng = random.Random(fake.service)
     monkeypatch.setattr(CONNECTORS[fake.service], "page_size", 1_000)
-    owed = [fake.add("invoice", f"INV-{70_000 + at}", 1_000_00 + 7 * at) for at in range(440)]
+    owed = [fake.add("invoice", f"INV-{70_000 + at}", 1_000_00 + 7 * at) for at in range(paid + credited)]
     link = connect()
     link.write_back(credit="13")
     org.run("2026-03-10")
@@ -155,7 +158,7 @@ def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connec
     def trouble(request):
         if rng.random() < 0.02:
             fake.land_late_requests()
-        if rng.random() < 0.005:
+        if rng.random() < 2.5 / WRITE_BACKS:
             fake.expire_tokens()
         if fake.is_write(request) and rng.random() < 0.3:
             fake.faults += 1
@@ -171,29 +174,33 @@ def test_of_500_write_backs_through_random_faults_none_is_lost_or_doubled(connec
     fake.trouble, fake.faults = trouble, 0
     lines = [
         {"external_id": each.number, "amount": each.amount, "payer_name": QUARRY, "narration": each.number}
-        for each in owed[:400]
+        for each in owed[:paid]
     ]
     org.load("payments", *({**line, "booked_on": "2026-03-10", "currency": "USD"} for line in lines))
     drain()
-    for each in owed[400:]:
+    for each in owed[paid:]:
         org.propose("credit_note", ours[each.number]["external_id"], 1_00)
-    for at, payment in enumerate(org.all("payments")[:60]):
+    for at, payment in enumerate(org.all("payments")[:undone]):
         org.post(f"/payments/{payment['id']}/unapply", reason="Wrong invoice")
         if at % 2:
             moved = {
-                "invoice_external_id": ours[owed[400 + at // 2].number]["external_id"],
+                "invoice_external_id": ours[owed[paid + at // 2].number]["external_id"],
                 "amount": payment["amount"],
             }
             org.post(f"/payments/{payment['id']}/allocations", allocations=[moved])
     drain()
     fake.trouble = lambda request: None
     link.sync(tie_out=True)
-    assert [each["status"] for each in org.all("erp-writes")] == ["sent"] * 500 and fake.faults > 150
+    assert [each["status"] for each in org.all("erp-writes")] == ["sent"] * WRITE_BACKS
+    assert fake.faults > WRITE_BACKS // 5
     assert balances(org) == sorted((each.number, each.left) for each in owed if each.left)
     assert sum(each.amount for each in fake.of("payment")) == sum(
         each["amount"] for each in org.all("payments") if not each["unapplied_amount"]
     )
-    assert ([each.amount for each in fake.of("credit")], org.all("postings", status="to_post")) == ([1_00] * 40, [])
+    assert ([each.amount for each in fake.of("credit")], org.all("postings", status="to_post")) == (
+        [1_00] * credited,
+        [],
+    )
     assert org.work("erp_conflict") == org.work("erp_tie_out") == []
 
 

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from settle.core.erp.aging import apply_steps, plan_aging, plan_customers, undo_aging
 from settle.core.imports.rows import Aging, Document
+from tests.support import files
 
 _imports = itertools.count(1)
 QUARRY, CAFE = "Quarry Lane Builders", "Café Möller"
@@ -53,3 +54,52 @@ def invoice(org, number):
 
 def balances(org, things="invoices"):
     return sorted((each["number"], each["open_amount"]) for each in org.all(things) if each["open_amount"])
+
+
+def _money(amount):
+    return f"{'-' if amount < 0 else ''}{abs(amount) // 100}.{abs(amount) % 100:02}"
+
+
+def export(org, as_of, *rows, layout="quickbooks"):
+    """Uploads the rows as that ERP lays its aging out, and runs. Xero's has balances and no face amounts."""
+    kinds = {"invoice": "Invoice", "credit_note": "Credit Memo", "payment": "Payment", "journal": "Journal Entry"}
+    total, day = _money(sum(each.open_amount for each in rows)), date.fromisoformat(as_of)
+    if layout == "xero":
+        lines = ["Aged Receivables Detail", "Larkspur Supply", f"As at {day.day} {day:%B %Y}", ""]
+        lines += ["Contact,Invoice Date,Due Date,Invoice Number,Current,< 1 Month,Older,Total"]
+        for each in rows:
+            left = _money(each.open_amount)
+            lines += [
+                f"{each.customer},{each.issued_on:%d %b %Y},{each.due_on:%d %b %Y},{each.number},{left},0,0,{left}"
+            ]
+        lines += [f"Total,,,,{total},0,0,{total}"]
+    else:
+        lines = ["Larkspur Supply", "A/R Aging Detail", f'"As of {day:%B} {day.day}, {day.year}"', ""]
+        lines += [",Date,Transaction Type,Num,Customer,Due Date,Amount,Open Balance"]
+        for each in rows:
+            cells = [each.issued_on, kinds[each.kind], each.number, each.customer, each.due_on]
+            lines += [",".join(map(str, ["", *cells, _money(each.amount), _money(each.open_amount)]))]
+        lines += [f"TOTAL,,,,,,,{total}"]
+    return _upload(org, lines, kind="invoices", confirm="true")
+
+
+def statement(org, *lines, **fields):
+    """Uploads bank lines, each a date, its words and an amount, and runs."""
+    rows = [f"{on},{words},{_money(amount)}" for on, words, amount in lines]
+    return _upload(org, ["Date,Description,Amount", *rows], kind="bank", **fields)
+
+
+def _upload(org, lines, **fields):
+    done = files.load(org, "\n".join(lines) + "\n", **fields)
+    org.run()
+    return done["id"]
+
+
+def position(org, as_of="2026-03-31"):
+    """What is open on invoices, credit held and unapplied cash."""
+    report = org.get("/reports/aging", as_of=as_of)
+    return report["total"], report["open_credit"], report["unapplied_cash"]
+
+
+def to_post(org):
+    return [(each["invoice_number"], each["unconfirmed"]) for each in org.all("postings", status="to_post")]

@@ -6,7 +6,19 @@ import pytest
 
 from settle.core.errors import Conflict, Invalid
 from settle.core.imports.rows import CustomerRow
-from tests.support.erp import CAFE, QUARRY, balances, carry_out, invoice, list_customers, load, planned, row, undo
+from tests.support.erp import (
+    CAFE,
+    QUARRY,
+    balances,
+    carry_out,
+    invoice,
+    list_customers,
+    load,
+    planned,
+    row,
+    to_post,
+    undo,
+)
 
 BOOK = [row("1041", QUARRY, 3_200_00, 4_200_00), row("1047", CAFE, 815_50), row("1063", QUARRY, 1_150_00)]
 
@@ -20,10 +32,6 @@ def org(found):
 
 def names(org):
     return sorted(each["name"] for each in org.all("customers") if not each["merged_into_id"])
-
-
-def to_post(org):
-    return [(each["invoice_number"], each["unconfirmed"]) for each in org.all("postings", status="to_post")]
 
 
 def pay(org, number, amount, on, payer=QUARRY):

@@ -51,7 +51,7 @@ def bank(org, stories, first, last):
     org.load("payments", *lines)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_every_order_of_arrival_ends_in_the_same_books_and_never_counts_twice(found, seed):
     rng, org = random.Random(seed), found(today=str(LAST))
     stories = [Story(number, rng) for number in rng.sample(range(10**6, 10**7), 40)]

@@ -10,6 +10,7 @@ from settle.core.books import Reader
 from settle.core.erp.identity import match
 from settle.core.erp.planner import Planner, settle_absent
 from settle.core.erp.records import ErpReport, Total
+from settle.core.erp.reports import last_aging as last_aging
 from settle.core.erp.steps import AgingPlan as AgingPlan
 from settle.core.erp.steps import (
     Finish,
@@ -39,7 +40,7 @@ def plan_aging(books: Reader, aging: Aging) -> AgingPlan:
     )
     documents = planner.candidates(rows)
     found = match(rows, documents, planner.directory, full=as_of is not None)
-    planner.add([row for at, row in enumerate(rows) if at not in found])
+    planner.add([row for at, row in enumerate(rows) if at not in found], since=last.as_of if as_of and last else None)
     for at, document in sorted(found.items()):
         planner.compare(document, rows[at])
     if as_of:
@@ -50,7 +51,8 @@ def plan_aging(books: Reader, aging: Aging) -> AgingPlan:
         confirm = _revived(planner, last)
     if as_of and books.org.opening_on is None:
         planner.notes.append(f"This is the opening balance. Bank lines up to {as_of} are taken as history.")
-    steps = [*planner.steps(), Finish(as_of=as_of, digest=digest, totals=totals)]
+    bare = as_of is not None and all(row.balance_only for row in rows)
+    steps = [*planner.steps(), Finish(as_of=as_of, digest=digest, totals=totals, balances_only=bare)]
     return AgingPlan(steps=steps, confirm=confirm, notes=planner.notes, counts=planner.tally())
 
 
@@ -58,12 +60,6 @@ def plan_customers(books: Reader, rows: Sequence[CustomerRow]) -> AgingPlan:
     planner = Planner(books, None, faces=False)
     planner.list_customers(rows)
     return AgingPlan(steps=planner.steps(), notes=planner.notes, counts=planner.tally())
-
-
-def last_aging(books: Reader, currencies: set[str] | None = None) -> ErpReport | None:
-    recent = books.find(ErpReport, as_of__ne=None, undone=False, newest_first=True, limit=20)
-    covering = (each for each in recent if not (currencies and each.totals) or currencies & _currencies(each))
-    return next(covering, None)
 
 
 def totals_of(rows: Sequence[Document]) -> tuple[Total, ...]:
@@ -86,10 +82,6 @@ def _digest(aging: Aging) -> str:
     encode = msgspec.json.Encoder().encode
     rows = sorted(encode(msgspec.structs.astuple(row)[1:]) for row in aging.documents)
     return hashlib.sha256(b"".join([encode(aging.as_of), *rows])).hexdigest()
-
-
-def _currencies(report: ErpReport) -> set[str]:
-    return {total.currency for total in report.totals}
 
 
 def _revived(planner: Planner, last: ErpReport | None) -> str | None:

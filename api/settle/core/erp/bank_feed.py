@@ -10,9 +10,8 @@ from settle.core.books import Books, Reader
 from settle.core.cash.undoing import withdraw_payment
 from settle.core.erp.connections import Connection, links_by, live, put_link
 from settle.core.erp.remote import BankReading, FeedAccount
-from settle.core.erp.steps import in_events
 from settle.core.ledger import Allocation, standing
-from settle.core.loading.batch import by_external_id
+from settle.core.loading.batch import by_external_id, in_events
 from settle.core.loading.payments import PaymentIn, load_payments
 from settle.core.money import format_money
 from settle.core.receivables import BankAccount, Payment
@@ -98,7 +97,7 @@ def take_lines(
                 own = known.external_id
         account = accounts[line.account_external_id or ""].external_id
         items[key] = replace(line, external_id=own, account_external_id=account)
-    load_payments(books, list(items.values()))
+    load_payments(books, list(items.values()), recognised=True)
     loaded = by_external_id(books, Payment, (item.external_id for item in items.values()))
     for key, item in in_events(books, "connection.linked", list(items.items())):
         put_link(books, links.get(key), connection.id, key, loaded[item.external_id].id)

@@ -172,7 +172,7 @@ def _follow_renames(rows: Sequence[Document], found: dict[int, Invoice | CreditN
     for (name, customer_id), count in votes.most_common():
         party = directory.by_id[customer_id]
         # One invoice under a wholly different name was more likely billed to the wrong customer.
-        if party.external_id not in present and not directory.find(name) and (count > 1 or _alike(party.name, name)):
+        if party.external_id not in present and not directory.find(name) and (count > 1 or alike(party.name, name)):
             _rename_with_parent(directory, party, name, present)
             renamed = True
     return renamed
@@ -186,7 +186,7 @@ def _rename_with_parent(directory: Directory, party: Party, name: str, present: 
     directory.rename(party, name)
 
 
-def _alike(old: str, new: str) -> bool:
+def alike(old: str, new: str) -> bool:
     common = {"company", "corp", "corporation", "gmbh", "group", "limited", "services", "holdings"}
     words = [set(re.findall(r"[a-z]{4,}", anyascii(name).lower())) - common for name in (old, new)]
     return bool(words[0] & words[1])

@@ -11,9 +11,9 @@ from settle.core.erp.directory import PREFIX
 from settle.core.erp.reconcile import CONFLICT
 from settle.core.erp.records import Posting, Total
 from settle.core.erp.remote import RemoteDocument
-from settle.core.erp.steps import Step, in_events
+from settle.core.erp.steps import Step
 from settle.core.ledger import Allocation
-from settle.core.loading.batch import by_external_id
+from settle.core.loading.batch import by_external_id, in_events
 from settle.core.loading.customers import owners
 from settle.core.loading.invoices import void
 from settle.core.money import format_money

@@ -4,8 +4,8 @@ from typing import Any
 
 from settle.core import catalog
 from settle.core.books import Books, Reader
-from settle.core.erp.steps import in_events
 from settle.core.errors import Conflict, Invalid
+from settle.core.loading.batch import in_events
 from settle.core.loading.customers import check_family
 from settle.core.receivables import Customer
 from settle.core.record import Record

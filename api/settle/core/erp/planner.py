@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from settle.core.books import Reader
@@ -11,6 +12,7 @@ from settle.core.erp import postings
 from settle.core.erp.directory import PREFIX, Directory, Party
 from settle.core.erp.identity import face, is_credit, number_of
 from settle.core.erp.records import Posting
+from settle.core.erp.reports import balance_dates, face_unknown
 from settle.core.erp.steps import (
     AddDocument,
     CreditBalance,
@@ -82,8 +84,8 @@ class Planner:
                 raise Invalid(f"Row {row.row}: the parents of {row.name} form a loop, or are too many.")
         return parties
 
-    def add(self, rows: Sequence[Document], keys: Sequence[str] | None = None) -> None:
-        """`keys` are their external ids, where the source has ids of its own."""
+    def add(self, rows: Sequence[Document], keys: Sequence[str] | None = None, since: date | None = None) -> None:
+        """`keys` are their external ids, where the source has its own. `since` is the last aging's date."""
         opening_on = self.books.org.opening_on
         first = self.as_of is not None and opening_on is None
         for row, key in zip(rows, keys or self._free_keys(rows), strict=True):
@@ -93,7 +95,13 @@ class Planner:
                 customer = self._customer(row).external_id
                 self.added.append(
                     AddDocument(
-                        row=row, external_id=key, customer_external_id=customer, as_of=self.as_of, opening=opening
+                        row=row,
+                        external_id=key,
+                        customer_external_id=customer,
+                        as_of=self.as_of,
+                        opening=opening,
+                        whole=not opening or (self.as_of is not None and not first),
+                        late=since is not None and row.issued_on < since,
                     )
                 )
                 self.counts["new credits" if is_credit(row) else "new invoices"] += 1
@@ -107,13 +115,13 @@ class Planner:
         party, owner = self._customer(row), self.directory.by_id[document.customer_id]
         moved_to = party.external_id if party is not owner and party.name != owner.name else None
         terms = self._new_terms(document, row)
+        raised_by = terms.get("amount", document.amount) - document.amount
+        restated = raised_by > 0 and not row.balance_only and face_unknown(document, self._balance_dates)
         if terms or moved_to:
-            kind, key = type(document), document.id
-            self._revised.append(
-                Revise(kind=kind, document_id=key, terms=terms, customer_external_id=moved_to, as_of=self.as_of)
-            )
+            change: dict[str, Any] = {"terms": terms, "customer_external_id": moved_to, "restated": restated}
+            self._revised.append(Revise(kind=type(document), document_id=document.id, as_of=self.as_of, **change))
             self.counts["corrected"] += 1
-        if not self.balance(document, theirs, raised_by=terms.get("amount", document.amount) - document.amount):
+        if not self.balance(document, theirs, raised_by=0 if restated else raised_by):
             self.counts["unchanged"] += not (terms or moved_to)
 
     def balance(self, document: Ours, theirs: int, raised_by: int = 0) -> bool:
@@ -150,6 +158,10 @@ class Planner:
             "changed customers" if each.id else "new customers" for each in self.directory.changed.values()
         )
         return dict(people + self.counts)
+
+    @cached_property
+    def _balance_dates(self) -> dict[str | None, date | None]:
+        return balance_dates(self.books)
 
     def _customer(self, row: Document) -> Party:
         party = self.directory.claim(row.customer, row.customer_key)

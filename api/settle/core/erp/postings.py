@@ -24,7 +24,7 @@ OURS: dict[AllocationKind, str] = {
     "write_off": "Write-off",
     "refund": "Refund",
 }
-UNPOSTED = "erp_unposted"
+UNPOSTED, MISPLACED = "erp_unposted", "erp_misplaced"
 
 
 def unlisted(books: Reader, limit: int | None = None) -> list[Allocation]:
@@ -75,15 +75,14 @@ def mark_posted(books: Books, postings: Iterable[Posting], *, same_as_settled: b
         if posting.status != "to_post":
             raise Conflict(f"This is not waiting to be posted: {in_words(posting)}.")
         books.event("posting.confirmed")
+        shown = posting.unconfirmed
         if same_as_settled:
             invoice = books.get(Invoice, posting.invoice_id) if posting.invoice_id else None
-            if not (invoice and 0 < posting.unconfirmed <= invoice.erp_settled_amount):
+            if not invoice or (shown := min(shown, invoice.erp_settled_amount)) <= 0:
                 raise Conflict(f"The ERP did not settle that much of the invoice by itself: {in_words(posting)}.")
             reason = "The same money as our own entry"
-            allocate(
-                books, "erp_settled", -posting.unconfirmed, invoice_id=invoice.id, on=posting.posted_on, reason=reason
-            )
-        confirm(books, posting, posting.unconfirmed, books.today)
+            allocate(books, "erp_settled", -shown, invoice_id=invoice.id, on=posting.posted_on, reason=reason)
+        confirm(books, posting, shown, books.today)
 
 
 def confirmed_to(left: int, on: date) -> dict[str, Any]:
@@ -121,6 +120,43 @@ def overdue_needs(books: Reader, heard_on: date) -> list[Need]:
         )
         for invoice_id, postings in late.items()
     ]
+
+
+def misplaced_needs(books: Reader, heard_on: date) -> list[Need]:
+    """Cash that the ERP does not show where we put it, while it settled just as much of their other invoices."""
+    cash = books.find(Posting, status="to_post", kind="cash", unconfirmed__gt=0, posted_on__lte=heard_on)
+    where: dict[str, Any] = {"erp_settled_amount__gt": 0, "customer_id__in": list({each.customer_id for each in cash})}
+    settled: dict[tuple[str | None, str], list[Invoice]] = {}
+    for invoice in books.find(Invoice, **where) if cash else ():
+        settled.setdefault((invoice.customer_id, invoice.currency), []).append(invoice)
+    by_payment: dict[tuple[str | None, str | None], list[Posting]] = {}
+    for each in cash:
+        by_payment.setdefault((each.payment_id, each.customer_id), []).append(each)
+    needs = []
+    for entries in by_payment.values():
+        first, amount = entries[0], sum(each.unconfirmed for each in entries)
+        theirs = settled.get((first.customer_id, first.currency), ())
+        since = [each for each in theirs if first.posted_on <= (each.erp_settled_on or date.min)]
+        one = [each for each in since if each.erp_settled_amount == amount][:1]
+        if others := one or (since if sum(each.erp_settled_amount for each in since) == amount else []):
+            needs.append(_misplaced(first, amount, others))
+    return needs
+
+
+def _misplaced(posting: Posting, amount: int, others: list[Invoice]) -> Need:
+    money, numbers = format_money(amount, posting.currency), ", ".join(each.number for each in others[:6])
+    return Need(
+        kind=MISPLACED,
+        key=f"{MISPLACED}:{posting.id}",
+        title=f"The ERP may have put the payment of {money} on {numbers}",
+        detail=f"It does not show our entry of {posting.posted_on}, and took just as much off {numbers}. If that is "
+        "the same money it now counts twice: move it in the ERP, or undo it here and apply it there.",
+        amount=amount,
+        currency=posting.currency,
+        customer_id=posting.customer_id,
+        invoice_id=posting.invoice_id,
+        subject_id=posting.payment_id,
+    )
 
 
 def in_words(posting: Posting) -> str:

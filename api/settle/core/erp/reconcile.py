@@ -4,7 +4,7 @@ A fall is first put down to our own entries that the ERP had not shown, and only
 are possible this takes the one that counts less money: the next aging corrects that, and nothing corrects the other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -12,6 +12,7 @@ import msgspec
 
 from settle.core import ledger
 from settle.core.books import Books
+from settle.core.erp.linking import in_transit, too_small_for
 from settle.core.erp.postings import confirmed_to
 from settle.core.erp.records import FLOAT, GRACE, Edit, ErpTrail, Posting
 from settle.core.money import format_money
@@ -20,6 +21,7 @@ from settle.core.record import R
 from settle.core.work import Need
 
 CONFLICT = "erp_conflict"
+UNTIL_NEXT = "erp_unsure:"  # of a conflict that the next aging settles; its key ends in the last one's date
 
 
 class Reconciler:
@@ -31,6 +33,7 @@ class Reconciler:
         self.needs: list[Need] = []
         self._allocation_ids: list[str] = []
         self._edits: list[Edit] = []
+        self._loose: dict[str, list[int]] = {}  # by customer, the amounts that the ERP shows and we cannot explain
 
     def edit(self, record: R, **changes: Any) -> R:
         record = self.books.get(type(record), record.id)
@@ -51,12 +54,26 @@ class Reconciler:
                 ErpTrail(id=self.books.new_id(ErpTrail), source_id=source_id, allocation_ids=ids, edits=edits)
             )
 
+    def survey(self, balances: Sequence[tuple[Invoice, int]], entries: Mapping[str, Sequence[Posting]]) -> None:
+        """Notes where else the rest of a payment may be, if the ERP has put only part of it where we did."""
+        short = set()
+        for invoice, theirs in balances:
+            if not (unshown := sum(each.unconfirmed for each in entries.get(invoice.id, ()))):
+                self._loose.setdefault(invoice.customer_id, []).append(max(invoice.open_amount - theirs, 0))
+            elif invoice.open_amount < theirs < invoice.open_amount + unshown:
+                short.add(invoice.customer_id)
+        where: dict[str, Any] = {"kind": "payment", "open_amount__gt": 0, "customer_id__in": sorted(short)}
+        for note in self.books.find(CreditNote, **where) if short else ():
+            self._loose.setdefault(note.customer_id, []).append(note.open_amount)
+
     def invoice(self, invoice: Invoice, theirs: int, entries: Sequence[Posting]) -> None:
         waiting = [each for each in entries if each.unconfirmed]
         fall = invoice.open_amount + sum(each.unconfirmed for each in waiting) - theirs
         due = [each for each in waiting if self._day_of(each) <= self.on]
         if fall and fall == sum(each.unconfirmed for each in due):
             self._confirm_whole(due)
+        elif fall > 0 and self._beside_ours(invoice, fall, entries):
+            self._settle_or_complete(invoice, fall, waiting)
         elif fall > 0:
             self._fall(invoice, fall, due, [each for each in waiting if self._day_of(each) > self.on])
         elif fall < 0 and self.dated:
@@ -79,15 +96,49 @@ class Reconciler:
         elif theirs > most and self.dated:
             self.move(note, "erp_settled", most - theirs, self._reason("Reopened"))
 
+    def _beside_ours(self, invoice: Invoice, fall: int, entries: Sequence[Posting]) -> bool:
+        """Whether the fall is too small to be any entry of ours, and so is the ERP's own, such as a credit."""
+        waiting = [each for each in entries if each.unconfirmed]
+        if not waiting or any(each.unconfirmed != each.amount or each.amount < 0 for each in waiting):
+            return False
+        loose = self._loose.get(invoice.customer_id, [])
+        split = any(each.amount - fall in (*loose, sum(loose)) for each in waiting)
+        # An entry that an earlier fall was wrongly put down to is being posted only now.
+        late = any(each.amount == fall for each in entries)
+        small = all(too_small_for(fall, each.amount) for each in waiting)
+        return small and fall <= invoice.open_amount and not (split or late)
+
+    def _settle_or_complete(self, invoice: Invoice, fall: int, waiting: list[Posting]) -> None:
+        """Falls that together come to one entry were that entry, posted in parts."""
+        due = [each for each in waiting if self._day_of(each) <= (invoice.erp_settled_on or date.min)]
+        if whole := _exactly(due, invoice.erp_settled_amount + fall):
+            self.move(invoice, "erp_settled", -invoice.erp_settled_amount, "The same money as our own entry")
+            self._confirm_whole(whole)
+        else:
+            self.move(invoice, "erp_settled", fall, self._reason("Settled"))
+
     def _fall(self, invoice: Invoice, fall: int, due: list[Posting], later: list[Posting]) -> None:
         due, later = [each for each in due if each.amount > 0], [each for each in later if each.amount > 0]
         rest = self._confirm_up_to(_exactly(due, fall) or due, fall)
-        in_transit = [each for each in later if self._day_of(each) <= self.on + FLOAT]
-        rest = self._confirm_up_to(_exactly(in_transit, rest), rest)
+        soon = [each for each in later if self._day_of(each) <= self.on + FLOAT]
+        rest = self._confirm_up_to(_exactly(soon, rest), rest)
+        rest = self._less_cheques(invoice, rest, soon)
         # More than is open can only be money that we booked after the ERP did.
         settled = min(rest, invoice.open_amount)
         self._confirm_up_to(later, rest - settled)
         self.move(invoice, "erp_settled", settled, self._reason("Settled"))
+
+    def _less_cheques(self, invoice: Invoice, fall: int, soon: list[Posting]) -> int:
+        """A cheque that cleared just after may be part of the fall, unless it paid just what the fall left."""
+        counted = 0
+        for each in soon if fall != invoice.open_amount else ():
+            cheque = each.payment_id and in_transit(self.books.get(Payment, each.payment_id), self.on)
+            if cheque and counted + each.unconfirmed <= fall:
+                self._confirm_whole([each])
+                counted += each.unconfirmed
+        if counted and fall < invoice.open_amount:
+            self.needs.append(_in_transit(invoice, fall, counted, self.on))
+        return fall - counted
 
     def _rise(self, invoice: Invoice, rise: int, entries: Sequence[Posting]) -> None:
         reversals = [each for each in entries if each.unconfirmed < 0]
@@ -139,6 +190,21 @@ def _exactly(postings: list[Posting], amount: int) -> list[Posting]:
         together.setdefault(posting.decision_id, []).append(posting)
     groups = [*together.values(), *([posting] for posting in postings)]
     return next((group for group in groups if sum(each.unconfirmed for each in group) == amount), [])
+
+
+def _in_transit(invoice: Invoice, fall: int, cheques: int, on: date) -> Need:
+    fell, paid = (format_money(each, invoice.currency) for each in (fall, cheques))
+    return Need(
+        kind=CONFLICT,
+        key=f"{UNTIL_NEXT}{invoice.id}:{on}",
+        title=f"Check that the ERP has the cheque of {paid} on invoice {invoice.number}",
+        detail=f"It took {fell} off by {on}, and the cheque cleared just after. It is counted once, as part of that. "
+        "If it was more money, post it in the ERP, and the next aging takes it off.",
+        amount=cheques,
+        currency=invoice.currency,
+        customer_id=invoice.customer_id,
+        invoice_id=invoice.id,
+    )
 
 
 def _withdrawn(invoice: Invoice, amount: int, on: date) -> Need:

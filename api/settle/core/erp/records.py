@@ -58,6 +58,7 @@ class ErpReport(Record, frozen=True, kw_only=True):
     digest: str
     totals: tuple[Total, ...]
     opening: bool = False
+    balances_only: bool = False  # it gave no face amounts, so it hides what had been paid on an invoice
     loaded_on: date
     undone: bool = False
 

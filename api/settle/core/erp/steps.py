@@ -1,9 +1,9 @@
 """The steps of a plan. Each reads its balances again under the lock, so a person may work between two batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -16,13 +16,11 @@ from settle.core.erp.identity import face, is_credit, number_of
 from settle.core.erp.reconcile import Reconciler
 from settle.core.erp.records import ErpReport, Total
 from settle.core.imports.rows import Document
-from settle.core.loading.batch import ITEMS_PER_EVENT, by_external_id
+from settle.core.loading.batch import by_external_id, in_events
 from settle.core.loading.customers import owners
 from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, add_credit_note, add_invoice, lower
 from settle.core.receivables import CreditNote, Customer, Invoice, Payment
 from settle.core.work import raise_needs
-
-T = TypeVar("T")
 
 
 class Step(Struct, frozen=True, kw_only=True, gc=False):
@@ -42,13 +40,6 @@ def apply_steps(books: Books, steps: Sequence[Step], source_id: str) -> None:
     """Any run of a plan's steps, in order. `source_id` is the import, or the connection."""
     for kind, group in groupby(steps, lambda step: type(step)):
         kind.run(books, list(group), source_id)
-
-
-def in_events(books: Books, kind: str, items: Sequence[T]) -> Iterator[T]:
-    for index, item in enumerate(items):
-        if index % ITEMS_PER_EVENT == 0:
-            books.event(kind)
-        yield item
 
 
 class SaveCustomer(Step, frozen=True, kw_only=True):
@@ -88,7 +79,9 @@ class AddDocument(Step, frozen=True, kw_only=True):
     external_id: str
     customer_external_id: str
     as_of: date | None
-    opening: bool  # part of the opening balance, so what was paid on it before is history
+    opening: bool  # part of the opening balance
+    whole: bool  # at its face, with what was paid as settled in the ERP, for bank lines to link to
+    late: bool = False  # an earlier aging should have shown it, and that day's figure stands
 
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
@@ -96,6 +89,10 @@ class AddDocument(Step, frozen=True, kw_only=True):
         for step in in_events(books, "invoice.loaded", steps):
             add = step._credit if is_credit(step.row) else step._invoice
             add(books, customer_ids[step.customer_external_id], source_id)
+
+    @property
+    def _booked_on(self) -> date | None:
+        return self.as_of if self.late else None
 
     def _terms(self) -> dict[str, Any]:
         row = self.row
@@ -115,9 +112,11 @@ class AddDocument(Step, frozen=True, kw_only=True):
         if self.as_of and row.issued_on == row.due_on > self.as_of:
             terms["issued_on"] = self.as_of
         item = InvoiceIn(due_on=row.due_on, po_number=row.po_number, **terms)
-        booked = row.open_amount if self.opening else item.amount
+        booked = item.amount if self.whole else row.open_amount
         against: ledger.Account = "opening_balance" if self.opening else "sales"
-        invoice = add_invoice(books, item, customer_id, open_amount=booked, against=against, import_id=source_id)
+        invoice = add_invoice(
+            books, item, customer_id, open_amount=booked, against=against, import_id=source_id, on=self._booked_on
+        )
         if row.discount or row.lines:
             books.update(invoice, discount=row.discount, lines=row.lines)
         if paid := booked - row.open_amount:
@@ -137,6 +136,7 @@ class AddDocument(Step, frozen=True, kw_only=True):
             open_amount=-row.open_amount,
             against="opening_balance" if self.opening else against,
             import_id=source_id,
+            on=self._booked_on,
         )
         books.update(note, kind=kind)
 
@@ -148,6 +148,7 @@ class Revise(Step, frozen=True, kw_only=True):
     document_id: str
     terms: dict[str, Any]
     customer_external_id: str | None  # where it moved to
+    restated: bool = False  # its face was not known before, so a higher one moves no balance
     as_of: date | None
 
     @classmethod
@@ -161,7 +162,7 @@ class Revise(Step, frozen=True, kw_only=True):
             terms, reason = dict(step.terms), "Corrected in the ERP"
             if (by := document.amount - terms.get("amount", document.amount)) > document.open_amount:
                 lower(books, document, "correction", by, reason)
-            else:
+            elif not step.restated:
                 erp.move(document, "correction", by, reason)
             if step.customer_external_id:
                 terms["customer_id"] = customer_ids[step.customer_external_id]
@@ -190,6 +191,7 @@ class InvoiceBalance(Balance, frozen=True, kw_only=True):
         erp = Reconciler(books, steps[0].as_of)
         later = (each for group in entries.values() for each in group if each.unconfirmed and each.posted_on > erp.on)
         books.preload(Payment, (each.payment_id for each in later))
+        erp.survey([(invoices[step.document_id], step.theirs) for step in steps], entries)
         for step in in_events(books, "invoice.reconciled", steps):
             if not (invoice := invoices[step.document_id]).voided:
                 erp.invoice(invoice, step.theirs, entries.get(invoice.id, ()))
@@ -217,15 +219,16 @@ class Finish(Step, frozen=True, kw_only=True):
     as_of: date | None
     digest: str
     totals: tuple[Total, ...]
+    balances_only: bool = False
 
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         (step,) = steps
         postings.catch_up(books)
-        twins.retire(books, twins.find(books))
         books.event("aging.loaded")
         opening = step.as_of is not None and books.org.opening_on is None
         fields: dict[str, Any] = {"as_of": step.as_of, "digest": step.digest, "totals": step.totals, "opening": opening}
+        fields["balances_only"] = step.balances_only
         books.put(ErpReport(id=books.new_id(ErpReport), source_id=source_id, loaded_on=books.today, **fields))
         if opening:
             books.update(books.org, opening_on=step.as_of)
@@ -233,3 +236,5 @@ class Finish(Step, frozen=True, kw_only=True):
             early = books.find(Payment, unapplied_amount__gt=0, status__in=waiting, booked_on__lte=step.as_of)
             for payment in in_events(books, "payment.reconsidered", early):
                 books.update(payment, status="new")
+        # Last, since a line that is about to become history cannot stand in for the ERP's credit.
+        twins.retire(books, twins.find(books))

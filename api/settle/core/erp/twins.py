@@ -1,7 +1,7 @@
 """Credit on account in the ERP that is money we already hold: our bank line, or credit that we gave on an invoice."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
@@ -14,13 +14,31 @@ _OURS_TO_PLACE = ("applied", "unapplied", "unidentified", "history")
 
 
 def twinned(books: Reader, note_ids: Iterable[str]) -> set[str]:
-    return {twin.credit_note_id for twin in books.find(Twin, credit_note_id__in=list(note_ids))}
+    """Once our bank line is withdrawn or set aside, the ERP's credit is the one count of that money again."""
+    found = books.find(Twin, credit_note_id__in=list(note_ids))
+    lines = books.preload(Payment, (twin.original_id for twin in found))
+    gone = {key for key, line in lines.items() if line.status in ("reversed", "not_receivable", "history")}
+    return {twin.credit_note_id for twin in found if twin.original_id not in gone}
 
 
 def find(books: Reader) -> list[tuple[CreditNote, Payment | Posting]]:
     notes = books.find(CreditNote, open_amount__gt=0, import_id__ne=None)
     cash = [note for note in notes if note.kind == "payment"]
     return [*_bank_lines(books, cash), *_credit_given(books, [note for note in notes if note.kind != "payment"])]
+
+
+def spendable(books: Reader, notes: list[CreditNote]) -> list[CreditNote]:
+    """Without the cash on account that may be a bank line which is only now being looked at."""
+    if not (amounts := [note.amount for note in notes if note.kind == "payment"]):
+        return notes
+    days: dict[int, list[date]] = {}
+    for line in books.find(Payment, status="new", amount__in=amounts, booked_on__gt=books.org.opening_on or date.min):
+        days.setdefault(line.amount, []).append(line.booked_on)
+    return [
+        note
+        for note in notes
+        if note.kind != "payment" or all(abs(day - note.issued_on) > FLOAT for day in days.get(note.amount, ()))
+    ]
 
 
 def retire(books: Books, pairs: list[tuple[CreditNote, Payment | Posting]]) -> None:

@@ -8,10 +8,12 @@ from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.catalog import record_kind
 from settle.core.erp import postings
+from settle.core.erp.directory import PREFIX
 from settle.core.erp.records import Edit, ErpReport, ErpTrail, Posting
-from settle.core.erp.steps import AgingPlan, Step, in_events
+from settle.core.erp.steps import AgingPlan, Step
 from settle.core.errors import Conflict
 from settle.core.ledger import Allocation
+from settle.core.loading.batch import in_events
 from settle.core.loading.invoices import void
 from settle.core.receivables import CreditNote, Invoice, Payment
 
@@ -32,6 +34,7 @@ def undo_aging(books: Reader, import_id: str) -> AgingPlan:
         *books.find(Invoice, import_id=import_id, voided=False),
         *books.find(CreditNote, import_id=import_id, voided=False),
     ]
+    made = [each for each in made if each.external_id.startswith(PREFIX)]  # the API has vouched for the others since
     steps: list[Step] = [
         *(TakeBack(allocation_id=key) for key in moves),
         *(Restore(edit=edit) for edit in edits),

@@ -1,7 +1,7 @@
 """What all batches share: keyed by `external_id`, all or none, and safe to send again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
@@ -19,12 +19,20 @@ class Keyed(Protocol):
 
 
 Item = TypeVar("Item", bound=Keyed)
+T = TypeVar("T")
 
 
 class Loaded(Struct, frozen=True, kw_only=True):
     created: int
     updated: int
     unchanged: int
+
+
+def in_events(books: Books, kind: str, items: Sequence[T]) -> Iterator[T]:
+    for index, item in enumerate(items):
+        if index % ITEMS_PER_EVENT == 0:
+            books.event(kind)
+        yield item
 
 
 def by_external_id(books: Reader, kind: type[R], keys: Iterable[str]) -> dict[str, R]:
@@ -53,9 +61,7 @@ def load(
         raise Invalid(f"The external_id {keys.most_common(1)[0][0]!r} is in this batch more than once.")
     known, name = by_external_id(books, kind, keys), noun(kind).replace(" ", "_")
     new = [item for item in items if item.external_id not in known]
-    for index, item in enumerate(new):
-        if index % ITEMS_PER_EVENT == 0:
-            books.event(f"{name}.loaded")
+    for item in in_events(books, f"{name}.loaded", new):
         create(item)
     updated = 0
     for item in items:

@@ -9,8 +9,10 @@ from msgspec import Meta
 from settle.core import ledger
 from settle.core.books import Books
 from settle.core.cash.keys import reference_key
+from settle.core.erp.adopting import adopt, ask_about_old
 from settle.core.errors import Conflict
 from settle.core.fields import Amount, AmountOrZero, BasisPoints, Currency, Input, Key, Line, check_dates
+from settle.core.imports.rows import Document
 from settle.core.ledger import Account, Allocation
 from settle.core.loading.batch import Loaded, load
 from settle.core.loading.customers import owners
@@ -52,15 +54,19 @@ class CreditNoteIn(Input, frozen=True, kw_only=True):
 
 
 def load_invoices(books: Books, items: Sequence[InvoiceIn], import_id: str | None = None) -> Loaded:
+    adopt(books, Invoice, items, _as_row)
     customer_ids = owners(books, [item.customer_external_id for item in items])
+    added: list[Invoice] = []
 
     def create(item: InvoiceIn) -> None:
-        add_invoice(books, item, customer_ids[item.customer_external_id], import_id=import_id)
+        added.append(add_invoice(books, item, customer_ids[item.customer_external_id], import_id=import_id))
 
     def revise(invoice: Invoice, item: InvoiceIn) -> None:
         correct_invoice(books, invoice, item, customer_ids[item.customer_external_id])
 
-    return load(books, Invoice, items, create, revise)
+    loaded = load(books, Invoice, items, create, revise)
+    ask_about_old(books, added)
+    return loaded
 
 
 def add_invoice(
@@ -71,9 +77,10 @@ def add_invoice(
     open_amount: int | None = None,
     against: Account = "sales",
     import_id: str | None = None,
+    on: date | None = None,
 ) -> Invoice:
-    """`open_amount` is for an invoice that was partly settled before it came onto our books."""
-    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(item.issued_on)
+    """`open_amount` is for one that was partly settled before it came onto our books, and `on` for a latecomer."""
+    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(on or item.issued_on)
     invoice = Invoice(
         id=books.new_id(Invoice),
         external_id=item.external_id,
@@ -98,6 +105,7 @@ def correct_invoice(books: Books, invoice: Invoice, item: InvoiceIn, customer_id
 
 
 def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: str | None = None) -> Loaded:
+    adopt(books, CreditNote, items, _as_row)
     customer_ids = owners(books, [item.customer_external_id for item in items])
 
     def create(item: CreditNoteIn) -> None:
@@ -121,8 +129,9 @@ def add_credit_note(
     open_amount: int | None = None,
     against: Account = "sales",
     import_id: str | None = None,
+    on: date | None = None,
 ) -> CreditNote:
-    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(item.issued_on)
+    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(on or item.issued_on)
     note = CreditNote(
         id=books.new_id(CreditNote),
         external_id=item.external_id,
@@ -145,6 +154,20 @@ def void(books: Books, document: Invoice | CreditNote, reason: str) -> None:
     held = sum(allocation.amount for allocation in _settlements(books, document))
     lower(books, document, "void", document.open_amount + held, reason)
     books.update(document, voided=True)
+
+
+def _as_row(item: InvoiceIn | CreditNoteIn) -> Document:
+    amount, due_on = (item.amount, item.due_on) if isinstance(item, InvoiceIn) else (-item.amount, item.issued_on)
+    return Document(
+        number=item.number,
+        customer="",
+        customer_key=item.customer_external_id,
+        issued_on=item.issued_on,
+        due_on=due_on,
+        currency=item.currency,
+        amount=amount,
+        open_amount=amount,
+    )
 
 
 def _terms(item: InvoiceIn | CreditNoteIn, customer_id: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from settle.core.books import Reader
 from settle.core.erp import postings, twins, write_back
 from settle.core.erp.aging import last_aging
 from settle.core.erp.connections import Connection
-from settle.core.erp.reconcile import CONFLICT
+from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
 from settle.core.erp.records import ErpReport, Posting
 from settle.core.ledger import Allocation
 from settle.core.people import AGENT
@@ -29,8 +29,13 @@ def keep_in_step(run: Run) -> None:
     with run.writing() as books:
         twins.retire(books, twins.find(books))
         books.event("posting.reviewed")
-        keep_only(books, [postings.UNPOSTED], postings.overdue_needs(books, heard.as_of), "The ERP shows it now.")
-        for item in _agreed_again(books):
+        needs = [*postings.overdue_needs(books, heard.as_of), *postings.misplaced_needs(books, heard.as_of)]
+        keep_only(books, [postings.UNPOSTED, postings.MISPLACED], needs, "The ERP shows it now.")
+        conflicts = books.find(WorkItem, kind=CONFLICT, status="open")
+        for item in conflicts:
+            if item.key.startswith(UNTIL_NEXT) and not item.key.endswith(str(heard.as_of)):
+                close(books, item, "Another aging has been reconciled since.")
+        for item in _agreed_again(books, conflicts):
             close(books, item, "The ERP and our books agree on this invoice again.")
 
 
@@ -43,7 +48,7 @@ def _queue_writes(run: Run) -> None:
             sync_job.start(session, AGENT)
 
 
-def _agreed_again(books: Reader) -> list[WorkItem]:
-    items = books.find(WorkItem, kind=CONFLICT, status="open", key__gt="erp_reopened:", key__lt="erp_reopened;")
+def _agreed_again(books: Reader, conflicts: list[WorkItem]) -> list[WorkItem]:
+    items = [item for item in conflicts if item.key.startswith("erp_reopened:")]
     waiting = postings.waiting_on(books, "invoice_id", (item.invoice_id or "" for item in items))
     return [item for item in items if not sum(each.unconfirmed for each in waiting.get(item.invoice_id or "", ()))]
