@@ -7,9 +7,10 @@ import itertools
 import logging
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from redis import Redis
+from redis import Redis, RedisError
 from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
 
@@ -17,12 +18,14 @@ from settle.core.errors import Conflict, Unavailable
 from settle.runtime import settings
 from settle.services import jobs, webhooks
 from settle.services.server import GRACE_SECONDS
+from settle.store.database import Database
 from settle_worker.tasks import database
 
 log = logging.getLogger(__name__)
 TICK_SECONDS = 2
 TICKS_PER_SCHEDULE = 5
-COURIERS = 3
+COURIERS = 3  # webhooks go beside the jobs, not among them, so that a slow receiver never holds up the books
+RELIEVERS = 2
 
 
 def run(heartbeat: Path | None = None) -> None:
@@ -31,27 +34,28 @@ def run(heartbeat: Path | None = None) -> None:
     jobs.kinds()  # imports every service now, not during the first job
     threading.Thread(target=_tick, args=[heartbeat], daemon=True).start()
     stopping = threading.Event()
-    couriers = [threading.Thread(target=_deliver, args=[stopping], daemon=True) for _ in range(COURIERS)]
-    for courier in couriers:
-        courier.start()
+    turns = [webhooks.deliver_next] * COURIERS + [jobs.relieve] * RELIEVERS
+    helpers = [threading.Thread(target=_repeat, args=[turn, stopping], daemon=True) for turn in turns]
+    for helper in helpers:
+        helper.start()
     connection = Redis.from_url(url)
     queue = Queue(database().wakeups.queue.name, connection=connection, serializer=JSONSerializer)
     SimpleWorker([queue], connection=connection, serializer=JSONSerializer).work(logging_level="WARNING")
     stopping.set()
-    for courier in couriers:
-        courier.join(GRACE_SECONDS / COURIERS)
+    deadline = time.monotonic() + GRACE_SECONDS
+    for helper in helpers:
+        helper.join(max(deadline - time.monotonic(), 0))
 
 
-def _deliver(stopping: threading.Event) -> None:
-    """Beside the jobs, not among them, so that a slow receiver never holds up the books."""
+def _repeat(turn: Callable[[Database], bool], stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
-            if webhooks.deliver_next(database()):
+            if turn(database()):
                 continue
-        except Unavailable:
+        except (Unavailable, RedisError):
             pass  # the tick says so
         except Exception:
-            log.exception("a webhook's turn failed")
+            log.exception("%s failed", turn.__name__)
         stopping.wait(1)
 
 

@@ -74,6 +74,14 @@ def work(database: Database, org_id: str) -> bool:
     return True
 
 
+def relieve(database: Database, waited: timedelta = timedelta(seconds=1)) -> bool:
+    """For a spare thread: takes a job that busy workers have left waiting, so that no long job starves another."""
+    org_id = database.wakeups.take_overdue(waited)
+    if org_id:
+        work(database, org_id)
+    return org_id is not None
+
+
 def see_through(database: Database, started: Job, watch: Callable[[Job], object] | None = None) -> Job:
     """For commands: works the organisation's jobs, beside any workers, until this one ends."""
     while True:

@@ -1,6 +1,7 @@
 """Redis carries only wake-ups. One that is lost costs a moment, because the sweeper finds its job in PostgreSQL."""
 
 import logging
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,14 @@ class Wakeups:
 
         connection = Redis.from_url(self.url or "", socket_connect_timeout=1, socket_timeout=2)
         return Queue("settle", connection=connection, serializer=JSONSerializer)
+
+    def take_overdue(self, waited: timedelta) -> str | None:
+        """The organisation of the oldest wake-up, if no worker has been free for it in that long."""
+        for oldest in self.queue.get_jobs(0, 1):
+            if oldest.enqueued_at and datetime.now(UTC) - oldest.enqueued_at >= waited and self.queue.remove(oldest):
+                oldest.delete()
+                return str(oldest.args[0])
+        return None
 
     def wake(self, org_id: str) -> None:
         if self.url is None:

@@ -102,16 +102,18 @@ def _clear_cash(desk: Desk, world: World) -> None:
 
 
 def tenants(rig: Rig) -> Iterator[Figure]:
-    (_, alone, last), (_, first, _), (_, second, _), (_, large, _) = (_quarter(rig, USUAL) for _ in range(4))
-    _, small, _ = _quarter(rig, 12)
+    _, small, last = _quarter(rig, 12)
+    alone, first, second = (_quarter(rig, USUAL)[1] for _ in range(3))
+    large = [_quarter(rig, 4 * USUAL)[1] for _ in range(2)]
     one = seconds(alone.run, last)
     with ThreadPoolExecutor(2) as pool:
         two = seconds(lambda: list(pool.map(lambda desk: desk.run(last), (first, second))))
     yield Figure(path="two workers' throughput", size="against one worker's", value=2 * one / two, unit="times")
-    started = large.post("/runs", as_of=last)
+    started = [desk.post("/runs", as_of=last) for desk in large]
     beside = seconds(small.run, last)
-    large.wait("runs", started)
-    yield Figure(path="a small run beside a large one", size="12 and 300 customers", value=beside, unit="s")
+    rest = sum(seconds(desk.wait, "runs", run) for desk, run in zip(large, started, strict=True))
+    yield Figure(path="a small run, with both workers busy", size="12 customers", value=beside, unit="s")
+    yield Figure(path="the two runs that kept them busy", size="1,200 customers each", value=beside + rest, unit="s")
 
 
 def warm_up(rig: Rig) -> None:

@@ -127,6 +127,8 @@ def screens(rig: Rig) -> Iterator[Figure]:
     for name, (path, params) in _requests(desk, book).items():
         timings = [seconds(partial(desk.get, path, **params)) for _ in range(SAMPLES)]
         yield Figure(path=f"{name} (p95)", size=size, value=p95_ms(timings), unit="ms", goal=100)
+        if timings[0] > 3 * max(timings[1:]):  # kept in memory afterwards, which a p95 would hide
+            yield Figure(path=f"{name}, first", size=size, value=1000 * timings[0], unit="ms", goal=100)
 
 
 def _requests(desk: Desk, book: Book) -> dict[str, tuple[str, dict[str, Any]]]:
