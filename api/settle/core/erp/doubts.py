@@ -7,10 +7,13 @@ from functools import cached_property
 from settle.core.books import Reader
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.erp.linking import in_transit, linkable
+from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
 from settle.core.erp.records import FLOAT, GRACE
 from settle.core.erp.reports import balance_dates
+from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import CreditNote, Invoice, Payment
+from settle.core.work import Need
 
 Family = Callable[[Invoice], Sequence[Invoice | CreditNote]]
 _IF_POSTED = "Apply it only if the ERP had not posted it by then. If it had, mark it as not a receivable."
@@ -33,6 +36,11 @@ class Doubts:
             shown = linkable(invoice, payment.booked_on, amount) == amount  # so it lowers nothing
             if not shown and (why := self._before_we_saw_it(payment, invoice, amount + over)):
                 return why
+        if (bounced := self._bounced.get((cash, payment.currency))) and any(map(self._as_it_opened, paid)):
+            return (
+                f"As much was paid on {bounced}, is in the opening balance, and was returned. "
+                "Load an aging that shows the return, and then apply this."
+            )
         # A round amount may well recur, so that it fits a later invoice than the one that it paid.
         if not named and in_transit(payment, self.opening_on) and grain([cash]) >= ROUND:
             return f"This cheque may have paid an invoice that had left the aging of {self.opening_on}. {_IF_POSTED}"
@@ -68,9 +76,47 @@ class Doubts:
                 return f"The aging of {seen_on} had already taken {money} off {invoice.number}. {_IF_POSTED}"
         return None
 
+    def _as_it_opened(self, paid: tuple[Invoice, int]) -> bool:
+        invoice = paid[0]
+        return invoice.posted_on <= (self.opening_on or date.min) and invoice.open_amount <= invoice.booked_amount
+
+    @cached_property
+    def _bounced(self) -> dict[tuple[int, str], date]:
+        return {(each.amount, each.currency): each.booked_on for each in _returned_history(self.books)}
+
     @cached_property
     def _balance_dates(self) -> dict[str | None, date | None]:
         return balance_dates(self.books)
+
+
+def _returned_history(books: Reader) -> list[Payment]:
+    lines = books.find(Payment, status="returned", booked_on__lte=books.org.opening_on)
+    aside = books.find(Allocation, kind="history", payment_id__in=[each.id for each in lines]) if lines else []
+    history = {each.payment_id for each in aside}
+    return [each for each in lines if each.id in history]
+
+
+def return_needs(books: Reader, heard_on: date) -> list[Need]:
+    """A line that was history is on no invoice of ours, so only the ERP can say what its return reopens."""
+    lines = {each.id: each for each in _returned_history(books)}
+    debits = (
+        books.find(Payment, related_payment_id__in=list(lines), status="return", booked_on__gt=heard_on)
+        if lines
+        else []
+    )
+    return [
+        Need(
+            kind=CONFLICT,
+            key=f"{UNTIL_NEXT}{debit.id}:{heard_on}",
+            title=f"The bank took back {format_money(-debit.amount, debit.currency)} that is in the opening balance",
+            detail="It is owed again. Reverse it in the ERP, and the next aging reopens what it paid.",
+            amount=-debit.amount,
+            currency=debit.currency,
+            customer_id=debit.customer_id,
+            subject_id=debit.id,
+        )
+        for debit in debits
+    ]
 
 
 def _beside_a_fall(payment: Payment, invoice: Invoice, amount: int, family: Family) -> str | None:

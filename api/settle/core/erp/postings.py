@@ -11,7 +11,7 @@ from settle.core.errors import Conflict
 from settle.core.ledger import Allocation, AllocationKind, allocate
 from settle.core.loading.batch import ITEMS_PER_EVENT
 from settle.core.money import format_money
-from settle.core.receivables import Invoice, Payment
+from settle.core.receivables import Customer, Invoice, Payment
 from settle.core.work import Need
 
 OURS: dict[AllocationKind, str] = {
@@ -125,17 +125,23 @@ def overdue_needs(books: Reader, heard_on: date) -> list[Need]:
 def misplaced_needs(books: Reader, heard_on: date) -> list[Need]:
     """Cash that the ERP does not show where we put it, while it settled just as much of their other invoices."""
     cash = books.find(Posting, status="to_post", kind="cash", unconfirmed__gt=0, posted_on__lte=heard_on)
-    where: dict[str, Any] = {"erp_settled_amount__gt": 0, "customer_id__in": list({each.customer_id for each in cash})}
-    settled: dict[tuple[str | None, str], list[Invoice]] = {}
-    for invoice in books.find(Invoice, **where) if cash else ():
-        settled.setdefault((invoice.customer_id, invoice.currency), []).append(invoice)
-    by_payment: dict[tuple[str | None, str | None], list[Posting]] = {}
+    if not cash:
+        return []
+    payers = books.preload(Customer, (each.customer_id for each in cash))
+    heads: dict[str | None, str] = {key: each.parent_id or key for key, each in payers.items()}
+    jobs = books.find(Customer, parent_id__in=sorted(set(heads.values())))
+    for key, head in [*((head, head) for head in heads.values()), *((e.id, e.parent_id or e.id) for e in jobs)]:
+        heads.setdefault(key, head)
+    settled: dict[tuple[str, str], list[Invoice]] = {}
+    for invoice in books.find(Invoice, erp_settled_amount__gt=0, customer_id__in=list(heads)):
+        settled.setdefault((heads[invoice.customer_id], invoice.currency), []).append(invoice)
+    by_payment: dict[tuple[str | None, str], list[Posting]] = {}
     for each in cash:
-        by_payment.setdefault((each.payment_id, each.customer_id), []).append(each)
+        by_payment.setdefault((each.payment_id, heads[each.customer_id]), []).append(each)
     needs = []
-    for entries in by_payment.values():
+    for (_, head), entries in by_payment.items():
         first, amount = entries[0], sum(each.unconfirmed for each in entries)
-        theirs = settled.get((first.customer_id, first.currency), ())
+        theirs = settled.get((head, first.currency), ())
         since = [each for each in theirs if first.posted_on <= (each.erp_settled_on or date.min)]
         one = [each for each in since if each.erp_settled_amount == amount][:1]
         if others := one or (since if sum(each.erp_settled_amount for each in since) == amount else []):

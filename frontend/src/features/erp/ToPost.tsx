@@ -42,8 +42,8 @@ const COLUMNS: Column<Posting>[] = [
   },
   { header: "Customer", grow: true, cell: (each) => each.customer_name },
   { header: "Entry", minor: true, cell: (each) => each.label },
-  { header: "Date", minor: true, cell: (each) => <Day on={each.posted_on} /> },
-  { header: "Status", cell: (each) => <Standing posting={each} /> },
+  { header: "Date", cell: (each) => <Day on={each.posted_on} /> },
+  { header: "Status", minor: true, cell: (each) => <Standing posting={each} /> },
   {
     header: "Amount",
     numeric: true,
@@ -62,7 +62,7 @@ export default function ToPost() {
       actions={may("export") && <FileDialog />}
       summary={
         <Stats>
-          <Stat label="Waiting" hint={`${summary.not_yet_exported} not yet in a file or written`}>
+          <Stat label="Waiting" hint={`${summary.waiting - summary.not_yet_exported} in a file or being written`}>
             {summary.waiting}
           </Stat>
           <Stat label="Invoices overdue to post" hint="Not in the ERP a week on">
@@ -109,7 +109,12 @@ function PostingPane({ posting }: { posting: Posting }) {
   const open = useMay()("cash") && posting.status === "to_post" && (posting.write_status ?? "failed") === "failed";
   return (
     <Pane
-      title={posting.label}
+      title={
+        <>
+          {posting.label} of <Money amount={Math.abs(posting.amount)} currency={currency} />
+          {posting.invoice_number && ` on ${posting.invoice_number}`}
+        </>
+      }
       subtitle={<Standing posting={posting} />}
       actions={
         open && (
@@ -120,7 +125,7 @@ function PostingPane({ posting }: { posting: Posting }) {
       }
     >
       {posting.write_error && <Notice tone="warn">{posting.write_error}</Notice>}
-      {open && unconfirmed > 0 && posting.settled_in_erp >= unconfirmed && (
+      {open && unconfirmed > 0 && posting.settled_in_erp > 0 && (
         <Notice
           title="The ERP may have this already"
           action={<Button onClick={() => mark.mutate(true)}>It is the same money</Button>}
