@@ -10,6 +10,7 @@ from settle.core.books import Reader
 from settle.core.cash import candidates, debits, inbox, learning, proof, remittances, watching
 from settle.core.cash.applying import ApplyCash, Line
 from settle.core.cash.cases import Case
+from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
 from settle.core.cash.outcomes import Doubt, Match, Option, about_amount
@@ -23,6 +24,7 @@ from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
 
 LINES_AT_ONCE = 2_000
+MOST_OF_ROUND_AMOUNTS = 1_000
 
 
 def sittings(payments: Sequence[Payment]) -> Iterator[list[Payment]]:
@@ -77,8 +79,11 @@ class Review:
         desk.load_families(heads)
         desk.load_habits(desk.names.head(x) for payer, _ in self.first_look.values() for x in payer.customer_ids)
         self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
-        if strangers:
-            for each in self.books.find(Invoice, open_amount__in=sorted(strangers), open_amount__gt=0, limit=5_000):
+        # Thousands of invoices can share a round amount. A limit on the others would cost their index.
+        common = {each for each in strangers if grain([each]) >= ROUND}
+        for amounts, limit in ((strangers - common, None), (common, MOST_OF_ROUND_AMOUNTS)):
+            where = {"open_amount__in": sorted(amounts), "open_amount__gt": 0}
+            for each in self.books.find(Invoice, limit=limit, newest_first=False, **where) if amounts else ():
                 self.same_amount.setdefault((each.open_amount, each.currency), []).append(each)
 
     def cases(self) -> list[Case]:

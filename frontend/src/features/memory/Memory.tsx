@@ -1,5 +1,6 @@
 import { Brain } from "lucide-react";
 import { client, reply, useAct, useList, useMay, useOrg, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { changeSettings } from "@/parts/settings";
 import {
@@ -20,7 +21,7 @@ const KINDS = { payer: "Payer", sighting: "Go-between", not_receivable: "Not a c
 const SOURCES = { verdict: "A verdict", payment: "A payment" };
 
 const BELIEFS: Column<Schemas["BeliefView"]>[] = [
-  { header: "Belief", grow: true, cell: ({ text }) => <span className="whitespace-normal">{text}</span> },
+  { header: "Belief", grow: true, cell: ({ text }) => <span className="whitespace-normal">{dated(text)}</span> },
   { header: "Kind", minor: true, cell: ({ kind }) => <Badge>{KINDS[kind]}</Badge> },
   { header: "From", cell: (each) => <RecordLink id={each.decision_id}>{SOURCES[each.source]}</RecordLink> },
   { header: "Learned", minor: true, cell: (each) => <Day on={each.learned_on} /> },
@@ -39,7 +40,7 @@ const BELIEFS: Column<Schemas["BeliefView"]>[] = [
 ];
 
 const EPISODES: Column<Schemas["Episode"]>[] = [
-  { header: "What happened", grow: true, cell: ({ text }) => <span className="whitespace-normal">{text}</span> },
+  { header: "What happened", grow: true, cell: ({ text }) => <span className="whitespace-normal">{dated(text)}</span> },
   { header: "From", cell: (each) => <RecordLink id={each.source_id}>{SOURCES[each.source]}</RecordLink> },
   { header: "On", minor: true, cell: (each) => <Day on={each.occurred_on} /> },
   {
