@@ -194,3 +194,12 @@ def test_an_invoice_number_may_look_like_a_date(org):
     org.payment("p", 500_00, ALDER, "INV-2026-02-14 paid 2026-02-15")
     org.run()
     assert org.applied("p") == {"INV-2026-02-14": 500_00}
+
+
+def test_a_scattered_sum_does_not_beat_a_short_pay_of_an_invoice_that_it_skips(org):
+    amounts = (146_72, 1_955_92, 3_744_56, 1_141_02, 802_19, 2_417_33, 611_07)
+    for day, amount in enumerate(amounts, 1):
+        org.invoice(f"INV-730{day}", "alder", amount, due=f"2026-03-0{day}")
+    org.payment("p", 3_243_66, ALDER)
+    org.run()
+    assert org.applied("p") == {} and "INV-7303" in item(org, "p")["detail"]

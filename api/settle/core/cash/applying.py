@@ -11,7 +11,7 @@ from settle.core.books import Books, Reader
 from settle.core.cash import inbox
 from settle.core.cash.records import Belief, Lesson, ShortPay, ShortReason
 from settle.core.decisions import Action, Decision, Stakes
-from settle.core.erp.linking import linkable
+from settle.core.erp.linking import is_cheque, linkable
 from settle.core.erp.records import FLOAT
 from settle.core.errors import Conflict, Invalid
 from settle.core.ledger import Allocation
@@ -28,6 +28,7 @@ class Line(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     short_reason: ShortReason | None = None
     source_amount: int | None = None  # the cash in the payment's currency, where that is another
     gain: int = 0  # on exchange, in the payment's currency; a loss is negative
+    new_money: bool = False  # a person says that it is no part of what the ERP has settled
 
     @property
     def cash_used(self) -> int:
@@ -129,6 +130,11 @@ class ApplyCash(Action, frozen=True, kw_only=True):
             line.amount + line.discount + sum(use.amount for use in self.credits if use.invoice_id == line.invoice_id)
         )
 
+    def linked(self, line: Line, invoice: Invoice, payment: Payment) -> int:
+        """The part of a line that the ERP has already settled."""
+        cheque = bool(invoice.erp_settled_amount) and is_cheque(payment)
+        return linkable(invoice, payment.booked_on, self.settles(line), cheque=cheque, new_money=line.new_money)
+
     def validate(self, books: Reader) -> Stakes:
         payment = money_in(books, self.payment_id)
         invoices = [books.get(Invoice, line.invoice_id) for line in self.lines]
@@ -197,7 +203,7 @@ class ApplyCash(Action, frozen=True, kw_only=True):
         credits = [use for use in self.credits if use.invoice_id == invoice.id]
         for use in credits:
             on = max(on, books.get(CreditNote, use.credit_note_id).open_since)
-        if linked := linkable(invoice, payment.booked_on, self.settles(line)):
+        if linked := self.linked(line, invoice, payment):
             on = max(on, invoice.erp_settled_on or on)
             ledger.allocate(books, "erp_settled", -linked, invoice_id=invoice.id, on=on, reason="Its bank line came.")
         if line.amount:

@@ -16,6 +16,7 @@ from settle.core.collections.records import Plan
 from settle.core.decisions import Evidence
 from settle.core.receivables import Invoice
 
+FEW = 6  # open invoices: so few hardly ever add up to a short pay by chance
 _DOUBTS = {
     "several_fit": Doubt("several_fit", "More than one set of the payer's invoices adds up to it."),
     "luck": Doubt("luck", "One set of the payer's invoices adds up to it, but with so many open that may be chance."),
@@ -89,6 +90,8 @@ def _prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Kno
     chosen = found.sets[0]
     if not shorts and not found.search.luck_ruled_out:
         shorts = [Option([each], "It would be short.") for each in larger if _a_common_part(each, cash.amount)]
+    if not shorts and len(chosen) > 2 and len(pool) > FEW:
+        shorts = [Option([each], "It would be short.") for each in larger if _passed_over(each, chosen, cash.amount)]
     if shorts:
         detail = f"It adds up to {numbers(chosen)}, but may as well be a part of {numbers(shorts[0].documents)}."
         return Doubt("several_fit", detail, found.options() + shorts)
@@ -103,6 +106,12 @@ def _prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Kno
         evidence=(about_amount(cash, f"is exactly {numbers(chosen)}, and chance would hardly give that"),),
         rivals=tuple(f"{numbers(each)} also add up to it, as chance would have it." for each in found.sets[1:4]),
     )
+
+
+def _passed_over(invoice: Invoice, chosen: list[Document], paid: int) -> bool:
+    """A deduction from one invoice is likelier than a sum that skips it, or that is made of old deductions."""
+    remainders = sum(each.open_amount < each.amount for each in chosen)
+    return invoice.amount * 2 <= paid * 3 and (invoice.issued_on < chosen[-1].issued_on or remainders > 1)
 
 
 def _a_common_part(invoice: Invoice, paid: int) -> bool:

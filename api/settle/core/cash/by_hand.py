@@ -35,6 +35,7 @@ class AllocationIn(Input, frozen=True, kw_only=True):
     amount: Annotated[AmountOrZero, Meta(description="In the invoice's currency. Zero if credit notes alone pay it.")]
     short_reason: ShortReason | None = None
     payment_amount: Annotated[Amount, Meta(description="The cash it takes, if not `amount` at `rate`.")] | None = None
+    new_money: Annotated[bool, Meta(description="It is no part of what the ERP has already settled.")] = False
 
 
 class AllocationsIn(Input, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ def allocation(books: Reader, names: Directory, payment_id: str, asked: Allocati
         credit = sum(use.amount for use in credits if use.invoice_id == invoice.id)
         if not each.amount + credit:
             raise Invalid(f"Nothing is put on invoice {invoice.number}.")
-        line = replace(part_line(cash, invoice, each.amount + credit), amount=each.amount)
+        line = replace(part_line(cash, invoice, each.amount + credit), amount=each.amount, new_money=each.new_money)
         line = replace(line, short_reason=line.short_reason and (each.short_reason or line.short_reason))
         lines.append(line if invoice.currency == payment.currency else _exchanged(line, each, asked, invoice, payment))
     taught = learning.from_match(desk, cash, lines, by_person=True)

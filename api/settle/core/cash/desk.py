@@ -15,8 +15,8 @@ from settle.core.cash.payers import Directory, Payer
 from settle.core.cash.records import Belief, Lesson
 from settle.core.cash.references import Document
 from settle.core.collections.records import Plan
-from settle.core.erp.linking import linkable
-from settle.core.receivables import CreditNote, Invoice
+from settle.core.erp.twins import spendable
+from settle.core.receivables import CreditNote, Invoice, Payment
 
 
 class Cash(Struct, kw_only=True, gc=False):
@@ -74,7 +74,7 @@ class Desk:
         members = [member for head in wanted for member in self.names.under(head)]
         self._add(self.books.find(Invoice, customer_id__in=members, closed_on=None))
         self._add(self.books.find(Invoice, customer_id__in=members, erp_settled_amount__gt=0))
-        self._add(self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0))
+        self._add(spendable(self.books, self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0)))
         self.load_habits(wanted)
 
     def load_habits(self, heads: Iterable[str]) -> None:
@@ -136,13 +136,13 @@ class Desk:
         invoice_ids = (line.invoice_id for line in lines)
         return not (self._changed.isdisjoint(cash.marks) and self._changed.isdisjoint(invoice_ids))
 
-    def take(self, action: ApplyCash, paid_on: date) -> None:
+    def take(self, action: ApplyCash, payment: Payment) -> None:
         """Makes the desk look as the books will once this is executed."""
         self._changed.update((line.invoice_id for line in action.lines), (each.key for each in action.lessons))
         for line in action.lines:
             invoice = self.invoice(line.invoice_id)
             settles = action.settles(line)
-            linked = linkable(invoice, paid_on, settles)
+            linked = action.linked(line, invoice, payment)
             left, in_erp = invoice.open_amount - settles + linked, invoice.erp_settled_amount - linked
             self._documents[invoice.id] = replace(invoice, open_amount=left, erp_settled_amount=in_erp)
         for use in action.credits:

@@ -15,10 +15,11 @@ from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
 from settle.core.cash.outcomes import Doubt, Match, Option, about_amount
 from settle.core.cash.payers import Directory, Payer
+from settle.core.cash.references import Document
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision, Evidence, Proposal
-from settle.core.erp.records import FLOAT
+from settle.core.erp.doubts import Doubts
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
@@ -44,6 +45,7 @@ class Review:
             each.id: self.desk.cash(read_payment(each), each.unapplied_amount, each.currency, each.booked_on)
             for each in credits
         }
+        self.doubts = Doubts(books)
         self.released: set[str | None] = set()
         self._recall([each.id for each in credits if each.prior])
         self.desk.load_for(list(self.cash.values()))
@@ -129,33 +131,38 @@ class Review:
         redeposit = debits.redeposit_of(self.desk, payment, self.returned) if self.returned else None
         if redeposit and not named:
             outcome = self._as_before(cash, *redeposit) or outcome
+        outcome = self._unless_counted(payment, cash, outcome)
         if isinstance(outcome, Doubt):
             return self._waiting(payment, payer, outcome)
-        if posted := self._posted_before_opening(payment, outcome):
-            detail = f"The opening aging had already taken just this much off {posted.number}, so it may be in it."
-            return self._waiting(payment, payer, Doubt("conflict", detail, [Option([posted], "The payment names it.")]))
         if payment.reversal and not named and not redeposit:
             return self._waiting(payment, payer, Doubt("conflict", "The bank marks it as a reversal of money out."))
         again = redeposit[0].id if redeposit else None
         return self._applied(payment, payer, [self._proposal(payment, cash, outcome, redeposit_of=again)])
 
     def _unposted(self, match: Match, payment: Payment) -> bool:
-        """Named, exact, and still open at their full face: had the ERP posted this cash, they would not be."""
+        """Named, exact, and still open at their full face: had the ERP posted this cash, they would not be.
+
+        Cash behind a fall of invoices that we had before the aging is linked to it, so that no later cash can be.
+        """
         invoices = [self.desk.invoice(line.invoice_id) for line in match.lines]
         untouched = all(each.open_amount == each.amount and each.issued_on <= payment.booked_on for each in invoices)
         exact = match.rule in ("reference_and_amount", "remittance") and not any(x.short_reason for x in match.lines)
-        return exact and untouched
+        shown = all(x.amount <= each.erp_settled_amount for x, each in zip(match.lines, invoices, strict=True))
+        return exact and (shown or (untouched and all(self.doubts.shows_unpaid(payment, each) for each in invoices)))
 
-    def _posted_before_opening(self, payment: Payment, match: Match) -> Invoice | None:
-        """A cheque that the ERP posted just before the opening aging can reach the bank just after it."""
-        if not self.opening_on or not self.opening_on < payment.booked_on <= self.opening_on + FLOAT:
-            return None
-        for line in match.lines:
-            invoice = self.desk.invoice(line.invoice_id)
-            if line.amount == invoice.amount - invoice.booked_amount and invoice.import_id:
-                seen = {"status": "history", "amount": line.amount, "customer_id": invoice.customer_id}
-                return None if self.books.first(Payment, booked_on__gte=invoice.issued_on, **seen) else invoice
-        return None
+    def _unless_counted(self, payment: Payment, cash: Cash, outcome: Match | Doubt) -> Match | Doubt:
+        """A match becomes a question where an aging may hold this money already."""
+        if isinstance(outcome, Doubt) or not self.opening_on or payment.id in self.released:
+            return outcome
+        desk, action = self.desk, ApplyCash(payment_id=payment.id, lines=outcome.lines, credits=outcome.credits)
+        paid = [(desk.invoice(line.invoice_id), action.settles(line)) for line in outcome.lines]
+
+        def family(invoice: Invoice) -> list[Document]:
+            return desk.documents([desk.names.head(invoice.customer_id)], cash)
+
+        if why := self.doubts.about(payment, cash.amount, paid, outcome.by_reference, family):
+            return Doubt("conflict", why, [Option([each for each, _ in paid], "It fits these.")], outcome.evidence)
+        return outcome
 
     def _as_advised(self, payment: Payment, payer: Payer, own: Match | Doubt, advised: list[Remittance]) -> Case | None:
         proposals, doubts = [], []
@@ -171,6 +178,8 @@ class Review:
                         )
                     return None  # the advice is for another payment of the same amount
                 outcome = outcome if isinstance(outcome, Match) and outcome.by_reference else own
+            if advice.source != "erp":
+                outcome = self._unless_counted(payment, cash, outcome)
             if isinstance(outcome, Doubt):
                 doubts.append((advice, outcome))
                 continue
@@ -214,7 +223,7 @@ class Review:
             redeposit_of=redeposit_of,
             lessons=learning.from_match(self.desk, cash, match.lines) if match.by_reference else (),
         )
-        self.desk.take(action, payment.booked_on)
+        self.desk.take(action, payment)
         return Proposal(action=action, origin="proof", rule=match.rule, evidence=match.evidence, rivals=match.rivals)
 
     def _applied(
