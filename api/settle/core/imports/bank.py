@@ -109,8 +109,7 @@ def _overlap(
     }
     account = accounts.known.get(key)
     booked = books.find(Payment, account_id=account.id, **near) if account else []
-    if len(accounts.known) + len(accounts.new) == 1:
-        booked += books.find(Payment, account_id=None, **near)  # sent through the API, to the only account there is
+    booked += books.find(Payment, account_id=None, **near)  # sent through the API, which need name no account
     booked = [each for each in booked if each.import_id != source.id]
     if account and booked and statements:
         continued = _continued(books, account, min(statements, key=lambda each: each.first_on), booked)
