@@ -91,6 +91,10 @@ class Books(Reader):
     @abstractmethod
     def _salt(self) -> bytes: ...
 
+    @abstractmethod
+    def prefetch(self, kind: type[Record], field: str, values: Iterable[str | None], /, **where: Any) -> None:
+        """One query, after which a `find` on any of those values, with at least those filters, costs none."""
+
     def event(self, kind: str, *, decision_id: str | None = None, note: str = "") -> None:
         """`kind` reads as noun.verb, such as `invoice.voided`. An event in which nothing is put is dropped."""
         self.drop_empty_event()

@@ -13,6 +13,7 @@ from settle.core.errors import NotFound
 from settle.core.events import GENESIS, canonical, seal
 from settle.core.ledger import Allocation
 from settle.core.record import R, Record
+from settle.store.prefetch import Prefetched, passes
 from settle.store.session import Params, Session, columns
 
 INSERT_BLOBS = "INSERT INTO blobs SELECT %s, * FROM unnest(%b::text[], %b::bytea[], %b::bytea[])"
@@ -32,12 +33,30 @@ class OpenBooks(Session, Books):
         Books.__init__(self, session.org_id, session.clock(), actor, length, next_id)
         self.connection, self.to_wake, self.clock = session.connection, session.to_wake, session.clock
         self._saved: set[str] = set()
+        self._prefetched: dict[type[Record], list[Prefetched]] = {}
+
+    def prefetch(self, kind: type[Record], field: str, values: Iterable[str | None], /, **where: Any) -> None:
+        scope = Prefetched(field, where, {value: set() for value in values if value})
+        filters = where | {f"{field}__in": list(scope.ids)}
+        for record in self.find(kind, **filters) if scope.ids else ():
+            scope.note(record)
+        self._prefetched.setdefault(kind, []).append(scope)
+
+    def put(self, record: R) -> R:
+        for scope in self._prefetched.get(type(record), ()):
+            scope.note(record)
+        return super().put(record)
 
     def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
         self._save_rows()
         return super().execute(sql, params)
 
     def find(self, kind: type[R], /, *, limit: int | None = None, newest_first: bool = False, **where: Any) -> list[R]:
+        if scopes := self._prefetched.get(kind):
+            where = {name: list(value) if name.endswith("__in") else value for name, value in where.items()}
+            if (ids := next((it for each in scopes if (it := each.candidates(where)) is not None), None)) is not None:
+                records = (self.get(kind, each) for each in (ids[::-1] if newest_first else ids))
+                return [each for each in records if all(passes(each, *test) for test in where.items())][:limit]
         if kind in self._unsaved:
             self._save_rows()
         return super().find(kind, limit=limit, newest_first=newest_first, **where)
