@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.core.memory.test_playbooks import late_payer
+
 
 def books(live):
     company = live.found()
@@ -126,3 +128,17 @@ def test_an_auditor_sees_everything_and_is_offered_no_change(live, visit):
         expect(page.get_by_text(shown).last).to_be_visible()
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
         expect(page.get_by_role("button", name=change, exact=True)).to_have_count(0)
+
+
+def test_a_proposed_playbook_is_read_and_approved(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    late_payer(company, 21)
+    page = visit(company, "/playbooks")
+    page.get_by_role("cell", name="Proposed").click()
+    page.get_by_role("button", name="Approve or reject").click()
+    expect(page.get_by_role("button", name="Approve", exact=True)).to_be_enabled()
+    look(page, "approval-playbook")
+    page.keyboard.press("a")
+    expect(page.get_by_text("Nothing to approve")).to_be_visible()
+    assert [each["status"] for each in company.all("playbooks")] == ["active"]

@@ -11,6 +11,13 @@ import { Exchange } from "./Exchange";
 
 type Found = Schemas["Provenance"];
 
+const EVENTS: Record<string, string> = {
+  "decision.pending": "Proposed",
+  "decision.executed": "Done",
+  "decision.shadow": "Noted",
+  "approval.stale": "Closed as stale",
+};
+
 export function Provenance({ id }: { id: string }) {
   const found = api.useSuspenseQuery("get", "/v1/decisions/{id}/provenance", { params: { path: { id } } }).data;
   const { decision, allocations, journal, exchanges, events } = found;
@@ -84,7 +91,8 @@ export function Provenance({ id }: { id: string }) {
             events.map((event) => [
               `Event ${event.seq.toLocaleString()}`,
               <>
-                {humanize(event.type)} by {event.actor_name}, <Day at={event.recorded_at} />
+                {EVENTS[event.type] ?? humanize(event.type.split(".").at(-1)!)} by {event.actor_name},{" "}
+                <Day at={event.recorded_at} />
                 <span className="block font-mono text-[11px] break-all text-muted">{event.hash}</span>
               </>,
             ]),
