@@ -19,7 +19,8 @@ def demo(data):
         try:
             said = ""
             while "Ctrl-C" not in said:
-                assert (line := process.stdout.readline()), said
+                line = process.stdout.readline()
+                assert line, said
                 said += line
             url = re.search(r"Sign in: (http://[\d.:]+)/link#", said)[1]
             with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
