@@ -53,5 +53,5 @@ def qr_code(text: str) -> str:
     # Imported here because it is slow to load and seldom needed.
     from reportlab.graphics.barcode import createBarcodeDrawing
 
-    svg = createBarcodeDrawing("QR", value=text).asString("svg")
+    svg = createBarcodeDrawing("QR", value=text).asString("svg")  # type: ignore[no-untyped-call]
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

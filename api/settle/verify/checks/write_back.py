@@ -27,6 +27,8 @@ class WriteBack(Check):
                 allowed = write.connection_id in self.writing_back and not org.paused and org.mode != "shadow"
                 require(allowed, write.id, "It left while write-back was off, or the agent was paused or in shadow.")
             for key in write.posting_ids:
-                require(self.carried.setdefault(key, write.id) == write.id, write.id, "Another write carries its entry.")
+                require(
+                    self.carried.setdefault(key, write.id) == write.id, write.id, "Another write carries its entry."
+                )
                 if write.status == "cancelled":
                     del self.carried[key]
