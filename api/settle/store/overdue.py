@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from settle.core.collections.lateness import LOOK_BACK, Habit
+from settle.core.collections.owed import Owed
 from settle.store.session import Session
 
 
@@ -23,3 +25,21 @@ def debts(session: Session, *, collector_id: str | None = None, snoozed: bool | 
                OR %(snoozed)s = (customer_id IN (SELECT customer_id FROM chases WHERE snoozed_until > %(today)s)))
         ORDER BY 1, 2"""
     return session.query(Debt, sql, {"today": session.today, "collector": collector_id, "snoozed": snoozed})
+
+
+def invoices(session: Session, customer_ids: list[str]) -> list[Owed]:
+    """Oldest first."""
+    sql = f"""
+        SELECT {", ".join(Owed.__struct_fields__)} FROM invoices
+        WHERE customer_id = ANY(%(ids)s) AND closed_on IS NULL AND open_amount <> 0
+          AND due_on < %(today)s AND issued_on <= %(today)s
+        ORDER BY due_on, id"""
+    return session.query(Owed, sql, {"ids": customer_ids, "today": session.today})
+
+
+def habits(session: Session, customer_ids: list[str]) -> list[Habit]:
+    sql = """
+        SELECT customer_id, count(*) AS paid, bool_and(coalesce(po_number, '') <> '') AS always_ordered,
+               percentile_disc(0.5) WITHIN GROUP (ORDER BY closed_on - due_on) AS days_late
+        FROM invoices WHERE customer_id = ANY(%s) AND closed_on >= %s AND NOT voided GROUP BY 1 ORDER BY 1"""
+    return session.query(Habit, sql, [customer_ids, session.today - LOOK_BACK])

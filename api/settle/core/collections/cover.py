@@ -7,18 +7,20 @@ from datetime import date, timedelta
 
 from settle.core.books import Reader
 from settle.core.cash.keys import reference_key
+from settle.core.collections.owed import Open
 from settle.core.money import format_money
-from settle.core.receivables import CreditNote, Customer, Invoice, Payment, Remittance
+from settle.core.receivables import CreditNote, Customer, Payment, Remittance
 
 UNEXPLAINED_FOR = timedelta(30)  # how long a payment that nobody has explained holds more than it could pay
 ADVICE_LASTS = timedelta(10)
 _FILLER = {"THE", "INC", "LLC", "LTD", "CO", "CORP", "AND", "GMBH", "PLC", "PVT", "LIMITED", "COMPANY"}
-Covered = Iterator[tuple[Invoice, str, str]]  # with the words, and the id of the money
+Covered = Iterator[tuple[Open, str, str]]  # with the words, and the id of the money
 
 
-def covered(books: Reader, customers: dict[str, Customer], invoices: list[Invoice]) -> Covered:
-    owed: dict[tuple[str, str], list[Invoice]] = defaultdict(list)
-    for invoice in sorted(invoices, key=lambda invoice: (invoice.due_on, invoice.id)):
+def covered(books: Reader, customers: dict[str, Customer], invoices: list[Open]) -> Covered[Open]:
+    """`invoices` come oldest first."""
+    owed: dict[tuple[str, str], list[Open]] = defaultdict(list)
+    for invoice in invoices:
         owed[invoice.customer_id, invoice.currency].append(invoice)
     payers: dict[str, list[str]] = defaultdict(list)  # whose invoices each customer's cash may be for
     for customer in customers.values():
@@ -43,7 +45,7 @@ def covered(books: Reader, customers: dict[str, Customer], invoices: list[Invoic
                     yield invoice, f"A remittance advice of {advice.dated_on} says that it is being paid.", advice.id
 
 
-def _by_own_cash(payment: Payment, invoices: list[Invoice], today: date) -> Covered:
+def _by_own_cash(payment: Payment, invoices: list[Open], today: date) -> Covered[Open]:
     """Until a payment is explained, any of the balances may be wrong. A leftover holds only what it could pay."""
     unexplained = payment.unapplied_amount == payment.amount and today - payment.booked_on <= UNEXPLAINED_FOR
     words = f"{format_money(payment.unapplied_amount, payment.currency)} of the customer's cash is not yet applied."
@@ -51,7 +53,7 @@ def _by_own_cash(payment: Payment, invoices: list[Invoice], today: date) -> Cove
         yield invoice, words, payment.id
 
 
-def _could_pay(amount: int, invoices: list[Invoice]) -> list[Invoice]:
+def _could_pay(amount: int, invoices: list[Open]) -> list[Open]:
     """Those that it fits exactly, or else the oldest of which it would pay at least half."""
     found = [invoice for invoice in invoices if invoice.open_amount == amount]
     for invoice in [] if found else invoices:
@@ -62,10 +64,10 @@ def _could_pay(amount: int, invoices: list[Invoice]) -> list[Invoice]:
 
 
 def _by_unidentified_cash(
-    payments: list[Payment], customers: dict[str, Customer], owed: dict[tuple[str, str], list[Invoice]]
-) -> Covered:
+    payments: list[Payment], customers: dict[str, Customer], owed: dict[tuple[str, str], list[Open]]
+) -> Covered[Open]:
     """By its amount, a number in its narration, or a payer whose name starts like the customer's."""
-    clues: dict[tuple[str, object], list[Invoice]] = defaultdict(list)
+    clues: dict[tuple[str, object], list[Open]] = defaultdict(list)
     for (customer_id, currency), invoices in owed.items():
         running = 0
         for count, invoice in enumerate(invoices, 1):
@@ -77,12 +79,15 @@ def _by_unidentified_cash(
                 clues[currency, running] += invoices[:count]
         clues[currency, _initials(customers[customer_id].name)] += invoices
     for payment in payments:
-        numbers = map(reference_key, re.findall(r"\d+", " ".join((payment.narration, *payment.references))))
-        its_clues: Iterable[object] = (payment.unapplied_amount, *numbers, _initials(payment.payer_name) or None)
         amount = format_money(payment.unapplied_amount, payment.currency)
-        for clue in its_clues:
+        for clue in _clues(payment):
             for invoice in clues.get((payment.currency, clue), ()):
                 yield invoice, f"An unidentified {amount} of {payment.booked_on} may be for it.", payment.id
+
+
+def _clues(payment: Payment) -> Iterable[object]:
+    numbers = map(reference_key, re.findall(r"\d+", " ".join((payment.narration, *payment.references))))
+    return payment.unapplied_amount, *numbers, _initials(payment.payer_name) or None
 
 
 def _initials(name: str) -> tuple[str, ...]:

@@ -1,17 +1,15 @@
 """Why each invoice is late, with the evidence."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
-from statistics import median_low
+from datetime import date, timedelta
 
 from msgspec import Struct
 
 from settle.core.books import Reader
 from settle.core.collections.disputes import CLAIMS
 from settle.core.collections.messages import Message
+from settle.core.collections.owed import Owed
 from settle.core.collections.records import OPEN_DISPUTE, Cause, Dispute, Plan
-from settle.core.receivables import Invoice
 
 LOOK_BACK = timedelta(180)
 LEAST_PAID = 3  # invoices, before a pattern is called one
@@ -30,7 +28,19 @@ class Lateness(Struct, frozen=True):
     record_id: str | None = None
 
 
-def why_late(books: Reader, invoices: Sequence[Invoice]) -> dict[str, Lateness]:
+class Habit(Struct, frozen=True):
+    """How a customer paid within `LOOK_BACK`."""
+
+    customer_id: str
+    paid: int
+    always_ordered: bool  # each invoice had an order number
+    days_late: int  # the median
+
+
+_UNKNOWN = Lateness("unknown", "The customer has given no reason, and their history suggests none.")
+
+
+def why_late(books: Reader, invoices: Sequence[Owed], habits: Sequence[Habit]) -> dict[str, Lateness]:
     """By invoice. What the customer said outweighs what their history suggests, and the latest word counts."""
     ids, since = sorted({invoice.customer_id for invoice in invoices}), books.today - LOOK_BACK
     said: dict[str, Lateness] = {}
@@ -47,17 +57,13 @@ def why_late(books: Reader, invoices: Sequence[Invoice]) -> dict[str, Lateness]:
     for dispute in books.find(Dispute, customer_id__in=ids, status__in=OPEN_DISPUTE):
         words = f"A dispute about {CLAIMS[dispute.kind][0]} was opened on {dispute.opened_on}."
         said[dispute.invoice_id] = Lateness("disputed", words, dispute.id)
-    paid: dict[str, list[Invoice]] = defaultdict(list)
-    for invoice in books.find(Invoice, customer_id__in=ids, closed_on__gte=since, voided=False):
-        paid[invoice.customer_id].append(invoice)
-    return {each.id: said.get(each.id) or _by_history(books, each, paid[each.customer_id]) for each in invoices}
+    today, usual = books.today, {habit.customer_id: habit for habit in habits if habit.paid >= LEAST_PAID}
+    return {each.id: said.get(each.id) or _by_history(each, usual.get(each.customer_id), today) for each in invoices}
 
 
-def _by_history(books: Reader, invoice: Invoice, paid: list[Invoice]) -> Lateness:
-    if len(paid) >= LEAST_PAID:
-        if not invoice.po_number and all(each.po_number for each in paid):
-            return Lateness("missing_po", f"It has no order number, and all {len(paid)} that they paid lately had one.")
-        usual = median_low((each.closed_on - each.due_on).days for each in paid if each.closed_on)
-        if usual > 0 and (books.today - invoice.due_on).days <= usual + HABIT_SLACK_DAYS:
-            return Lateness("habit", f"They paid their last {len(paid)} invoices about {usual} days late.")
-    return Lateness("unknown", "The customer has given no reason, and their history suggests none.")
+def _by_history(invoice: Owed, habit: Habit | None, today: date) -> Lateness:
+    if habit and habit.always_ordered and not invoice.po_number:
+        return Lateness("missing_po", f"It has no order number, and all {habit.paid} that they paid lately had one.")
+    if habit and habit.days_late > 0 and (today - invoice.due_on).days <= habit.days_late + HABIT_SLACK_DAYS:
+        return Lateness("habit", f"They paid their last {habit.paid} invoices about {habit.days_late} days late.")
+    return _UNKNOWN

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from settle.core.books import Books, Reader
 from settle.core.collections.ladder import PLACEHOLDER, Rung
+from settle.core.collections.owed import Owed
 from settle.core.collections.suspicion import changes_bank_details
 from settle.core.decisions import Edits
 from settle.core.errors import Invalid
@@ -35,7 +36,7 @@ def day(value: date) -> str:
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def totals(invoices: Sequence[Invoice]) -> dict[str, int]:
+def totals(invoices: Sequence[Invoice | Owed]) -> dict[str, int]:
     sums: dict[str, int] = {}
     for invoice in invoices:
         sums[invoice.currency] = sums.get(invoice.currency, 0) + invoice.open_amount

@@ -25,7 +25,7 @@ APART = timedelta(LEAST_DAYS_APART)
 REMINDERS = ("remind", "request_balance")
 
 # What `preload` worked out for one batch, and the ladder. A reminder changes nothing that another customer's rests on.
-_batch: WeakKeyDictionary[Reader, tuple[dict[str, Standing], Ladder]] = WeakKeyDictionary()
+_batch: WeakKeyDictionary[Reader, tuple[dict[str, Standing[Invoice]], Ladder]] = WeakKeyDictionary()
 
 
 class Remind(Mailing, frozen=True, kw_only=True):
@@ -44,7 +44,7 @@ class Remind(Mailing, frozen=True, kw_only=True):
         known = _batch[books][0] if books in _batch else {}
         _batch[books] = known | standings(books, (action.customer_id for action in actions)), ladder_of(books)
 
-    def _standing(self, books: Reader) -> tuple[Standing, Ladder]:
+    def _standing(self, books: Reader) -> tuple[Standing[Invoice], Ladder]:
         known, ladder = _batch.get(books) or ({}, ladder_of(books))
         return known.get(self.customer_id) or standings(books, [self.customer_id])[self.customer_id], ladder
 
@@ -213,7 +213,7 @@ def _shadowed(books: Reader, ladder: Ladder) -> set[str | None]:
     return {each.customer_id for each in books.find(Decision, action__in=REMINDERS, decided_on__gt=since)}
 
 
-def _proposal(standing: Standing, today: date) -> Proposal:
+def _proposal(standing: Standing[Invoice], today: date) -> Proposal:
     invoices, customer_id = standing.chaseable, standing.customer.id
     kind = RequestBalance if all(invoice.open_amount < invoice.booked_amount for invoice in invoices) else Remind
     oldest = f"{invoices[0].number} is {(today - invoices[0].due_on).days} days overdue."

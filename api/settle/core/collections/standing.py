@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from typing import Any, Literal
+from typing import Any, Generic, Literal
 
 from msgspec import Struct
 
 from settle.core.books import Books, Reader
 from settle.core.collections.cover import covered
 from settle.core.collections.messages import WAIT_FOR_READER, Message
+from settle.core.collections.owed import Open
 from settle.core.collections.records import OPEN_DISPUTE, Chase, Dispute, Hold, Plan, Promise
 from settle.core.decisions import Approval, Decision
 from settle.core.receivables import Customer, Invoice
@@ -28,15 +29,15 @@ class Pause(Struct, frozen=True, gc=False):
     record_id: str
 
 
-class Standing(Struct, frozen=True, kw_only=True):
+class Standing(Struct, Generic[Open], frozen=True, kw_only=True):
     customer: Customer
     chase: Chase | None
     contacts: tuple[str, ...]
-    overdue: list[Invoice]  # oldest first
+    overdue: list[Open]  # oldest first
     paused: dict[str, Pause]  # by invoice
 
     @property
-    def chaseable(self) -> list[Invoice]:
+    def chaseable(self) -> list[Open]:
         return [invoice for invoice in self.overdue if invoice.id not in self.paused]
 
 
@@ -78,12 +79,14 @@ def open_invoices(books: Reader, customer_ids: Iterable[str], **where: Any) -> l
     return sorted(found, key=lambda invoice: (invoice.due_on, invoice.id))
 
 
-def standings(books: Reader, customer_ids: Iterable[str]) -> dict[str, Standing]:
+def standings(books: Reader, customer_ids: Iterable[str]) -> dict[str, Standing[Invoice]]:
     customers = books.preload(Customer, customer_ids)
-    if not customers:
-        return {}
-    invoices = open_invoices(books, customers, due_on__lt=books.today)
-    overdue: dict[str, list[Invoice]] = defaultdict(list)
+    return standings_on(books, customers, open_invoices(books, customers, due_on__lt=books.today)) if customers else {}
+
+
+def standings_on(books: Reader, customers: dict[str, Customer], invoices: list[Open]) -> dict[str, Standing[Open]]:
+    """`invoices` are all that these customers have overdue, oldest first."""
+    overdue: dict[str, list[Open]] = defaultdict(list)
     for invoice in invoices:
         overdue[invoice.customer_id].append(invoice)
     paused: dict[str, Pause] = {}

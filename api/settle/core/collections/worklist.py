@@ -10,11 +10,12 @@ from msgspec import Struct
 from settle.core.books import Reader
 from settle.core.collections import letters
 from settle.core.collections.ladder import ladder_of
-from settle.core.collections.lateness import Lateness, why_late
+from settle.core.collections.lateness import Habit, Lateness, why_late
+from settle.core.collections.owed import Owed
 from settle.core.collections.records import Cause, Plan, Promise
-from settle.core.collections.reminders import worth
-from settle.core.collections.standing import Pause, PauseKind, Standing, standings
-from settle.core.receivables import Invoice
+from settle.core.collections.standing import Pause, PauseKind, Standing, standings_on
+from settle.core.org import like_dollars
+from settle.core.receivables import Customer
 
 BROKEN_LATELY = timedelta(60)
 # Percentages set by judgement, not fitted. They only put the list in order.
@@ -39,7 +40,7 @@ _BY_CAUSE: dict[Cause, tuple[int, str]] = {
 }
 
 
-class LateInvoice(Struct, frozen=True, kw_only=True):
+class LateInvoice(Struct, frozen=True, kw_only=True, gc=False):
     invoice_id: str
     number: str
     currency: str
@@ -66,9 +67,9 @@ class Overdue(Struct, frozen=True, kw_only=True):
     invoices: list[LateInvoice]
 
 
-def ranked(books: Reader, customer_ids: Iterable[str]) -> list[Overdue]:
-    found = standings(books, customer_ids)
-    causes = why_late(books, [invoice for standing in found.values() for invoice in standing.overdue])
+def ranked(books: Reader, customer_ids: Iterable[str], overdue: list[Owed], habits: list[Habit]) -> list[Overdue]:
+    found = standings_on(books, books.preload(Customer, customer_ids), overdue)
+    causes = why_late(books, overdue, habits)
     broken: dict[str, set[str]] = defaultdict(set)
     where: dict[str, Any] = {"customer_id__in": list(found), "closed_on__gte": books.today - BROKEN_LATELY}
     lately: list[Promise | Plan] = [
@@ -82,7 +83,9 @@ def ranked(books: Reader, customer_ids: Iterable[str]) -> list[Overdue]:
     return sorted(entries, key=lambda entry: (-entry.score, entry.customer_id))
 
 
-def _entry(standing: Standing, causes: dict[str, Lateness], broken: set[str], last_rung: int, today: date) -> Overdue:
+def _entry(
+    standing: Standing[Owed], causes: dict[str, Lateness], broken: set[str], last_rung: int, today: date
+) -> Overdue:
     chase, invoices = standing.chase, []
     for invoice in standing.overdue:
         chance, advice = _chance(standing, invoice, causes[invoice.id].cause, invoice.id in broken, last_rung)
@@ -99,14 +102,16 @@ def _entry(standing: Standing, causes: dict[str, Lateness], broken: set[str], la
             advice=advice,
         )
         invoices.append(late)
-    weights = [(worth(each.open_amount, each.currency) * each.chance // 100, each.advice) for each in invoices]
+    totals = letters.totals(standing.overdue)
+    dollar = {currency: like_dollars(1, currency) for currency in totals}
+    weights = [(each.open_amount * each.chance // dollar[each.currency], each.advice) for each in invoices]
     just_called = chase is not None and today < (chase.quiet_until or today)
     return Overdue(
         customer_id=standing.customer.id,
         customer_name=standing.customer.name,
         collector_id=standing.customer.collector_id,
         contacts=standing.contacts,
-        totals=letters.totals(standing.overdue),
+        totals=totals,
         score=sum(weight for weight, _ in weights) // (10 if just_called else 1),
         reason=max(weights, default=(0, "Nothing is overdue."))[1],
         reminded_on=chase.reminded_on if chase else None,
@@ -116,7 +121,7 @@ def _entry(standing: Standing, causes: dict[str, Lateness], broken: set[str], la
     )
 
 
-def _chance(standing: Standing, invoice: Invoice, cause: Cause, broken: bool, last_rung: int) -> tuple[int, str]:
+def _chance(standing: Standing[Owed], invoice: Owed, cause: Cause, broken: bool, last_rung: int) -> tuple[int, str]:
     chase = standing.chase
     if pause := standing.paused.get(invoice.id):
         return _BY_PAUSE[pause.kind]

@@ -132,8 +132,12 @@ def get_worklist(
     owed: Counter[str] = Counter()
     for debt in overdue.debts(call.session, collector_id=collector_id, snoozed=snoozed):
         owed[debt.customer_id] += reminders.worth(debt.amount, debt.currency)
-    items = worklist.ranked(call.session, (key for key, _ in owed.most_common(MOST_RANKED)))
+    items = _ranked(call, [key for key, _ in owed.most_common(MOST_RANKED)])
     return Worklist(items=items[:limit], overdue_customers=len(owed))
+
+
+def _ranked(call: Call, ids: list[str]) -> list[Overdue]:
+    return worklist.ranked(call.session, ids, overdue.invoices(call.session, ids), overdue.habits(call.session, ids))
 
 
 @route("GET", "/v1/collections/no-contact", needs="read")
@@ -174,7 +178,7 @@ def assign_customers(call: Call, data: Assignment) -> None:
 @route("GET", "/v1/customers/{id:str}/collections", needs="read")
 def get_customer_collections(call: Call, id: Id) -> Overdue:
     """Says why each of a customer's overdue invoices is late, and why any is not being chased."""
-    return worklist.ranked(call.session, [call.session.get(Customer, id).id])[0]
+    return _ranked(call, [call.session.get(Customer, id).id])[0]
 
 
 @route("POST", "/v1/customers/{id:str}/snooze", needs="work", status=204)
