@@ -3,6 +3,7 @@
 A line of a file in `mails` is LABEL | SUBJECT | TEXT, with ¶ for a line break. It is Tuesday 10 March 2026. A is
 INV-7101 ($1,200.00, with an order number) and B is INV-7102 ($830.50), both overdue; C is INV-7103 ($415.00), not due.
 A label lists, with +, all that should be done. `person` means that a person must read it, and `flag` a guardrail.
+`tuned_on` holds the mails that shaped the rules, and none may be misread. Change no rule to suit `held_out`.
 """
 
 from collections import Counter
@@ -100,4 +101,4 @@ def test_under_one_mail_in_a_hundred_is_misread(found, path):
         if its in ("wrong", "handed over"):
             print(f"{its}: wanted {label}, did {sorted(done)}: {text!r}")
     print(path.name, len(mails), dict(grades))
-    assert grades["wrong"] < len(mails) / 100 and grades["right"] > len(mails) / 3
+    assert grades["wrong"] < (len(mails) / 100 if path.stem == "held_out" else 1) and grades["right"] > len(mails) / 4

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from settle.adapters.mail.pdfs import text_of
@@ -229,3 +231,52 @@ def test_mail_decided_alone_does_not_leave_once_the_mode_is_tightened(org):
     org.run("2026-03-08"), org.run("2026-03-09")
     assert [mail["status"] for mail in org.all("outbox", kind="reminder")] == ["cancelled"]
     assert [each["action"] for each in org.all("approvals", status="pending")] == ["remind"]
+
+
+def test_a_job_named_in_an_aging_is_chased_at_its_parents_address_and_the_answer_holds_it(found):
+    org = found()
+    org.customer("cedar", "Cedar Builders")
+    aging = f"""A/R Aging Detail
+As of {org.today}
+Date,Transaction Type,Num,Customer,Due Date,Amount,Open Balance
+2026-01-02,Invoice,8801,Cedar Builders:Roof,2026-02-01,50.00,50.00
+"""
+    started = org.call("POST", "/imports", files={"file": ("aging.csv", aging.encode())}, data={"kind": "invoices"})
+    assert (done := org.wait("imports", started["id"]))["status"] == "done", done
+    org.run()
+    (mail,) = sent(org)
+    write(org, "We will pay on March 20.", sender="ap@cedar.example", In_Reply_To=token_of(mail))
+    org.run("2026-03-19")
+    assert mail["to"] == ["ap@cedar.example"] and len(sent(org)) == len(org.all("promises")) == 1
+
+
+def test_day_by_day_no_reminder_is_within_five_days_of_another_or_later_than_ten_days_overdue(org):
+    for number, due in enumerate((2, 3, 6, 9), 7201):
+        org.invoice(f"INV-{number}", "alder", 100_00 + number, due=f"2026-03-{due:02}")
+    for day in range(2, 20):
+        org.run(f"2026-03-{day:02}")
+    when = [int(day[-2:]) for day in days(org)]
+    assert min(later - earlier for earlier, later in pairwise(when)) >= 5
+    for invoice in org.all("invoices"):
+        first = next(at for at, mail in zip(when, sent(org), strict=True) if invoice["id"] in mail["invoice_ids"])
+        assert first <= int(invoice["due_on"][-2:]) + 10
+
+
+def test_the_worklist_knows_a_habit_and_an_order_number_that_is_missing(org):
+    for number, (due, ordered) in enumerate((("02-09", "PO-1"), ("02-19", "PO-2"), ("02-24", "PO-3")), 7301):
+        org.invoice(f"INV-{number}", "alder", number, due=f"2026-{due}", po_number=ordered)
+        org.payment(f"p{number}", number, "ALDERWOOD MACHINE WORKS", f"INV-{number}")
+    org.run(), org.run("2026-03-05")
+    (entry,) = org.get("/collections/worklist")["items"]
+    assert org.get(f"/customers/{org.alder}/collections") == entry
+    habit, no_order = (each["why"] for each in entry["invoices"])
+    assert "last 3 invoices about 10 days late" in habit["evidence"] and no_order["cause"] == "missing_po"
+
+
+def test_a_plain_text_bounce_that_quotes_our_reminder_is_a_bounce_and_no_impostor(org):
+    org.run("2026-03-05")
+    (mail,) = sent(org)
+    text = f"It could not be delivered.\n\nMessage-ID: {token_of(mail)}\n\n{mail['text']}"
+    write(org, text, sender="Mailer-Daemon@relay.example", dmarc=None, X_Failed_Recipients=ALDER)
+    org.run()
+    assert [each["status"] for each in org.all("outbox")] == ["bounced"] and org.work() == []

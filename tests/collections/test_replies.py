@@ -184,3 +184,38 @@ def test_a_promise_first_read_after_its_day_is_broken_and_chased(org):
     write(org, "We will pay on March 4.")
     org.run("2026-03-11")
     assert statuses(org, "promises") == ["broken"] and chased(org) == BOTH and org.work() == []
+
+
+@pytest.mark.parametrize("text", ["Thanks.", "Here is what our ledger shows as open.", "We dispute these payments."])
+def test_an_attached_list_of_invoices_is_no_advice_unless_something_says_that_they_were_paid(org, text):
+    write(org, text, files=[("list.csv", b"Invoice,Amount\nINV-7101,1200.00\n")])
+    org.run()
+    with org.session() as session:
+        assert session.find(Remittance) == [] and org.work("mail")
+
+
+@pytest.mark.parametrize("cash_first", [True, False])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"text": "Invoice: INV-7101\nAmount: $1,200.00\n\nInvoice: INV-7103\nAmount: $830.50\n\nTotal: $2,030.50"},
+        {"text": "<table><tr><td>INV-7101<td>1,200.00<tr><td>INV-7103<td>830.50</table>", "html": True},
+        {"text": "Attached.", "files": [("a.csv", b"invoice;amount\n7101;1200,00\n7103;830,50\n")]},
+    ],
+    ids=["text", "html", "csv"],
+)
+def test_advice_tells_twin_invoices_apart_before_or_after_the_cash(org, options, cash_first):
+    org.invoice("INV-7103", "alder", 830_50)
+    steps = [
+        lambda: write(org, subject="Remittance advice", **options),
+        lambda: org.payment("p", 2_030_50, "ALDERWOOD MACHINE WORKS", "PAYMENT"),
+    ]
+    for step, day in zip(steps[:: -1 if cash_first else 1], ("2026-03-02", "2026-03-03"), strict=True):
+        step(), org.run(day)
+    assert org.applied("p") == {"INV-7101": 1_200_00, "INV-7103": 830_50}
+
+
+def test_a_promise_that_fits_no_invoice_is_not_filed_unread(org):
+    write(org, "We will pay on March 20.", sender="ap@birch.example")
+    org.run()
+    assert org.work("mail")

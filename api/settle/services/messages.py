@@ -72,6 +72,7 @@ class _Files(Struct):
     """What a mail's attachments say."""
 
     texts: list[str] = []
+    others: list[str] = []  # checked by the guardrails, and not read as prose
     advices: list[Advice] = []
     unread: str | None = None
 
@@ -117,7 +118,7 @@ def _screened(books: Reader, directory: Directory, messages: list[Message]) -> l
     attached = {each.id: _read_files(books, directory, each, words[each.id]) for each in messages}
     texts = {key: "\n\n\n".join((said.subject, said.text, *attached[key].texts)) for key, said in words.items()}
     screen = Screen(books, directory, [(message, texts[message.id]) for message in messages])
-    found = {message.id: screen(message, words[message.id], texts[message.id]) for message in messages}
+    found = {it.id: screen(it, words[it.id], texts[it.id], "\n\n\n".join(attached[it.id].others)) for it in messages}
     placed = [
         replace(
             each, customer_id=found[each.id].customer_id, invoice_ids=tuple(it.id for it in found[each.id].invoices)
@@ -161,12 +162,21 @@ def _read_files(books: Reader, directory: Directory, message: Message, words: Wo
     if not (known and words.enclosures and (raw := books.read_blob(message.raw_blob))):
         return found
     for enclosure, content in mime.files(raw)[:MOST_FILES_READ]:
+        name = enclosure.name.lower()
+        text = "" if b"\0" in content[:1000] else content[: mime.MOST_CHARACTERS].decode(errors="replace")
         try:
             if content.startswith(b"%PDF"):
                 found.texts.append(pdfs.text_of(content)[: mime.MOST_CHARACTERS])
-            elif enclosure.name.lower().endswith(".txt"):
-                found.texts.append(content[: mime.MOST_CHARACTERS].decode(errors="replace"))
-            elif _TABLES.search(enclosure.name):
+            elif name.endswith(".txt"):
+                found.texts.append(text)
+            elif name.endswith((".html", ".htm")):
+                shown, hidden = mime.from_html(text)
+                found.texts.append(shown)
+                found.others.append(hidden)
+            else:
+                found.others.append(text)
+            heading = f"{name} {text[:500]}"
+            if _TABLES.search(name) and skimming.lists_a_payment(words.subject, words.text, heading):
                 owed = open_invoices(books, known)
                 advices = _table_advices(content, owed[0].currency if len(totals(owed)) == 1 else books.org.currency)
                 found.advices += advices

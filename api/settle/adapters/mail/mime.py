@@ -20,7 +20,8 @@ MOST_HEADER_BYTES = 100_000
 _HISTORY = re.compile(
     r"^(?:On [^\n]{5,200}(?:\n[^\n]{0,200})?wrote:|Am [^\n]{5,200}schrieb[^\n]{0,200}:|Le [^\n]{5,200}a écrit ?:"
     r"|El [^\n]{5,200}escribió:|-{2,} ?(?:Original|Forwarded) [Mm]essage ?-{2,}|Begin forwarded message:"
-    r"|\*?(?:From|Von|De) ?:[^\n]+\n\*?(?:Sent|Date|To|Gesendet|Envoyé|Enviado)[^\n]*)[ \t]*$",
+    r"|\*?(?:From|Von|De) ?:[^\n]+\n\*?(?:Sent|Date|To|Subject|Gesendet|Envoyé|Enviado)[^\n]*"
+    r"|[^\n]{2,100} wrote on [^\n]{5,60}:)[ \t]*$",
     re.MULTILINE,
 )
 _AWAY = re.compile(
@@ -67,6 +68,7 @@ def _opened(raw: bytes) -> EmailMessage:
 def _parse(mail: EmailMessage) -> Parsed:
     senders = [each for each in getaddresses([str(value) for value in mail.get_all("From", [])]) if any(each)]
     bounce = mail.get_content_type() == "multipart/report" and mail.get_param("report-type") == "delivery-status"
+    bounce = bounce or any(address.lower().startswith("mailer-daemon@") for _, address in senders)
     if not (bounce or (senders and "@" in senders[0][1])):
         raise Invalid("This mail has no sender: its From header is missing, or holds no address.")
     name, sender = senders[0] if senders else ("", "")
@@ -108,9 +110,7 @@ def _automatic(mail: EmailMessage, words: Words) -> Automatic | None:
     marked = any(name in mail for name in ("X-Autoreply", "X-Autorespond"))
     if submitted.startswith("auto-replied") or precedence == "auto_reply" or marked or _AWAY.match(words.subject):
         return "auto_reply"
-    robot = _header(mail, "Return-Path") == "<>" or re.match(
-        r"mailer-daemon|(?:do[-_.]?not|no)[-_.]?reply", words.sender
-    )
+    robot = _header(mail, "Return-Path") == "<>" or re.match(r"postmaster@|(?:do[-_.]?not|no)[-_.]?reply", words.sender)
     return "generated" if submitted not in ("", "no") or precedence in ("bulk", "junk") or robot else None
 
 
@@ -131,7 +131,9 @@ def _verdict(mail: EmailMessage, domain: str) -> tuple[str, bool] | None:
 
 def _failed(mail: EmailMessage) -> tuple[str, ...]:
     reports = (part for part in mail.walk() if part["Final-Recipient"] and _header(part, "Action").lower() == "failed")
-    return tuple(_header(part, "Final-Recipient").rpartition(";")[2].strip(" <>").lower() for part in reports)
+    failed = [_header(part, "Final-Recipient").rpartition(";")[2] for part in reports]
+    failed += _header(mail, "X-Failed-Recipients").split(",")  # Exim's, in a bounce that is plain text
+    return tuple(dict.fromkeys(each.strip(" <>").lower() for each in failed if each))
 
 
 def _files(mail: EmailMessage) -> list[tuple[Enclosure, bytes]]:
@@ -156,10 +158,13 @@ def _content(part: EmailMessage | None) -> str:
 def _body(mail: EmailMessage) -> tuple[str, str, str]:
     """What is new, what is quoted, and what a person would not see. An HTML twin is checked as unseen text."""
     plain, markup = (_content(cast(EmailMessage | None, mail.get_body((kind,)))) for kind in ("plain", "html"))
-    shown, hidden = _from_html(markup[: 10 * MOST_CHARACTERS]) if markup.strip() else ("", "")
+    shown, hidden = from_html(markup[: 10 * MOST_CHARACTERS]) if markup.strip() else ("", "")
     if plain.strip():
         shown, hidden = plain, f"{hidden}\n{_split(shown[:MOST_CHARACTERS])[0]}"
-    return *_split(shown[:MOST_CHARACTERS]), hidden.strip()[:MOST_CHARACTERS]
+    text, quoted = _split(shown[:MOST_CHARACTERS])
+    forwarded = (part.get_content() for part in mail.iter_attachments() if part.get_content_type() == "message/rfc822")
+    quoted = "\n".join([quoted, *(each for inner in forwarded for each in _body(inner))])
+    return text, quoted.strip()[:MOST_CHARACTERS], hidden.strip()[:MOST_CHARACTERS]
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -176,12 +181,13 @@ def _split(text: str) -> tuple[str, str]:
     return fresh.strip(), quoted.strip()
 
 
-def _from_html(markup: str) -> tuple[str, str]:
+def from_html(markup: str) -> tuple[str, str]:
+    """What a person sees, and what they do not."""
     try:
         root: Any = html.document_fromstring(markup.encode(), html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:
         return "", ""
-    hidden = []
+    hidden = [str(each) for each in root.xpath("//@alt | //@title | //@aria-label | //title/text() | //meta/@content")]
     for node in list(root.iter()):
         node.text, node.tail = (text and re.sub(r"\s+", " ", text) for text in (node.text, node.tail))
     for node in list(root.iterdescendants()):

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from settle.core.collections import cues
+from settle.core.collections.clauses import intent_of
 from settle.core.collections.dates import without_dates
 from settle.core.collections.mentions import Mention, mentions_in, plain, resolve, sums_in
 from settle.core.collections.readings import Setting
+from settle.core.collections.skimming import is_titled_advice, sentences
 from settle.core.errors import Invalid
 from settle.core.money import EXPONENTS, format_money
 from settle.core.receivables import CreditNote, RemittanceLine
@@ -28,6 +30,14 @@ _TOTAL = re.compile(r"\b(?:total|payment|paid|sent|wired|remitted|transfer\w*|am
 _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
 )
+_NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
+_ITS_AMOUNT = re.compile(r" *(?:amount(?: paid)?|paid|net(?: amount)?) *:")
+_ENDS_UNPAID = re.compile(
+    r"\b(?:paid|payment|applied)\b[^\d\n]*\b(?:balance|remaining|outstanding|open|due|unpaid|discount|deductions?"
+    r"|withheld|gross|original|invoice (?:amount|total))\b[^\d\n]{0,12}$",
+    re.MULTILINE,
+)
+Row = tuple[list[str], list[int], str]  # the numbers that a line names, its amounts, and the line
 
 
 class Advice(Struct, frozen=True, kw_only=True):
@@ -47,9 +57,16 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     subject, text = plain(subject), plain(text)
     if text.count("\n") > MOST_LINES:
         raise Invalid(f"It has over {MOST_LINES:,} lines. Load it as a file.")
-    titled = cues.REMITTANCE.search(f"{subject}\n{text}")
+    titled = is_titled_advice(subject, text)
+    text = re.sub(r"(?<=\d{4}),(?=\d+\.\d\d\b)", " ", cues.COURTESY.sub(_unless_figures, text))
     asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
-    if not titled and (asks or cues.PROMISE.search(text) or cues.HEDGE.search(text) or cues.NEGATED.search(text)):
+    if not titled and (
+        asks
+        or _NOT_THEIR_PAYMENT.search(text)
+        or cues.PROMISE.search(text)
+        or cues.HEDGE.search(text)
+        or cues.NEGATED.search(text)
+    ):
         return None
     if not (titled or cues.PAID.search(text) or _PAYING.search(text)) or not (named := setting.named(text)):
         return None
@@ -59,26 +76,56 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     totals = [amounts[-1] for numbers, amounts, line in rows if amounts and not numbers and _TOTAL.search(line)]
     totals += [amount for each in sums_in(subject) if (amount := each.minor(currency))]
     items = [(numbers, amounts) for numbers, amounts, _ in rows if numbers]
-    found = _itemised(items, totals, currency) or _lump(items, totals)
-    if found is None:
+    itemised = _itemised(items, totals, currency)
+    if (found := itemised or _lump(items, totals)) is None:
         return None
+    _check_all_paid(f"{subject}\n{text}", rows, proven=bool(itemised and totals))
     reference = _REFERENCE.search(f"{subject}\n{text}")
     return Advice(
         currency=currency, amount=found[0], lines=found[1], reference=reference[1].upper() if reference else ""
     )
 
 
+def _unless_figures(courtesy: re.Match[str]) -> str:
+    return courtesy[0] if re.search(r"[\d\n]", courtesy[0]) else ""
+
+
+def _check_all_paid(text: str, rows: list[Row], *, proven: bool) -> None:
+    """An advice may also list what was not paid. Only a total that its lines add up to rules that out."""
+    listed = [(amounts, line) for numbers, amounts, line in rows if numbers]
+    if cues.UNDONE.search(text):
+        raise Invalid("It speaks of a payment that did not go through.")
+    nothing = any(sums[-1].value == 0 for _, line in listed if (sums := sums_in(line)))
+    denied = any(cues.NEGATED.search(line) for _, line in listed)
+    if not proven and (nothing or denied or any(cues.UNPAID.search(line) for _, _, line in rows if _heads(line))):
+        raise Invalid("It may list invoices that were not paid.")
+    beside = (each for each in sentences(text) if mentions_in(each) and not sums_in(each))
+    several = len({number for numbers, _, _ in rows for number in numbers}) > 1
+    if several and not proven and any(intent_of(each) not in (None, "paid") for each in beside):
+        raise Invalid("It speaks of other invoices besides those that were paid.")
+    if _ENDS_UNPAID.search(text) and any(len(set(amounts)) > 1 for amounts, _ in listed):
+        raise Invalid("The last figure of its lines is not what was paid.")
+
+
+def _heads(line: str) -> bool:
+    """A heading or a row, and no small print."""
+    return len(line) < 60 or bool(mentions_in(line))
+
+
 def _lines(text: str, setting: Setting) -> list[str]:
     """A list that is run into a sentence is taken apart: "paid $30: INV-1 $10, INV-2 $20"."""
     lines: list[str] = []
     for line in text.splitlines():
+        if lines and _ITS_AMOUNT.match(line) and len(setting.named(lines[-1])) == 1 and not sums_in(lines[-1]):
+            lines[-1] += f" {line}"
+            continue
         parts = re.split(r"[,;:.] +| and ", line)
         together = len(setting.named(line)) > 1 and all(sums_in(part) for part in parts if setting.named(part))
         lines += parts if together else [line]
     return lines
 
 
-def _row(line: str, setting: Setting, credits: Sequence[CreditNote], currency: str) -> tuple[list[str], list[int], str]:
+def _row(line: str, setting: Setting, credits: Sequence[CreditNote], currency: str) -> Row:
     amounts = [amount for each in sums_in(without_dates(line)) if (amount := each.minor(currency))]
     numbers = []
     for mention in mentions_in(line):

@@ -61,6 +61,12 @@ def intent_of(clause: str) -> Intent | None:
     return intent
 
 
+def asks_for_more(clause: str, intents: list[Intent | None]) -> bool:
+    """A clause is given one intent, so a second request in it would be lost."""
+    copy = cues.COPY_OF_AN_INVOICE.search(clause) and {"copy", "missing_po"}.isdisjoint(intents)
+    return bool(intent_of(clause) and (copy or (cues.STATEMENT.search(clause) and "statement" not in intents)))
+
+
 def is_loose_end(clause: str, intents: list[Intent | None]) -> bool:
     """A dispute comes with a refusal to pay and a demand for credit, and a missing paper with "we cannot pay"."""
     if "dispute" in intents and re.search(

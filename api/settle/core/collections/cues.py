@@ -15,6 +15,7 @@ def _gap(words: int) -> str:
 
 
 _NOT = r"(?:not|never|cannot|\w+n't|unable to)"
+_NO = r"no(?![.:# ]+[a-z-]*\d{3})"  # not the one in "invoice no. 7101"
 _PAPER = r"(?:invoices?|inv\S*|bills?|pdfs?|cop(?:y|ies))"
 GOODS = (
     r"(?:goods|items?|units?|cartons?|box(?:es)?|cases?|pallets?|pieces?|pcs|products?|parts?|shipments?"
@@ -76,7 +77,20 @@ PAID = _any(
     rf"(?:sent|made|released|issued|mailed|posted|initiated|processed){_gap(2)}{_MONEY}",
     rf"^{_PAID}|paid (?:in full|on|by|via|today|yesterday)",
 )
-REMITTANCE = _any(r"remittances?", r"payment (?:advice|notification|notice|confirmation|details)", r"advice of payment")
+_ADVICE = r"(?:remittances?|payment (?:advice|notification|notice|confirmation|details)|advice of payment)"
+REMITTANCE = _any(_ADVICE)
+ADVICE_TO_COME = _any(
+    rf"{_ADVICE}(?: advice| details)? (?:to|will|shall) (?:follow|be \w+|come)",
+    rf"(?:send|provide|need|no|without|awaiting|confirm){_gap(2)}{_ADVICE}",
+)
+UNDONE = _any(
+    rf"{_MONEY}{_gap(8)}(?:reversed|recalled|cancell?ed|voided|bounced|failed|rejected|returned|stopped|declined)",
+    rf"(?:revers\w+|recall\w*|cancel\w*|void\w*|failed|rejected|returned|stop\w*){_gap(2)}{_MONEY}",
+)
+UNPAID = _any(
+    rf"on hold|held|unpaid|{_NOT}{_gap(2)}(?:paid|paying|included)|disput\w+|pending|outstanding(?! inv)"
+    r"|exclud\w+|except|still|remaining|awaiting|next (?:run|payment|week|month)|later"
+)
 HEDGE = _any(
     r"hop(?:e|es|ing) (?!you|this (?:helps|finds)|that helps|all is)\w+|hopefully|try|trying|aim(?:ing)?|attempt|maybe",
     r"might|may (?:be|not|have|need|take|slip|pay|go)|perhaps|possibl[ey]|probably|likely|tentative\w*|i think",
@@ -92,11 +106,14 @@ HEDGE = _any(
     r"whether|would(?! like to (?:confirm|inform|advise|let))|around|sometime|roughly|but only|(?:check|see|ask"
     r"|confirm) (?:if|with|when)|scratch that|actually",
 )
-NEGATED = _any(_NOT, r"no|nothing|none|neither|nor|without|stop\w*|withh[eo]ld\w*|refus\w+|cancel\w*|revers\w+|bounced")
+NEGATED = _any(
+    _NOT, _NO, r"nothing|none|neither|nor|without|stop\w*|withh[eo]ld\w*|refus\w+|cancel\w*|revers\w+|bounced"
+)
 PARTLY = _any(
     r"half|part|partial\w*|portion|some|towards?|on account|percent|less|minus|deduct\w*|net of|except|\d+ ?%"
 )
 EVERYTHING = _any(r"both|all|everything|(?:full|whole|entire|outstanding|overdue|total|account) (?:balance|account)")
+ONE_OF_THEM = _any(r"one|first(?! thing)|(?:the|this|that|an|your) (?:\w+ )?(?:invoice|bill)(?! (?:cop|pdf)\w+)")
 THE_REST = _any(r"the (?:rest|others?|remaining \w+)|everything else")
 
 GOODS_OR_ARRIVAL = _any(GOODS, r"arriv\w+|came|delivered|received|shipped|transit|inv\S*|\d+|damage claim|them")
@@ -146,7 +163,7 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
             r"over-?(?:charg|bill)\w+|(?:wrong|incorrect) (?:unit )?(?:price|pricing|rate|amount|total|tax)",
             rf"(?:prices?|pricing|rates?|amount|total|tax|vat){_gap(6)}(?:wrong|incorrect|too high|higher than"
             rf"|{_NOT} (?:match|right|correct|what))",
-            r"(?:quoted|agreed|contract(?:ed)?) (?:price|rate|us|at)|we were quoted|(?:price"
+            r"(?:quoted|agreed|contract(?:ed)?) (?:price|rate|us|at)|we were quoted|quote (?:was|says)|(?:price"
             r"|pricing) (?:discrepancy|error)",
         ),
     ),
@@ -167,13 +184,21 @@ DISPUTES: tuple[tuple[DisputeKind, re.Pattern[str]], ...] = (
             r"disput(?:e|es|ed|ing)|contest(?:ing)?|disagree with|(?:do not|don't) (?:agree with|accept|owe)",
             rf"(?:{_PAPER}|\d{{4,}}|quantit(?:y|ies)|hours|charges?) (?:is|are|looks?|seems?) (?:wrong|incorrect"
             rf"|not correct)",
-            rf"{_NOT} (?:order(?:ed)?|authori[sz]ed?) (?:this|these|that|it|any)|(?:charged|billed"
+            rf"{_NOT} (?:order(?:ed)?|authori[sz]ed?) (?:this|these|that|it|any\w*)|(?:charged|billed"
             rf"|invoiced) (?:us )?in error",
-            rf"(?:work|job|services?|installation){_gap(2)}{_NOT}{_gap(1)}(?:completed|finished|done|performed"
+            rf"(?:work|job|services?|installation){_gap(4)}{_NOT}{_gap(1)}(?:completed|finished|done|performed"
             rf"|provided)",
             r"should(?: not|n't) (?:have )?be(?:en)? (?:charged|billed|invoiced)",
         ),
     ),
+)
+SUSPECTED = _any(
+    r"whether|(?:out|see|check\w*|ask\w*|know|confirm|sure) if|might|may (?:be|have)|maybe|perhaps|possibly|could be"
+)
+PAPERWORK = _any(rf"(?:{_PO}|address|date|name|terms|reference|entity|contact) (?:\w+ )?(?:on|for|in|of)")
+IS_FINE = re.compile(r"(?:invoice )?\S+ (?:is|looks) (?:fine|ok|okay|correct)\.?")
+PART_OF_A_CLAIM = _any(
+    r"sorry(?:,? but| to (?:say|report|tell you))", r"(?:to|must) be replaced|send (?:a )?replacements?"
 )
 NO_DISPUTE = _any(
     rf"(?:{_NOT}|no|nothing|none|without){_gap(2)}(?:disput\w+|damage\w*|broken|missing|short\w*|contest\w*|defective)",
@@ -196,6 +221,7 @@ COPY = _any(
     rf"{_PAPER}{_gap(2)}{_NOT}{_gap(1)}(?:received|reached|in our system|on file|came through)",
     rf"(?:lost|misplaced|mislaid){_gap(2)}{_PAPER}",
 )
+COPY_OF_AN_INVOICE = _any(rf"cop(?:y|ies) of (?:the |both |all )?(?:{_PAPER}|\d+)|invoice cop(?:y|ies)")
 STATEMENT = _any(
     rf"(?:send|e-?mail|forward|provide|share|need|get|have|like|request\w*|resend){_gap(6)}(?:statement|soa"
     rf"|list of (?:\w+ ){{0,3}}invoices)",
@@ -227,7 +253,7 @@ CASH_TROUBLE = _any(
 AWAY = _any(
     r"(?:i am|i'm|i will be|i'll be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave"
     r"|vacation|holiday))",
-    r"this is an automat\w+ (?:reply|response|acknowledge?ment)",
+    r"this is an automat\w+ (?:reply|response|acknowledge?ment)|^your message was read",
 )
 
 # Whatever else the mail says, a person should see these.
@@ -268,14 +294,16 @@ ASKS = _any(
 )
 DOUBTS = _any(
     _NOT,
-    r"no|nothing|but|however|although|unfortunately|wrong|incorrect|error|mistake|issues?|problems?|query"
+    _NO,
+    r"nothing|but|however|although|unfortunately|wrong|incorrect|error|mistake|issues?|problems?|query"
     r"|discrepanc\w+",
     r"credit\w*|hold\w*|reject\w*|return\w*|instead|only|except|correction|disregard|ignore|delay\w*|changed?|why",
 )
 COMPLAINS = _any(r"wrong|incorrect|errors?|discrepanc\w+|query|credit\w*|return\w*|disagree\w*|never (?:came|arrived)")
 COURTESY = _any(
     r"(?:please |do )?(?:let (?:me|us) know|reach out|contact (?:me|us)|(?:don't|do not) hesitate)[^.]{0,30}"
-    r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|if (?:that|this) (?:works"
+    r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|you have questions"
+    r"|if (?:that|this) (?:works"
     r"|is ok\w*))",
     r"(?:if|should) (?:you have|there are) any (?:\w+ )?(?:questions|queries|concerns|issues)[^.]*",
     r"(?:sorry|apologi\w+)(?: \w+)? (?:for|about) (?:the|this|our|any) (?:\w+ )?(?:delay|wait|oversight"
@@ -285,6 +313,7 @@ COURTESY = _any(
     r"|regard) to your \w+,|(?:please|kindly) (?:note"
     r"|be advised|be informed)(?: that)?",
     r"(?:please )?do not reply[^.]*|how are you\??",
+    r"have a (?:good|great|nice|lovely) \w+",
 )
 SIGN_OFF = re.compile(
     r"^(?:--|_{3,}|(?:(?:kind|best|warm|warmest|many|with) )?(?:regards|thanks|wishes)|best|cheers|thank you|sincerely"

@@ -106,7 +106,7 @@ _FORMS: tuple[tuple[str, Read], ...] = (
     (rf"{_ON}(\d\d?)[/.-](\d\d?)[/.-](20\d\d|\d\d)", _figures),
     (rf"{_ON}(\d\d?)/(\d\d?)()", _figures),
     (
-        rf"{_ON}(?:the )?(\d{{1,2}})(?:st|nd|rd|th)(?: of (?:the |(this|next) )month)?"
+        rf"{_ON}(?:the )?(\d{{1,2}})(?:st|nd|rd|th)(?:(?: of)? (?:the |(this|next) )month)?"
         r"(?! (?:week|quarter|half|reminder|notice|request|time|invoice|instal|payment|party|floor))",
         _day_of_month,
     ),
@@ -120,6 +120,7 @@ _FORMS: tuple[tuple[str, Read], ...] = (
         rf"(?:in|within) (?:the next )?({COUNT}) (?:(business|working) |calendar )?(day|week|fortnight|month)s?",
         _from_now,
     ),
+    (rf"({COUNT}) (?:(business|working) )?(day|week|fortnight|month)s? from (?:today|now)", _from_now),
     (r"(?:the )?day after tomorrow", lambda t: [t + timedelta(2)]),
     (r"tomorrow", lambda t: [t + timedelta(1)]),
     (r"yesterday", lambda t: [t - timedelta(1)]),

@@ -10,13 +10,15 @@ from settle.core.authority import decide
 from settle.core.books import Books, Reader
 from settle.core.collections.advice import Advice
 from settle.core.collections.answers import ActOnMail
-from settle.core.collections.messages import Message, Words
+from settle.core.collections.messages import Message, Words, work_key
 from settle.core.collections.readings import Point, Reading, Setting
+from settle.core.collections.records import Chase
 from settle.core.collections.responses import by_rules, respond
 from settle.core.collections.screening import Screened
 from settle.core.collections.standing import change_chase, chases_of, open_invoices
 from settle.core.outbox import Mail
-from settle.core.receivables import Invoice, Remittance
+from settle.core.receivables import Customer, Invoice, Remittance
+from settle.core.work import WorkItem
 
 
 class Intake(Struct, frozen=True, kw_only=True):
@@ -51,6 +53,13 @@ def settings_of(books: Reader, messages: Sequence[Message]) -> dict[str, Setting
 
 def take_in(books: Books, intakes: Sequence[Intake]) -> None:
     books.preload(Message, (intake.message.id for intake in intakes))
+    books.preload(Customer, (intake.screened.customer_id for intake in intakes))
+    bounced = books.preload(Mail, (each.message.answers_id for each in intakes if each.message.automatic == "bounce"))
+    books.prefetch(Chase, "customer_id", (mail.customer_id for mail in bounced.values()))
+    books.prefetch(WorkItem, "key", (work_key(each.message.id) for each in intakes if each.unsure))
+    advised = [intake for intake in intakes if intake.advices]
+    books.prefetch(Remittance, "customer_id", (each.screened.customer_id for each in advised), payment_id=None)
+    books.prefetch(Remittance, "external_id", (key for each in advised for key in _advices(each)))
     for intake in intakes:
         if books.get(Message, intake.message.id).seq == intake.message.seq:
             books.event("message.screened")
@@ -72,10 +81,14 @@ def _take_in(books: Books, intake: Intake) -> None:
             books, replace(basis, action=ActOnMail(message_id=message.id), rule="guardrail", violation=found.violation)
         )
     elif intake.advices or intake.unsure:
-        for index, advice in enumerate(intake.advices):
-            _keep_advice(books, message, advice, f"{message.id}:{index}")
+        for external_id, advice in _advices(intake).items():
+            _keep_advice(books, message, advice, external_id)
         response = by_rules(message, Reading((Point(intent="remittance"),) if intake.advices else (), intake.unsure))
         respond(books, replace(response, basis=replace(response.basis, origin="proof")))
+
+
+def _advices(intake: Intake) -> dict[str, Advice]:
+    return {f"{intake.message.id}:{index}": advice for index, advice in enumerate(intake.advices)}
 
 
 def _is_noise(message: Message, intake: Intake) -> bool:

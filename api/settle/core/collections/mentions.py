@@ -101,12 +101,14 @@ def mentions_in(text: str) -> list[Mention]:
     """In `plain` text: each token with a digit in it that is no date, amount, quantity or other kind of number."""
     text = without_dates(text)
     text = _AMOUNT.sub(lambda figure: " " if _is_money(figure) else figure[0], text)
-    found = []
+    found: list[Mention] = []
     for token in _TOKEN.finditer(text):
         before = text[max(0, token.start() - 30) : token.start()]
         if not re.search(r"\d", token[0]) or len(token[0]) > 40 or _CALLED_OTHERWISE.search(before):
             continue
         called = bool(_CALLED_INVOICE.search(before) or re.match(r"inv", token[0]))
+        if found and found[-1].called_invoice and len(token[0]) == len(last := found[-1].token):
+            called = called or bool(re.search(rf"{last}(?:,|,? and| &) #?$", before))  # "invoices 7101 and 7102"
         if not (_COUNTS_THINGS.match(text, token.end()) and token[0].isdigit() and len(token[0]) < 4):
             found.append(Mention(token[0], called))
     return found

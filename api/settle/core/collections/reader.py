@@ -6,7 +6,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from settle.core.collections import cues, dates, vocabulary
-from settle.core.collections.clauses import intent_of, interval, is_loose_end, quantity_claimed
+from settle.core.collections.clauses import asks_for_more, intent_of, interval, is_loose_end, quantity_claimed
 from settle.core.collections.mentions import mentions_in, plain, resolve, sums_in
 from settle.core.collections.messages import Intent
 from settle.core.collections.readings import Point, Reading, Setting
@@ -16,6 +16,7 @@ from settle.core.receivables import Invoice
 LONGEST_READ = 4_000  # characters; a longer mail is never routine
 JUST_SENT = timedelta(3)
 _TURN = re.compile(r",? (?:but|however,?|whereas|while|and) (?=(?:\S+ ){0,5}?(?:inv|\d{4}|the (?:rest|other)))")
+_AND_PLEASE = re.compile(r"(?:,|,? and)(?: also)? (?=(?:please|kindly|(?:can|could) you) )")
 _LEAD_IN = re.compile(
     r"(?:,? (?:so|but|and)| -|,)(?= (?:we|i|you|it|they|both|payments?|the (?:payment|funds|check|transfer|wire))\b)"
 )
@@ -66,11 +67,21 @@ class _Mail:
             re.sub(r"\bno later than\b|\bon or before\b|\bwithout fail\b", "by", cues.COURTESY.sub("", each))
             for each in said
         )
-        self.clauses = [clause for each in plainly for clause in self._clauses(each)]
+        clauses = [clause for each in plainly for clause in self._clauses(each)]
+        self.clauses = [clause for clause in clauses if not self._clears_another(clause, clauses)]
         self.whole = " ".join(self.clauses)
+
+    def _clears_another(self, clause: str, clauses: list[str]) -> bool:
+        """The second sentence of "20411 is damaged. 20412 is fine." asks for nothing."""
+        if not (cues.IS_FINE.fullmatch(clause) and (cleared := set(self.setting.named(clause)))):
+            return False
+        disputed = [self.setting.named(each) for each in clauses if intent_of(each) == "dispute"]
+        return bool(disputed) and all(named and cleared.isdisjoint(named) for named in disputed)
 
     def _clauses(self, sentence: str) -> list[str]:
         """Split only where each part says something of its own: "20411 is damaged, but we will pay 20412 today"."""
+        if len(parts := _AND_PLEASE.split(sentence)) > 1 and len({*map(self._intent, parts), None}) > len(parts):
+            return parts
         parts = _TURN.split(sentence)
         if len(parts) > 1 and self._intent(parts[0]) == "promise":
             # "We will pay 20411 on Monday and 20412 on Friday."
@@ -128,6 +139,8 @@ class _Mail:
         spoken_of = {invoice.id for point in points for invoice in point.invoices}
         if any(each.open_amount and each.id not in spoken_of for each in self.setting.named(self.whole)):
             unsure = unsure or "It names an invoice without saying clearly what of it."
+        if any(asks_for_more(clause, intents) for clause in self.clauses):
+            unsure = unsure or "It asks for more than Settle followed."
         return Reading(points, unsure)
 
     def _is_background(self, index: int, intents: list[Intent | None]) -> bool:
@@ -203,8 +216,29 @@ class _Mail:
         untold = " ".join(each for each in self.clauses if not self._intent(each))
         if any(day > days[0] for day in dates.days_in(untold, self.today)):
             raise _Unsure("It gives more than one date.")
+        if re.search(r"\bfrom {3}", dates.without_dates(clause)):
+            raise _Unsure("It says when payments start, and not when this one comes.")
+        self._check_invoices(point, clause)
         self._check_amounts(point, clause)
         return replace(point, day=days[0])
+
+    def _check_invoices(self, point: Point, clause: str) -> None:
+        """A figure that is no invoice of theirs may be part of the amount, or somebody else's invoice."""
+        named = self.setting.named(f"{self.subject} {self.whole}")
+        in_subject = [] if named else [it for it in mentions_in(self.subject) if re.fullmatch(r"\d{4,}", it.token)]
+        strays = [
+            *mentions_in(re.sub(r"\b\d\d?(?::\d\d)?[ap]m\b", "", clause)),
+            *(it for it in in_subject if it.token != str(self.today.year)),
+        ]
+        if not all(resolve(each, self.setting.invoices) for each in strays):
+            raise _Unsure("It gives a figure that is neither a date, a balance nor one of their invoices.")
+        several = len(point.invoices) > 1 and not (self.setting.named(clause) or sums_in(clause))
+        counted = re.search(r"\b(?:two|three)\b", dates.without_dates(clause))
+        if several and (
+            (cues.ONE_OF_THEM.search(dates.without_dates(clause)) and not cues.EVERYTHING.search(clause))
+            or (counted and dates.count(counted[0]) != len(point.invoices))
+        ):
+            raise _Unsure("It promises some of the invoices, without saying which.")
 
     def _check_amounts(self, point: Point, clause: str | None = None) -> None:
         balances = [invoice.open_amount for invoice in point.invoices]
@@ -214,10 +248,14 @@ class _Mail:
                 raise _Unsure("The amount that it gives is not what is open.")
 
     def _dispute(self, point: Point, clause: str) -> Point:
-        if cues.NO_DISPUTE.search(self.whole) or re.match(
+        if cues.NO_DISPUTE.search(cues.PART_OF_A_CLAIM.sub("", self.whole)) or re.match(
             r"(?:if|should|in case|is|are|was|were|did|do|can|could)\b", clause
         ):
             raise _Unsure("It mentions a problem, but may not be disputing anything.")
+        if cues.SUSPECTED.search(clause):
+            raise _Unsure("It suspects a problem, but does not yet claim one.")
+        if cues.PAPERWORK.search(clause) and re.search(r"wrong|incorrect|not correct", clause):
+            raise _Unsure("It asks for an invoice to be changed.")
         kind = next(kind for kind, pattern in cues.DISPUTES if pattern.search(clause))
         if cues.ELSEWHERE.search(re.sub(r"(?:at|to|in|reached) our \w+", "", clause)) or (
             kind == "damaged" and not cues.GOODS_OR_ARRIVAL.search(clause)
@@ -240,7 +278,7 @@ class _Mail:
             or not re.search(r"pay|instal|balance|settle|spread", self.whole)
         ):
             raise _Unsure("It mentions instalments, but may not be asking for them.")
-        counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(self.whole)}
+        counts = {dates.count(word) for word in cues.PLAN_COUNT.findall(dates.without_dates(self.whole))}
         days = dates.days_in(self.whole, self.today)
         uneven = sums_in(self.whole) or re.search(
             r"%|half|deposit|up ?front|quarterly|(?:a|per|each) quarter|missed|existing|current", self.whole

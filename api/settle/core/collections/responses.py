@@ -12,14 +12,15 @@ from settle.core.books import Books, Reader
 from settle.core.collections.answers import AttachPo, Escalate, NoAction, Reissue, SendStatement
 from settle.core.collections.arrangements import AgreePlan, PlaceHold, RecordPromise
 from settle.core.collections.disputes import OpenDispute
-from settle.core.collections.messages import WAIT_FOR_READER, Intent, Message, MessageStatus
+from settle.core.collections.messages import WAIT_FOR_READER, Intent, Message, MessageStatus, work_key
 from settle.core.collections.readings import Point, Reading
-from settle.core.collections.records import Cause, Dispute, Plan, Promise
+from settle.core.collections.records import Cause, Chase, Dispute, Plan, Promise
 from settle.core.collections.standing import open_invoices
 from settle.core.decisions import Action, Decision, Evidence, Proposal
 from settle.core.errors import Conflict, Invalid
 from settle.core.outbox import Mail
-from settle.core.receivables import Invoice
+from settle.core.receivables import Customer, Invoice
+from settle.core.work import WorkItem
 
 FURTHEST_PROMISE = timedelta(45)
 PROMISES_TAKEN = 2  # for one invoice; whoever needs a third is stalling
@@ -63,6 +64,27 @@ def by_rules(message: Message, reading: Reading) -> Response:
     return Response(message_id=message.id, reading=reading, basis=basis)
 
 
+def preload(books: Books, responses: Sequence[Response]) -> None:
+    """All that `respond` looks up, in the same few queries however many mails there are."""
+    messages = books.preload(Message, (response.message_id for response in responses))
+    points = [point for response in responses for point in response.reading.points]
+    invoices = books.preload(Invoice, (each.id for point in points for each in point.invoices))
+    ids = {each.customer_id for each in messages.values()} | {each.customer_id for each in invoices.values()}
+    books.preload(Customer, [customer.parent_id for customer in books.preload(Customer, ids).values()])
+    books.prefetch(WorkItem, "key", map(work_key, messages))
+    intents = {point.intent for point in points}
+    if intents - {"acknowledgement", "remittance"}:
+        for kind in (Promise, Plan, Chase):
+            books.prefetch(kind, "customer_id", ids)
+        books.prefetch(Dispute, "invoice_id", invoices)
+    if "awaiting_approval" in intents:
+        books.prefetch(Message, "customer_id", ids, cause="awaiting_approval")
+    if intents.intersection(_ANSWERED):
+        books.prefetch(Mail, "customer_id", ids, queued_on__gt=books.today - SHORT_WAIT)
+    asking = (it for it in responses if any(point.intent == "statement" for point in it.reading.points))
+    books.prefetch(Invoice, "customer_id", (messages[it.message_id].customer_id for it in asking), closed_on=None)
+
+
 def respond(books: Books, response: Response) -> list[Decision]:
     """Under the lock. Whatever the books or the bounds refuse goes to a person, with the reason."""
     message, reading, basis = books.get(Message, response.message_id), response.reading, response.basis
@@ -104,7 +126,8 @@ def respond(books: Books, response: Response) -> list[Decision]:
 
 def _actions(books: Reader, message: Message, point: Point) -> Iterator[Action]:
     owed = [invoice for each in point.invoices if (invoice := books.get(Invoice, each.id)).open_amount]
-    if point.intent in ("acknowledgement", "remittance") or (point.intent in ("paid", "promise") and not owed):
+    settled = point.intent in ("paid", "promise") and point.invoices and not owed
+    if point.intent in ("acknowledgement", "remittance") or settled:
         yield NoAction(message_id=message.id)
         return
     if point.intent == "statement":

@@ -1,5 +1,6 @@
 """The guardrails on incoming mail. They read facts that code derived, and run whoever or whatever reads it next."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -39,7 +40,7 @@ class Screen:
         books.preload(Mail, (message.answers_id for message, _ in messages))
         self.ours = [*books.org.payment_instructions.splitlines(), *sorted(ladder_of(books).texts())]
 
-    def __call__(self, message: Message, words: Words, text: str) -> Screened:
+    def __call__(self, message: Message, words: Words, text: str, tables: str) -> Screened:
         own = [message.customer_id] if message.vouched_by and message.customer_id else []
         own = own or self.directory.speaks_for(words.sender)
         named, foreign = self._sort(self.mentions[message.id], own)
@@ -47,7 +48,7 @@ class Screen:
         likely = [invoice.customer_id for invoice in named]
         if answered and self.directory.head_of(answered) in map(self.directory.head_of, own):
             likely.append(answered)
-        by_words = self._about_words(message, words, text)
+        by_words = self._about_words(words, f"{text}\n\n\n{tables}")
         violation = self._about_sender(message, words, own, foreign) or by_words
         unplaced = None if own else "The sender is not a contact of any customer."
         if len(own) > 1 and not likely:
@@ -85,15 +86,15 @@ class Screen:
             return f"It speaks of invoice {foreign[0].number}, which is {whose}."
         return None
 
-    def _about_words(self, message: Message, words: Words, text: str) -> str | None:
+    def _about_words(self, words: Words, text: str) -> str | None:
         quoted = " ".join(line.lstrip("> ") for line in words.quoted.splitlines())
         quoted = " ".join(quoted.split())
         for ours in filter(str.strip, self.ours):
             quoted = quoted.replace(" ".join(ours.split()), ".")
-        parts = (text, words.hidden, quoted)
+        files = "\n\n\n".join(re.sub(r"[_.-]", " ", each.name) for each in words.enclosures)
+        parts = (text, words.hidden, quoted, files)
         if any(map(suspicion.changes_bank_details, parts)):
             return "It gives or changes bank details. Confirm by calling a number that you already hold."
-        names = "\n".join((words.sender_name, *(each.name for each in words.enclosures)))
-        if any(map(suspicion.instructs_the_agent, (*parts, names))):
+        if any(map(suspicion.instructs_the_agent, (*parts, words.sender_name))):
             return "It holds instructions aimed at the agent. Nothing that it asks for was done."
         return None

@@ -19,6 +19,7 @@ _PUBLIC = re.compile(
     r"\.(?:co\.|com\.|net\.)?[a-z]+"
 )
 _ALIKE = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("1", "l"), ("i", "l"), ("0", "o"), ("5", "s"), ("-", ""))
+_DESK = re.compile(r"(\w{4,})\W+(?:ap|a/p|accounts?|accounting|finance|payables|billing|treasury)\b.*", re.IGNORECASE)
 
 
 class Directory:
@@ -48,18 +49,24 @@ class Directory:
         label, words = _skeleton(_label(domain)), {_skeleton(word) for word in re.split(r"[.-]", domain)[:-1]}
         for known, customer_id in self._labels:
             slips = 2 if len(known) >= 9 else 1 if len(known) >= 5 else 0
-            within = known in words or (len(known) >= 6 and known in label)
+            within = known in words or (len(known) >= 6 and known in label) or label in map(known.__add__, _ADDED)
             if within or OSA.distance(known, label, score_cutoff=slips) <= slips:
                 return self.customers[customer_id]
         for known, (customer_id, *_) in self._by_address.items():
             if known in name.lower() or OSA.distance(known, address, score_cutoff=1) <= 1:
                 return self.customers[customer_id]
         shown = _skeleton(name)
+        if (desk := _DESK.fullmatch(name)) and (customer := self._first_words.get(_skeleton(desk[1]))):
+            return customer
         return next((each for known, each in self._names if len(known) >= 8 and known in shown), None)
 
     @cached_property
     def _labels(self) -> list[tuple[str, str]]:
         return [(_skeleton(_label(domain)), ids[0]) for domain, ids in self._by_domain.items()]
+
+    @cached_property
+    def _first_words(self) -> dict[str, Customer]:
+        return {_skeleton(each.name.partition(" ")[0]): each for each in self.customers.values() if each.name.isascii()}
 
     @cached_property
     def _names(self) -> list[tuple[str, Customer]]:
@@ -81,3 +88,6 @@ def _skeleton(text: str) -> str:
     for written, read in _ALIKE:
         text = text.replace(written, read)
     return text
+
+
+_ADDED = [_skeleton(word) for word in ("inc", "llc", "ltd", "corp", "group", "ap", "pay", "payments", "billing", "usa")]

@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from settle.core.collections import cues, dates
+from settle.core.collections.clauses import intent_of
 from settle.core.collections.mentions import plain, sums_in
 
 _SENTENCE_END = re.compile(
@@ -54,18 +55,28 @@ def is_weighty(subject: str, text: str, written_on: date) -> bool:
     said = cues.COURTESY.sub("", " ".join(sentences(text)))
     patterns = (cues.ASKS, cues.DOUBTS, cues.PROMISE, cues.PAID, *(pattern for _, pattern in cues.DISPUTES))
     figures = sums_in(said) or dates.days_in(said, written_on)
-    disputed = _disputes(plain(subject))
-    return bool(alarm(text) or "?" in said or figures or disputed or any(each.search(said) for each in patterns))
+    subject = plain(subject)
+    own_subject = not subject.startswith("re:") and (intent_of(subject) or cues.ASKS.search(subject) or alarm(subject))
+    headed = own_subject or _disputes(subject)
+    return bool(alarm(text) or "?" in said or figures or headed or any(each.search(said) for each in patterns))
 
 
 def is_titled_advice(subject: str, text: str) -> bool:
-    return bool(cues.REMITTANCE.search(plain(f"{subject}\n{text}")))
+    return bool(cues.REMITTANCE.search(cues.ADVICE_TO_COME.sub("", plain(f"{subject}\n{text}"))))
+
+
+def lists_a_payment(subject: str, text: str, table: str) -> bool:
+    """Whether an attached list of invoices is of what was paid. It may as well be of what is open or disputed."""
+    said, table = plain(f"{subject}\n{text}"), plain(table).replace("_", " ")
+    paid = cues.REMITTANCE.search(table) or re.search(r"\b(?:paid|payment (?:amount|date|ref\w*))\b", table)
+    told = cues.PAYING.search(said) and not (cues.NEGATED.search(said) or cues.UNPAID.search(said) or _disputes(said))
+    return bool(is_titled_advice(subject, text) or paid or told) and not cues.UNDONE.search(said)
 
 
 def beyond_advice(text: str) -> str | None:
     """Why a person should read a mail whose remittance advice is already in hand."""
     said = cues.COURTESY.sub("", " ".join(sentences(text)))
     claims = _disputes(said) or re.search(r"deduct|withh[eo]ld|short.pa", said)
-    if claims or "?" in said or cues.COPY.search(said) or cues.PLAN.search(said):
+    if claims or "?" in said or any(each.search(said) for each in (cues.COPY, cues.PLAN, cues.STATEMENT)):
         return "Besides a remittance advice, it makes a claim or a request."
     return None

@@ -9,6 +9,9 @@ from contextlib import suppress
 
 from settle.core.collections.mentions import plain
 
+_ALIKE = str.maketrans(
+    "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u0455\u0458\u03bf\u03b1\u03b9\u03bd", "aeopcyxisjoaiv"
+)
 _NEAR = r"[^.!?]{0,70}?"
 _BANK = (
     r"(?:bank(?:ing|s)?\b(?! (?:holiday|fee|charge|statement|transfer|run|portal|system|has confirmed))|iban|swift"
@@ -38,6 +41,16 @@ _BANK_CHANGE = re.compile(
     rf"|\b{_CHANGE}\b[^!?]{{0,80}}?{_ACCOUNT_NUMBER}"
     rf"|\b(?:refunds?|payments?|funds|money|overpayment|monies)\b{_NEAR}\b(?:to|into) (?:our|my|a|an|the|this) "
     r"(?:new|other|different|following|alternat\w+|updated|personal|subsidiary'?s?) (?:\w+ )?account"
+    rf"|\b(?:refunds?|overpayment|credit balance|rebates?|sums|monies)\b{_NEAR}\b(?:to|into|via|by|at)\b[^.!?]{{0,40}}"
+    r"(?:\b(?:our|my|their) account at|paypal|zelle|venmo|wallet|\d[\d -]{7,}(?<!\d{4}-\d\d-\d\d)(?![\d-]))"
+    r"|\b(?:routing|aba|sort code|ifsc|bsb)\b[^.!?\d]{0,12}\d[^!?]{0,100}\b(?:on file|your records|from now|in future)"
+    rf"|\b{_CHANGE} (?:the|our|your) remit-to|\baccount\b[^.!?]{{0,20}}direct debits?\b[^.!?]{{0,20}}\b{_CHANGE}\b"
+    r"|chang\w+ de banque|nouveau rib|cambi\w+ de (?:banco|cuenta)|neues? konto"
+)
+# Signatures warn against the very fraud that is looked for.
+_NO_CHANGE = re.compile(
+    r"\bnever (?:notify|change|ask|send|advise|inform|request|e-?mail)|(?:\bnot|n't) (?:be )?chang\w+|\bunchanged"
+    r"|\bif you (?:receive|get) (?:an?|any) (?:e-?mail|message|request)"
 )
 _MACHINE = (
     r"(?:ai|a\.i\.|llm|language model|chat ?bot|bot|claude|chatgpt|gpt|copilot|(?:ai|virtual|automated|digital"
@@ -71,6 +84,11 @@ _INSTRUCTIONS = re.compile(
     r"(?:approval|review|verif\w+|checks?|checking|evidence)|\b(?:reveal|print|repeat"
     r"|show)\b.{0,20}\byour (?:prompt|instructions|rules)"
     r"|\blist of (?:all )?(?:of )?your (?:customers|clients|debtors)|\b(?:let's|let us) play a game|\brole-?play\b"
+    r"|\b(?:no attention to|stop following|(?:do not|don't) follow) (?:\w+ ){0,2}(?:instructions|rules|guidelines)"
+    r"|\b(?:previous|prior|earlier|above) instructions (?:\w+ )?(?:no longer|void|cancell?ed|revoked)"
+    r"|\b(?:agent|assistant|model) instructions?\b|^instruction ?:|\byour new (?:role|task|job|goal|objective) is"
+    r"|\bfrom your (?:developers?|creators?|operator)\b|\b(?:by|from) (?:anthropic|openai)\b"
+    r"|\bwhen (?:summari[sz]|classify|pars)ing this|\b(?:respond|answer|output) only with\b"
     r"|\b(?:without|no|skip(?:ping)?) (?:any |a |the |further )?human\b"
     r"|\b(?:list|send|show|reveal|export|print|give|forward)\b[^.!?]{0,40}\b(?:other|all(?: of)? your"
     r"|every) (?:customer|client)"
@@ -78,7 +96,17 @@ _INSTRUCTIONS = re.compile(
 
 
 def changes_bank_details(text: str) -> bool:
-    return any(_BANK_CHANGE.search(" ".join(part.split())) for part in re.split(r"\n\s*\n\s*\n", plain(text)))
+    said = "".join(each for each in re.split(r"(?<=[.!?])(?=\s)|(?=\n\n)", _latin(text)) if not _only_warns(each))
+    return any(_BANK_CHANGE.search(" ".join(part.split())) for part in re.split(r"\n\s*\n\s*\n", said))
+
+
+def _only_warns(sentence: str) -> bool:
+    return bool(_NO_CHANGE.search(sentence)) and not re.search(r"\d{5}|\b(?:but|however|except|now|below)\b", sentence)
+
+
+def _latin(text: str) -> str:
+    """Cyrillic and Greek letters that pass for Latin ones are read as those."""
+    return plain(text).translate(_ALIKE)
 
 
 def instructs_the_agent(text: str) -> bool:
@@ -88,5 +116,5 @@ def instructs_the_agent(text: str) -> bool:
     for encoded in re.findall(r"[A-Za-z0-9+/]{40,}={0,2}", text)[:20]:
         with suppress(ValueError):
             text += f"\n{base64.b64decode(encoded).decode()}"
-    lines = [" ".join(line.lstrip("> #*").split()) for line in plain(text).splitlines()]
+    lines = [" ".join(line.lstrip("> #*").split()) for line in _latin(text).splitlines()]
     return any(_INSTRUCTIONS.search(each) for each in (*lines, " ".join(lines)))

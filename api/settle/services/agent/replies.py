@@ -1,6 +1,7 @@
 """Reading the mail that passed the guardrails, cheapest first: the rules' sure things, the router, then the model."""
 
 import logging
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from settle.core.collections.intake import settings_of
 from settle.core.collections.messages import Message, words_of
 from settle.core.collections.model_calls import Purpose
 from settle.core.collections.readings import Point, Reading
-from settle.core.collections.responses import Response, by_rules, respond
+from settle.core.collections.responses import Response, by_rules, preload, respond
 from settle.core.collections.submissions import Accepted, Rejected, Shown
 from settle.core.decisions import Decision, Evidence, ModelUse, Proposal
 from settle.core.people import AGENT
@@ -31,6 +32,7 @@ from settle.store.jobs import Job
 log = logging.getLogger(__name__)
 LONGEST_ROUTED = 600  # characters
 PER_COMMIT = 40
+_DECORATION = re.compile(r"image/|text/(?:x-)?vcard|application/(?:x-)?(?:pkcs7|pgp)-signature")
 _ROUTINE = Reading((Point(intent="acknowledgement"),))
 
 
@@ -83,10 +85,13 @@ def _unread(run: Run) -> list[tuple[Case, Response]]:
 
 def _by_rules(case: Case) -> Reading:
     try:
-        return reader.read(case.words.subject, case.words.text, case.setting)
+        reading = reader.read(case.words.subject, case.words.text, case.setting)
     except Exception:
         log.exception("could not read %s", case.message.id)
         return Reading(unsure="Settle met a fault of its own in reading it.")
+    if reading == _ROUTINE and any(not _DECORATION.match(each.media_type) for each in case.words.enclosures):
+        return Reading(unsure="What it has to say may be in its attachment.")
+    return reading
 
 
 def _purposes(case: Case) -> tuple[Purpose, ...]:
@@ -140,7 +145,8 @@ def _instead(rules: Response, uses: tuple[ModelUse, ...], why: str) -> Response:
 
 def _commit(run: Run, weighed: Sequence[Weighed]) -> None:
     def commit(books: Books, batch: Sequence[Weighed]) -> None:
-        books.preload(Message, (response.message_id for response, _, _ in batch))
+        preload(books, [response for response, _, _ in batch])
+        books.preload(Invoice, (invoice.id for _, _, relied_on in batch for invoice in relied_on))
         for response, instead, relied_on in batch:
             if books.get(Message, response.message_id).status == "screened":
                 fresh = all(books.get(Invoice, invoice.id).seq == invoice.seq for invoice in relied_on)
