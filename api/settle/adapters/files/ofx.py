@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from settle.adapters.files import values
 from settle.adapters.files.parsed import LINE, Parsed, check_count, cut_off, joined, references, tidy
 from settle.adapters.files.statements import add_statement
+from settle.adapters.files.tables.bank_headers import CLOSING, OPENING
 from settle.core.errors import Invalid
 from settle.core.imports.duplicates import STOCK_WORDS
 from settle.core.imports.options import Options
@@ -60,6 +61,9 @@ def _statement(parsed: Parsed, tags: Tags, entries: list[Tags], options: Options
     if corrections := sum("CORRECTFITID" in each and bool(each["CORRECTFITID"]) for each in entries):
         parsed.disagree(f"The file corrects {corrections:,} lines of an earlier download, which would count twice.")
     entries = [each for each in entries if each.get("CORRECTACTION") != "DELETE"]
+    moving = [each for each in entries if currency != "BRL" or not _is_balance(each)]
+    parsed.left_out(len(entries) - len(moving), "balances that the bank lists as transactions")
+    entries = moving
     lines = [_line(each, len(parsed.rows) + at, account, currency) for at, each in enumerate(entries, 1)]
     outs = [each.get("TRNTYPE", "").upper() in _ALWAYS_OUT for each in entries]
     if any(outs) and all(line.amount >= 0 for line in lines):
@@ -69,6 +73,12 @@ def _statement(parsed: Parsed, tags: Tags, entries: list[Tags], options: Options
             parsed.disagree("No amount has a minus, though some are marked as debits. Those were taken as money out.")
     period = (values.maybe_day(tags.get("DTSTART", "")), values.maybe_day(tags.get("DTEND", "")))
     add_statement(parsed, lines, account, lines[0].currency if lines else currency, period)
+
+
+def _is_balance(tags: Tags) -> bool:
+    """Brazil's banks list each day's balance among the transactions."""
+    words = [text for name in ("NAME", "MEMO") if (text := tags.get(name))]
+    return bool(words) and all(OPENING.match(text) or CLOSING.match(text) for text in words)
 
 
 def _line(tags: Tags, number: int, account: str, currency: str) -> BankLine:

@@ -31,6 +31,7 @@ _MARKS = {
         "£": "GBP EGP GIP",
         "¥": "JPY CNY",
         "円": "JPY",
+        "\\": "JPY KRW",  # where Shift-JIS and CP949 keep their currency's sign
         "元 RMB 人民币": "CNY TWD",
         "₩ 원": "KRW",
         "₹ RS ₨": "INR PKR LKR NPR MUR",
@@ -60,8 +61,13 @@ _MARKS = {
     }.items()
     for mark in marks.split()
 } | {code: [code] for code in DECIMALS}
-_IN_HEADER = re.compile(r"[(\[]\s*(?:in |en )?([^()\[\]]{1,5}?)\s*[)\]]|[ _/]([A-Z]{3}|[€£$₹₩¥])$|^([A-Z]{3}) ")
+_IN_HEADER = re.compile(r"[(\[]\s*(?:in |en )?([^()\[\]]{1,5}?)\s*[)\]]|[ _/]([A-Z]{3}|[€£$₹₩¥])$|^([A-Z]{3})[ $]")
 _IN_TITLE = re.compile(r"(?i:currency|währung|devise|moneda|valuta|통화)\W{1,4}([A-Z]{3})\b|\d[.,]\d\d ([A-Z]{3})\b")
+
+
+def currency_in_header(header: str) -> str:
+    """Only a code, since a mark may stand for several."""
+    return next((code for each in _IN_HEADER.findall(header) if (code := "".join(each)) in DECIMALS), "")
 
 
 def written(cell: str) -> Written | None:

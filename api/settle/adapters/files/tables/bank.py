@@ -11,6 +11,7 @@ from settle.adapters.files.tables import balances, signs
 from settle.adapters.files.tables.amounts import Amounts, is_blank, written
 from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, SUMMARY, TURNOVER, side
 from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
+from settle.adapters.files.tables.strays import heed_strays
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 from settle.adapters.files.tables.unnamed import infer_columns
 from settle.adapters.files.values import DECIMALS, shown
@@ -41,7 +42,7 @@ class Sorted:
 
     def _sort(self, at: int, day: str, paid: bool, words: str, status: str) -> bool:
         table, row, dated = self.table, self.table.rows[at], day[-1:].isdigit() or is_date(day)
-        labels = [words] if dated and paid and words else [cell for cell in row if cell[:1].isalpha()]
+        labels = [words] if dated and paid and words else [cell for cell in row if cell.lstrip("#")[:1].isalpha()]
         self._summary = self._summary or (not dated and any(map(SUMMARY.match, labels)))
         if self._summary and not is_date(day):
             return False
@@ -76,6 +77,7 @@ def read_bank(table: Table) -> Parsed:
     table.require()
     if not table.has("date"):
         table.columns["date"] = table.columns.pop("value_date")
+    heed_strays(table)
     parsed, rows = table.parsed(), Sorted(table)
     read = _amounts(table, rows)
     parsed.left_out(rows.not_booked, "pending or failed lines, which the bank has not booked")
@@ -216,7 +218,8 @@ def _days(table: Table, rows: Sorted, chains: list[balances.Chain | None], group
 
 def _date_hints(table: Table, rows: Sorted) -> list[str]:
     titled = [found for title in table.titles for found in dates_in(title)]
-    return titled + table.cells("value_date", rows.lines)
+    beside_lines = sorted(set(range(len(table.rows))).difference(rows.lines))
+    return titled + table.cells("value_date", rows.lines) + table.cells("date", beside_lines)
 
 
 def _lines(

@@ -5,7 +5,8 @@ import re
 from settle.adapters.files.tables.table import Schema, plain
 
 CURRENCY = """currency, ccy, curr, cur, currency code, transaction currency, währung, waehrung, whg, devise, monnaie,
-    monn, moneda, divisa, moeda, valiuta, munt, muntsoort, waluta, měna, valuutta, 통화, 通貨, 币种, 货币"""
+    monn, moneda, divisa, moeda, valiuta, munt, muntsoort, waluta, měna, valuutta, валюта, 통화, 通貨, 记账币种,
+    币种, 货币"""
 
 BANK = Schema(
     "bank",
@@ -23,41 +24,49 @@ BANK = Schema(
             uitvoeringsdatum, bokföringsdag, bokföringsdatum, bokningsdag, bokført dato, bogført, bogføringsdato, dato,
             kirjauspäivä, päivämäärä, datum zaúčtování, könyvelés dátuma, tarih, işlem tarihi, дата операции, дата,
             거래일시, 거래일자, 거래일, 거래날짜, 일자, 날짜, 일시, 取引日, お取引日, 取引年月日, お取り扱い日, 勘定日,
-            日付, 年月日, 记账日期, 记账日, 入账日期, 交易日期, 交易日, 交易时间, 日期""",
+            日付, 年月日, 记账日期, 记账日, 入账日期, 交易日期, 交易日, 交易时间, 日期, posted transactions date,
+            datum der transaktion, datum verrekening, datum verrichting, datum provedení, tranzakció dátuma,
+            fecha de movimiento, data contabilizzazione, data de lançamento, transaktionsdag, reskontradatum,
+            取扱日付""",
         "value_date": """value date, value dt, settlement date, interest date, wertstellung, valutadatum, valuta, wert,
             date de valeur, date valeur, fecha valor, f valor, data valuta, data valor, rentedatum, valutadag,
-            rentedato, arvopäivä, maksupäivä, 起息日""",
+            rentedato, arvopäivä, maksupäivä, 起息日, értéknap, wertstellungsdatum, 起算日""",
         "debit": """debit, debits, debit amount, amount debit, debit amt, dr amount, dr, withdrawal, withdrawals,
             withdrawal amt, withdrawal amount, withdrawals and debits, money out, paid out, out, outflow, funds out,
             payments, payment, spent, amount debited, soll, belastung, lastschrift, ausgang, ausgaben, débit euros,
             montant débit, retrait, retraits, cargo, cargos, debe, débito, retiros, addebiti, addebito, uscite, dare,
             saída, af, debet, uttag, ut, ut fra konto, obciążenia, debetas, расход, 출금액, 출금, 출금금액, 찾으신금액,
             지급금액, 지급, 出金, 出金額, 出金金額, お引出し, お引出金額, お支払金額, お支払い金額, 支払い金額,
-            払出金額, 取出金额, 支出金额, 支出, 借方金额, 借方发生额, 转出金额, 借方""",
+            払出金額, 取出金额, 支出金额, 支出, 借方金额, 借方发生额, 转出金额, 借方, amount dr, amount out,
+            debit value, rechnungsbetrag ausgehend, 记账金额(支出), 交易金额(支出)""",
         "credit": """credit, credits, credit amount, amount credit, credit amt, cr amount, cr, deposit, deposits,
             deposit amt, deposit amount, deposits and credits, money in, paid in, in, inflow, funds in, receipts,
             received, lodgements, amount credited, haben, gutschrift, eingang, einnahmen, crédit euros, montant crédit,
             dépôt, dépôts, abono, abonos, haber, crédito, depósitos, accrediti, accredito, entrate, avere, entrada, bij,
             kredit, insättning, inn, inn på konto, uznania, kreditas, приход, 입금액, 입금, 입금금액, 맡기신금액, 入金,
             入金額, 入金金額, お預入れ, お預入金額, お預り金額, お預かり金額, 預かり金額, 受入金額, 存入金额, 收入金额,
-            收入, 贷方金额, 贷方发生额, 转入金额, 贷方""",
+            收入, 贷方金额, 贷方发生额, 转入金额, 贷方, amount cr, amount in, credit value, rechnungsbetrag eingehend,
+            记账金额(收入), 交易金额(收入)""",
         "amount": """amount in account currency, billing amount, net, net amount, amount, transaction amount,
             trans amount, txn amount, tran amount, amt, signed amount, value, sum, betrag, umsatz, buchungsbetrag,
             montant, montant de l'opération, importe, monto, importo, valor, montante, bedrag, transactiebedrag, belopp,
             beløp, beløb, määrä, summa, suma, kwota, kwota operacji, kwota transakcji, částka, objem, összeg, tutar,
-            сумма, сумма операции, 거래금액, 입출금액, 금액, 入出金, 取引金額, 金額, 交易金额, 发生额, 金额""",
+            zaúčtovaná částka, tranzakció összege, сумма платежа, сумма, сумма операции, 거래금액, 입출금액, 금액,
+            入出金, 取引金額, 金額, 交易金额, 发生额, 金额""",
         "balance": """balance, running balance, running bal, closing balance, ledger balance, book balance,
             account balance, balance amount, balance after transaction, bal, available balance, saldo,
             saldo nach buchung, kontostand, solde, solde comptable, saldo contabile, saldo na mutatie, saldo na trn,
-            saldo po operacji, saldo po transakcji, bokfört saldo, likutis, zůstatek, bakiye, остаток, 거래후잔액,
-            잔액, 잔고, 取引後残高, 差引残高, 現在高, 残高, 账户余额, 联机余额, 余额""",
+            saldo po operacji, saldo po transakcji, bokfört saldo, likutis, zůstatek, bakiye, остаток, 거래후잔액, 잔액,
+            잔고, 取引後残高, 差引残高, 現在高, 残高, 账户余额, 联机余额, 余额, verfügbares guthaben, egyenleg,
+            本次余额""",
         "fee": "fee, fees",
         "sign": """dr/cr, cr/dr, debit/credit, credit/debit, debit or credit, d/c, c/d, d/k, sign, direction, in/out,
             credit debit indicator, debit credit indicator, cdtdbtind, soll/haben, soll/haben-kennzeichen, s/h, sens,
-            débit/crédit, af bij, bij/af, 입출금구분, 입출구분, 입지구분, 入払区分, 借贷标志, 借贷, 收支, 收支类型""",
+            débit/crédit, af bij, bij/af, 입출금구분, 입출구분, 입지구분, 入払区分, 借贷标志, 借贷, 收支, 收支类型,
+            dr or cr, bevétel/kiadás, 收/支""",
         "currency": CURRENCY,
         "status": """status, state, transaction status, pending/posted, info, statut, état, estado, stato, 상태,
-            交易状态""",
+            交易状态, статус""",
         "account": """account number, account no, account, account id, acct no, a/c no, auftragskonto,
             iban auftragskonto, iban/bban, rekening, rekeningnummer, produit, numéro de compte, sąskaitos nr,
             계좌번호, 口座番号""",
@@ -69,14 +78,16 @@ BANK = Schema(
             nom de la contrepartie, contrepartie, tiers, ordenante, naam tegenpartij, naam/omschrijving, naam,
             avsändare, betalare, maksaja, saaja/maksaja, gavėjas/mokėtojas, nadawca/odbiorca, kontrahent, 입금자,
             입금자명, 보낸분/받는분, 보낸분, 의뢰인/수취인, 의뢰인, 거래상대, 振込依頼人名, 依頼人名, 交易对手名称,
-            对方户名, 对方名称, 对方单位, 付款人""",
+            对方户名, 对方名称, 对方单位, 付款人, název protiúčtu, partner neve, counteraccount name, handelaar,
+            对手信息""",
         "payee": "zahlungsempfänger*in, empfänger, payee, payee name, beneficiary, to, mottagare, saajan nimi",
         "payer_account": """payer account, payer iban, counterparty account, counterparty iban, partner iban,
             counter account, iban zahlungsbeteiligter, kontonummer/iban, iban, kontonummer, tegenrekening,
             tegenrekening iban/bban, rekeningnummer tegenpartij, compte contrepartie, 상대계좌번호, 交易对手账号,
             对方账号, 对方账户""",
         "type": """type, transaction type, tran type, txn type, umsatztyp, transaktionstyp, umsatzart, vorgang,
-            mutatiesoort, tipo, type d'opération, 구분, 거래구분, 거래유형, 取引区分, 交易类型""",
+            mutatiesoort, tipo, type d'opération, 구분, 거래구분, 거래유형, 取引区分, 交易类型, art der transaktion,
+            typ transakce, tranzakció típusa""",
         "narration": """description, transaction description, narration, narrative, details, transaction details,
             detail, particulars, memo, notes, note, remarks, transaction remarks, text, transaction, message, comment,
             comments, purpose, reason, payment details, merchant, merchant name, desc, additional information,
@@ -89,7 +100,8 @@ BANK = Schema(
             beskrivelse, viesti, selitys, tytuł, opis, opis operacji, opis transakcji, paaiškinimai, poznámka,
             zpráva pro příjemce, közlemény, açıklama, описание, назначение платежа, 적요, 내용, 거래내용, 기재내용,
             거래기록사항, 통장표시내용, 메모, 송금메모, 비고, 入出金内容, 摘要, 摘要内容, 内容, お取引内容,
-            お取り扱い内容, 取引内容, 詳細, メモ, 附言, 用途, 备注, 交易摘要, 交易附言""",
+            お取り扱い内容, 取引内容, 詳細, メモ, 附言, 用途, 备注, 交易摘要, 交易附言, transaktionsbeschreibung,
+            umsatzbeschreibung, vorgang/verwendungszweck, vwz, zpráva, részletek, toelichting, message for payee""",
         "reference": """reference, ref, ref no, reference no, reference number, payment reference, customer reference,
             customer ref, your reference, end to end id, check number, check no, check, cheque number, cheque no,
             chq no, chq/ref no, ref no/cheque no, check or slip no, check or serial number, serial number, utr,
@@ -104,15 +116,19 @@ BANK = Schema(
     many=("narration", "reference", "status"),
 )
 
-_IN = "c, cr, crdt, credit, in, deposit, h, haben, k, kredit, bij, eingang, gutschrift, abono, 입금, 入金, 贷, 收入, 收"
-_OUT = """d, dr, db, dbit, debit, out, withdrawal, s, soll, debet, af, ausgang, belastung, cargo, 출금, 지급, 出金, 借,
-    支出, 支"""
+_IN = """c, cr, crdt, credit, in, deposit, income, incoming, inflow, money in, h, haben, k, kredit, bij, eingang,
+    einnahme, gutschrift, abono, ingreso, crédito, entrada, entrata, accredito, bevétel, 입금, 入金, 贷, 收入, 收"""
+_OUT = """d, dr, db, dbit, debit, out, withdrawal, expense, outgoing, outflow, money out, s, soll, debet, af, ausgang,
+    ausgabe, belastung, cargo, gasto, egreso, débito, saída, uscita, addebito, kiadás, 출금, 지급, 出金, 借, 支出, 支"""
 _SIDES = {plain(word): side for side, words in ((1, _IN), (-1, _OUT)) for word in words.split(",")}
 
 
 def side(cell: str) -> int:
     """1 for a word that means money in, -1 for money out, and else 0."""
-    return {"+": 1, "-": -1}.get(cell) or _SIDES.get(plain(cell), 0)
+    if known := {"+": 1, "-": -1}.get(cell) or _SIDES.get(plain(cell)):
+        return known
+    each = {_SIDES.get(plain(word), 0) for word in cell.split(maxsplit=2)}  # in two languages, as "贷 Cr"
+    return each.pop() if len(each) == 1 else 0
 
 
 NOT_BOOKED = re.compile(
@@ -131,8 +147,8 @@ OPENING = re.compile(
 CLOSING = re.compile(
     r"(?i)\W*(?:(?:closing|ending|end|final|new)(?: ledger| book)? balance|(?:balance )?(?:carried forward|c/f|c/fwd)"
     r"|endsaldo|schlusssaldo|endbestand|neuer (?:saldo|kontostand)|solde (?:final|de clôture)|nouveau solde"
-    r"|saldo (?:final|finale|końcowe|do dia)|s ?a ?l ?d ?o|eindsaldo|utgående saldo|likutis pabaigai|기말잔액|期末余额)"
-    + _LABEL_TAIL
+    r"|saldo (?:final|finale|końcowe|(?:do |total dispon.vel )?dia)|s ?a ?l ?d ?o|eindsaldo|utgående saldo"
+    r"|likutis pabaigai|기말잔액|期末余额)" + _LABEL_TAIL
 )
 BALANCE = re.compile(r"(?i)\b(?:balance|saldo|solde|kontostand|잔액|残高|余额)\b(?! ?transfer)")
 SUMMARY = re.compile(r"(?i)(?:statement |account |transaction )?summary\W*$")

@@ -61,6 +61,7 @@ _KINDS: dict[RowKind, re.Pattern[str]] = {
     "payment": re.compile(r"(?i)$|.*(?:charge|payment|sale|settled|capture|order)"),
 }
 _FAILED = re.compile(r"(?i)fail|cancel|declin|denied|incomplete|requires|uncaptured|blocked|reversed")
+_NOT_CAPTURED = re.compile(r"(?i)(?:created|authori[sz]ed|expired|voided)$")
 
 
 def is_report(table: Table) -> bool:
@@ -115,6 +116,10 @@ def read_payouts(table: Table) -> Parsed:
             sum(kind == "payout" for kind in kinds.values()), "transfers to the bank, which the rest sum to"
         )
         parsed.left_out(sum(kinds[place] != "payout" for place in failed), "payments that failed")
+        statuses = zip(at, table.cells("status", at), strict=True)
+        unpaid = {place for place, status in statuses if kinds[place] == "payment" and _NOT_CAPTURED.match(status)}
+        parsed.left_out(len(unpaid), "payments that were not captured")
+        failed |= unpaid
         at = [place for place in at if kinds[place] != "payout" and place not in failed]
     elif table.has("settled_on") and not table.has("arrives_on"):
         dated_by = "settled_on"
@@ -176,6 +181,9 @@ def _kinds(table: Table, at: list[int]) -> list[RowKind]:
     listed = table.has("arrives_on") or (
         not table.has("id", "type", "reference") and all(payouts) and len(set(payouts)) == len(at)
     )
+    # Stripe called its payouts transfers until 2017. A transfer to a connected account has no such description.
+    old = (text in ("STRIPE TRANSFER", "STRIPE PAYOUT") for text in table.cells("description", at))
+    words = ["payout" if was and word.lower() == "transfer" else word for word, was in zip(words, old, strict=True)]
     known = {word: _kind(word[:60]) for word in set(words)}
     return [
         "payout" if listed or own.startswith(("po_", "setl_")) else known[word]

@@ -9,8 +9,10 @@ from settle.adapters.files.tables.bank_headers import side
 from settle.adapters.files.tables.table import Table
 from settle.core.imports.options import Unclear
 
-_CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used)|credit card|merchant name|kreditkarte")
-_SPENDING = re.compile(r"(?i)\b(?:purchase|withdrawal|fee|atm|pos|charge)\b")
+_CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used|#)|credit card|merchant name|kreditkarte")
+_CARD_PAID = re.compile(r"(?i)payment\W+(?:received|thank)|thank ?you|pagamento recebido|paiement.{0,20}merci|su pago")
+_PURCHASE = re.compile(r"(?i)(?:card )?purchase$")
+_SPENDING = re.compile(r"(?i)\b(?:purchase|withdrawal|fee|atm|pos|charge|debit|expense|outgoing|sent|bill payment)\b")
 _CHOICES = {"in": "an amount with no minus is money in", "out": "it is money out, as on a card"}
 
 
@@ -18,6 +20,8 @@ def readings(table: Table, read: Amounts, opening: int | None) -> list[list[int]
     """The lines' signed amounts, the likeliest first. A running balance may prove one of the others."""
     if table.has("debit", "credit") and not (table.has("amount") and table.has("debit") != table.has("credit")):
         debits, credits = read.or_zero("debit"), read.or_zero("credit")
+        if min(credits, default=0) < 0 and max(credits) <= 0 and min(debits) >= 0 and max(debits) > 0:
+            return _credits_with_a_minus(table, read, debits, credits)
         # Where debits are printed with a minus, the one without is a reversal; and the other way round.
         usual = 1 if sum(debit < 0 for debit in debits) * 2 >= sum(debit != 0 for debit in debits) else -1
         both = [
@@ -29,6 +33,33 @@ def readings(table: Table, read: Amounts, opening: int | None) -> list[list[int]
     return [amounts, less_fees] if less_fees != amounts else [amounts]
 
 
+def _credits_with_a_minus(table: Table, read: Amounts, debits: list[int], credits: list[int]) -> list[list[int]]:
+    """A card prints what lowers the debt so. An account prints a deposit that was taken back so."""
+    card, account = ([way * credit - debit for debit, credit in zip(debits, credits, strict=True)] for way in (-1, 1))
+    if told := table.mapping.sign:
+        return [card if told == "out" else account]
+    if _pays_card(table, read, credits):
+        return [card, account]
+    if len(card) > 1 and None not in read["balance"]:
+        return [account, card]
+    choices = {"in": "they are deposits taken back", "out": "they are money in, as on a card"}
+    raise Unclear("sign", "Every amount in the credit column has a minus sign.", choices)
+
+
+def _pays_card(table: Table, read: Amounts, amounts: list[int]) -> bool:
+    minus = [at for at, amount in zip(read.at, amounts, strict=True) if amount < 0]
+    return any(_CARD_PAID.search(cell) for field in ("narration", "payer") for cell in table.cells(field, minus))
+
+
+def _like_a_card(table: Table, read: Amounts, amounts: list[int]) -> bool:
+    plus = [at for at, amount in zip(read.at, amounts, strict=True) if amount > 0]
+    if table.has("balance") or not plus or len(plus) * 2 < len(amounts):
+        return False
+    named = len(plus) * 2 > len(amounts) and _CARD.search(" ".join(table.header + table.titles))
+    bought = sum(bool(_PURCHASE.match(cell)) for cell in table.cells("type", plus)) * 2 > len(plus)
+    return bool(named) or bought or _pays_card(table, read, amounts)
+
+
 def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
     amounts, told = read.or_zero("amount"), table.mapping.sign
     marks = read.sides("amount")
@@ -38,8 +69,7 @@ def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
         return _marked(amounts, marks, table, read)
     if told:
         return amounts if told == "in" else [-amount for amount in amounts]
-    mostly_plus = sum(amount > 0 for amount in amounts) * 2 > len(amounts)
-    if mostly_plus and not table.has("balance") and _CARD.search(" ".join(table.header + table.titles)):
+    if _like_a_card(table, read, amounts):
         raise Unclear("sign", "This may be a card's statement, where an amount with no sign is a charge.", _CHOICES)
     if min(amounts, default=0) < 0:
         return amounts
@@ -49,7 +79,8 @@ def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
     if any(pluses) and any(amount and not plus for amount, plus in zip(amounts, pluses, strict=True)):
         raise Unclear("sign", "Some amounts have a plus sign, and none has a minus.", _CHOICES)
     named = "amount" in table.schema.match(table.header, table.mapping.columns)
-    spent = any(map(_SPENDING.search, set(table.cells("type", read.at))))
+    spent = table.has("sign") and any(table.cells("sign", read.at))  # in words that are not known
+    spent = spent or any(map(_SPENDING.search, set(table.cells("type", read.at))))
     proved_in = len(amounts) > 1 and balances.follow(amounts, read["balance"], newest_first=False)
     if amounts and (spent or not named) and not (proved_in or any(pluses)):
         raise Unclear("sign", "No amount has a sign, and no column shows which way the money went.", _CHOICES)

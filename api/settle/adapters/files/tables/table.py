@@ -21,7 +21,7 @@ Saved = Callable[[str], Mapping | None]  # by layout key
 TOTAL = re.compile(
     r"(?i)\W*(?:(?:grand|report|sub|page|net)[ -]?)?"
     r"(?:totals?|totale|totaal|totaux|summe|gesamt\w*|zwischensumme"
-    r"|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计)\b"
+    r"|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计|人民币合计)\b"
 )
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
@@ -30,6 +30,7 @@ _FIGURE = re.compile(
     r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
     r"|(?:\d\d?[- ]?[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[-, ]{1,2}\d{2,4}$"
 )
+_CENTS = re.compile(r"[-+]?\d[\d.,]*[.,]\d\d")
 _RULES = ("---", "===", "***")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
@@ -46,7 +47,7 @@ def _spellings(header: str) -> tuple[str, ...]:
     """As it stands, then without what is in brackets, then without a currency too."""
     if _FOREIGN.search(header[:200]):  # "Amount (foreign currency)" is not the amount
         return (plain(header),)
-    bare = _ASIDES.sub(" ", unicodedata.normalize("NFKC", header[:200]))
+    bare = _ASIDES.sub(" ", unicodedata.normalize("NFKC", header[:200])).removeprefix("#")
     words = [word for word in re.split(r"[\s_/]+", bare) if word.upper() not in DECIMALS]
     if words and words[-1] in ("in", "en"):
         words.pop()
@@ -101,6 +102,11 @@ def _is_figure(cell: str) -> bool:
     return bool(_FIGURE.match(cell[:40]))
 
 
+def _is_line(row: Sequence[str]) -> bool:
+    """With an amount and another figure it is data, though a word of it, such as "Debit", may be a header too."""
+    return sum(map(_is_figure, row)) > 1 and any(_CENTS.fullmatch(c[:40]) and c.count(".") < 2 for c in row)
+
+
 def _key(kind: Kind, names: Sequence[str]) -> str:
     return hashlib.sha256("|".join([kind, *filter(None, map(plain, names))]).encode()).hexdigest()[:20]
 
@@ -128,7 +134,7 @@ class Table:
         top = self.grid.rows[:HEADER_WITHIN]
         best, found = (False, 1), None
         for place, row in enumerate(top):
-            if sum(map(_is_figure, row)) * 2 > sum(map(bool, row)):
+            if sum(map(_is_figure, row)) * 2 > sum(map(bool, row)) or _is_line(row):
                 continue
             choices = [(place + 1, row)]
             if place + 1 < len(top) and any(row) and not any(map(_is_figure, below := top[place + 1])):

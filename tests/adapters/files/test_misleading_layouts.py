@@ -1,0 +1,102 @@
+"""Exports whose plainest reading gives the wrong sign, currency or rows, and no error."""
+
+import pytest
+
+from tests.adapters.files.test_bank_tables import TWO_LINES, lines, parse, question
+
+CARDS = {
+    "a card's number": "Card #,Date,Memo,Amount\n4111,2026-03-16,Fuel,35.50\n",
+    "a payment with a minus": "Date,Memo,Amount\n2026-03-16,Fuel,35.50\n2026-03-13,PAYMENT - THANK YOU,-1250.00\n",
+    "purchases with none": "Date,Type,Amount\n2026-03-16,Purchase,35.50\n2026-03-13,Payment,-1250.00\n",
+    "credits with a minus": "Date,Memo,Debit,Credit\n2026-03-16,Fuel,35.50,\n2026-03-13,Refund,,-1250.00\n",
+}
+
+
+@pytest.mark.parametrize("layout", CARDS)
+def test_what_may_be_a_card_is_asked_about(layout):
+    assert question(CARDS[layout]).option == "sign"
+    assert set(lines(CARDS[layout], sign="out")) in ({*TWO_LINES}, {TWO_LINES[1]})
+
+
+def test_a_minus_in_the_credit_column_is_settled_by_the_words_or_the_balance():
+    assert lines(CARDS["credits with a minus"].replace("Refund", "Payment received")) == TWO_LINES
+    account = "Date,Memo,Debit,Credit,Balance\n2026-03-13,Fee,5.00,,95.00\n2026-03-16,Bounced,,-35.50,59.50\n"
+    assert lines(account) == [("2026-03-13", -5_00), ("2026-03-16", -35_50)]
+
+
+@pytest.mark.parametrize(("into", "out"), [("Income", "Expense"), ("Ingreso", "Gasto"), ("贷 Cr", "借 Dr")])
+def test_more_words_for_the_direction(into, out):
+    assert lines(f"Date,Memo,Amount,Flow\n2026-03-13,A,1250.00,{into}\n2026-03-16,B,35.50,{out}\n") == TWO_LINES
+
+
+@pytest.mark.parametrize(("header", "into", "out"), [("Type", "ACH Credit", "ACH Debit"), ("Dr/Cr", "Zu", "Ab")])
+def test_unsigned_amounts_beside_unknown_directions_are_not_all_money_in(header, into, out):
+    text = f"Date,Memo,Amount,{header},Balance\n2026-03-13,A,1250.00,{into},1.00\n2026-03-16,B,35.50,{out},2.00\n"
+    assert question(text).option == "sign"
+
+
+def test_a_side_under_an_unknown_header_is_not_dropped():
+    rows = "2026-03-13,A,0.00,1250.00\n2026-03-16,B,35.50,0.00\n"
+    assert question("Date,Memo,Taken,Deposits\n" + rows).field == "debit"
+    assert lines("Date,Memo,Taken,Deposits\n" + rows, columns={"debit": "Taken"}) == TWO_LINES
+    assert lines("Date,Memo,Amount (Dr),Amount (Cr)\n" + rows) == TWO_LINES
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "amount", "currency"),
+    [
+        ("Amount,Held in", "-8.50,GBP", -8_50, "GBP"),
+        ("Amount,Original Currency", "-8.50,GBP", -8_50, "USD"),
+        ("Transaction Amount,Transaction Currency,Billing Amount,Billing Currency", "-10,EUR,-8.50,GBP", -8_50, "GBP"),
+        ("Amount (GBP),Currency", "-8.50,EUR", -8_50, "GBP"),
+        ("CAD$,USD$", "-8.50,", -8_50, "CAD"),
+        ("Amount", '"\\7,000"', 7000, "JPY"),
+    ],
+)
+def test_the_currency_is_that_of_the_amount_booked(header, cells, amount, currency):
+    (row,) = parse(f"Date,Memo,{header}\n2026-03-13,Fuel,{cells}\n").rows
+    assert (row.amount, row.currency) == (amount, currency)
+
+
+def test_amounts_in_two_currencies_are_asked_about():
+    text = "Date,Memo,Amount,Currency,Amount (GBP)\n2026-03-13,Fuel,-10.00,EUR,-8.50\n"
+    assert question(text).field == "amount"
+    assert parse(text, columns={"amount": "5"}).totals() == {"GBP": [1, 0, -8_50]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '20260316,Kosten,Af,"35,50",Incasso\n20260313,Elzenhout,Bij,"1250,00",Factuur\n',
+        "#Data operacji;#Tytuł;#Kwota;#Saldo\n2026-03-13;A;1250,00;\n2026-03-16;B;-35,50;\n;;#Saldo końcowe;9,00\n",
+    ],
+)
+def test_a_line_is_not_a_header_and_a_header_may_begin_with_a_hash(text):
+    assert lines(text) == TWO_LINES
+
+
+def test_the_date_of_a_balance_row_settles_the_order():
+    assert lines("Data,Histórico,Valor\n02/28/2026,Saldo Anterior,9.00\n03/02/2026,A,1.00\n") == [("2026-03-02", 1_00)]
+
+
+def test_a_balance_listed_as_an_ofx_transaction_is_not_cash():
+    entries = [("900.00", "Saldo Anterior"), ("1250.00", "PIX SALDO DA FATURA"), (" . ", "SALDO DIA")]
+    body = "".join(f"<STMTTRN><DTPOSTED>20260313<TRNAMT>{amount}<MEMO>{memo}</STMTTRN>" for amount, memo in entries)
+    parsed = parse(f"<OFX><STMTRS><CURDEF>BRL<BANKTRANLIST>{body}</BANKTRANLIST></STMTRS></OFX>")
+    assert parsed.totals() == {"BRL": [1, 1250_00, 0]}
+    assert "Left out 2 balances" in parsed.warnings[0]
+
+
+def test_an_old_stripe_transfer_to_the_bank_is_a_payout():
+    text = """id,Type,Source,Amount,Fee,Net,Currency,Created (UTC),Description
+txn_1,charge,ch_1,100.00,3.20,96.80,usd,2016-05-05 10:00,Order 7
+txn_2,transfer,tr_1,-10.00,0.00,-10.00,usd,2016-05-06 10:00,Seller's share
+txn_3,transfer,tr_2,-86.80,0.00,-86.80,usd,2016-05-07 10:00,STRIPE TRANSFER
+"""
+    assert [row.net for row in parse(text, kind="payouts").rows] == [96_80, -10_00]
+
+
+def test_a_payment_that_was_never_captured_is_not_money():
+    rows = [f"pay_{status},100.00,INR,{status},2026-03-13\n" for status in ("captured", "authorized", "created")]
+    parsed = parse("id,amount,currency,status,created_at\n" + "".join(rows), kind="payouts")
+    assert [row.external_id for row in parsed.rows] == ["pay_captured"]
