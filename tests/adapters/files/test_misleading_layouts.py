@@ -2,6 +2,7 @@
 
 import pytest
 
+from settle.core.errors import Invalid
 from tests.adapters.files.test_bank_tables import TWO_LINES, lines, parse, question
 
 CARDS = {
@@ -100,3 +101,30 @@ def test_a_payment_that_was_never_captured_is_not_money():
     rows = [f"pay_{status},100.00,INR,{status},2026-03-13\n" for status in ("captured", "authorized", "created")]
     parsed = parse("id,amount,currency,status,created_at\n" + "".join(rows), kind="payouts")
     assert [row.external_id for row in parsed.rows] == ["pay_captured"]
+
+
+def test_numbered_headers_are_not_amounts():
+    header = "Buchungstag;VWZ1;VWZ2;VWZ3;VWZ4;Betrag\n"
+    (row,) = parse(header + "13.03.2026;Rechnung;2041;;;1250,00\n").rows
+    assert (row.narration, row.amount) == ("Rechnung 2041", 1250_00)
+
+
+def undated_camt(facts, root="BkToCstmrStmt", part="Stmt"):
+    entry = '<Ntry><Amt Ccy="USD">12.50</Amt><CdtDbtInd>CRDT</CdtDbtInd><Sts>BOOK</Sts></Ntry>'
+    made = "<GrpHdr><CreDtTm>2026-03-14T02:00:00</CreDtTm></GrpHdr>"
+    return parse(f"<Document><{root}>{made}<{part}>{facts}{entry}</{part}></{root}></Document>")
+
+
+def test_an_undated_camt_entry_takes_the_only_day_that_it_can_have():
+    period = "<FrToDt><FrDtTm>2026-03-{}T00:00:00</FrDtTm><ToDtTm>2026-03-13T23:59:59</ToDtTm></FrToDt>"
+    assert undated_camt(period.format(13)).rows[0].booked_on.day == 13
+    assert undated_camt("", "BkToCstmrDbtCdtNtfctn", "Ntfctn").rows[0].booked_on.day == 14
+    with pytest.raises(Invalid, match="BookgDt"):
+        undated_camt(period.format(12))
+
+
+def test_camt_balances_under_bai_codes_are_held_to():
+    balance = """<Bal><Tp><CdOrPrtry><Prtry>{}</Prtry></CdOrPrtry></Tp><Amt Ccy="USD">{}</Amt>
+        <CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2026-03-13</Dt></Dt></Bal>"""
+    parsed = undated_camt(balance.format("010", "100.00") + balance.format("015", "113.50"))
+    assert "a difference of 1.00" in parsed.disagreements[0]

@@ -12,6 +12,7 @@ from settle.core.imports.rows import BankLine
 
 ROOTS = {"BkToCstmrAcctRpt": "camt.052", "BkToCstmrStmt": "camt.053", "BkToCstmrDbtCdtNtfctn": "camt.054"}
 _SIGNS = {"CRDT": 1, "DBIT": -1}
+_BAI_BALANCES = {"010": "OPBD", "015": "CLBD"}  # North American banks keep their BAI type codes
 _WRAPPED_AT = (35, 140)
 
 
@@ -19,12 +20,13 @@ def read(content: bytes, options: Options) -> Parsed:
     parsed = Parsed(format="camt", variant=ROOTS[xml.root_name(content)], kind="bank", rows=[])
     lines: list[BankLine] = []
     entries = earlier = pending = 0
-    account = None
+    account, own_day = None, ""
     for element in xml.ended(content, ("Ntry", "Stmt", "Rpt", "Ntfctn")):
         if element.tag.endswith("Ntry"):
             check_count(entries := entries + 1)
-            account = account or _account(element.getparent(), options)
-            booked = _entry(element, entries, *account)
+            if account is None:
+                account, own_day = _account(element.getparent(), options), _only_day(element.getparent())
+            booked = _entry(element, entries, *account, own_day)
             lines += booked
             pending += not booked
         else:
@@ -43,6 +45,15 @@ def _account(statement: Element, options: Options) -> tuple[str, str]:
     return tidy(leaf(xml.find(account, "Id")), 100), code
 
 
+def _only_day(statement: Element) -> str:
+    """For entries with no date, which the standard allows. Blank where the statement may cover several days."""
+    days = {text(statement, "FrToDt", end)[:10] for end in ("FrDtTm", "ToDtTm")} - {""}
+    days = days or {leaf(xml.find(each, "Dt"))[:10] for each in statement.iterchildren("{*}Bal")}
+    if not days and xml.name(statement) == "Ntfctn":  # a notice is sent as its entries are booked
+        days = {(text(statement, "CreDtTm") or text(statement.getparent(), "GrpHdr", "CreDtTm"))[:10]}
+    return days.pop() if len(days) == 1 else ""
+
+
 def _signed(parts: dict[str, Element], currency: str, where: str) -> tuple[int, str]:
     figure, direction = parts.get("Amt"), text(parts.get("CdtDbtInd"))
     if figure is None or direction not in _SIGNS:
@@ -51,13 +62,13 @@ def _signed(parts: dict[str, Element], currency: str, where: str) -> tuple[int, 
     return abs(values.amount(figure.text or "", code, where)) * _SIGNS[direction], code
 
 
-def _entry(entry: Element, number: int, account: str, currency: str) -> list[BankLine]:
+def _entry(entry: Element, number: int, account: str, currency: str, own_day: str) -> list[BankLine]:
     """CdtDbtInd is the way that the money went, on a reversal too."""
     parts, where = children(entry), f"Entry {number}"
     if leaf(parts.get("Sts")).upper() not in ("BOOK", ""):
         return []
     amount, currency = _signed(parts, currency, where)
-    booked_on = values.day(leaf(parts.get("BookgDt")) or leaf(parts.get("ValDt")), f"{where}, BookgDt")
+    booked_on = values.day(leaf(parts.get("BookgDt")) or leaf(parts.get("ValDt")) or own_day, f"{where}, BookgDt")
     details = [children(each) for each in entry.iter("{*}TxDtls")] if "NtryDtls" in parts else []
     reversal = text(parts.get("RvslInd")) in ("true", "1")
     note, reference = text(parts.get("AddtlNtryInf")), text(parts.get("AcctSvcrRef"))[:LINE]
@@ -135,6 +146,7 @@ def _statement(parsed: Parsed, element: Element, lines: list[BankLine], entries:
     found: dict[str, list[tuple[int, date | None]]] = {}
     for parts in map(children, element.iterchildren("{*}Bal")):
         code = leaf(parts.get("Tp"))
+        code = _BAI_BALANCES.get(code, code)
         if code in ("OPBD", "PRCD", "CLBD", "ITBD"):
             amount, own = _signed(parts, currency, f"The balance {code}")
             if own == currency:

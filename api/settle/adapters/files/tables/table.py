@@ -27,7 +27,8 @@ _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
 _FOREIGN = re.compile(r"(?i)\(.*(?:foreign|fremd|origin|étrang|fcy)")
 _FIGURE = re.compile(
-    r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
+    rf"\W{{0,3}}(?:(?=[A-Z]{{3}} ?\d)(?:{'|'.join(DECIMALS)}) ?)?"  # only a currency: "VWZ1" is a header
+    r"\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
     r"|(?:\d\d?[- ]?[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[-, ]{1,2}\d{2,4}$"
 )
 _CENTS = re.compile(r"[-+]?\d[\d.,]*[.,]\d\d")
