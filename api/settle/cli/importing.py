@@ -202,7 +202,7 @@ def _in_words(found: Outcome, report: Report) -> Iterator[str]:
     failed = [check for check in report.checks if not check.ok]
     yield from ("", "Verification FAILED." if failed else f"Verification passed: all {len(report.checks)} checks.")
     yield from (f"  {check.name}, at {check.record_id}: {check.detail}" for check in failed)
-    yield "To work on these in the browser, run `settle serve`."
+    yield "To work on these in the browser, run `settle serve` (in a checkout, `./run serve`)."
 
 
 def _more(count: int) -> list[str]:

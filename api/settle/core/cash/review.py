@@ -131,7 +131,7 @@ class Review:
         redeposit = debits.redeposit_of(self.desk, payment, self.returned) if self.returned else None
         if redeposit and not named:
             outcome = self._as_before(cash, *redeposit) or outcome
-        outcome = self._unless_counted(payment, cash, outcome)
+        outcome = self.unless_counted(payment, cash, outcome)
         if isinstance(outcome, Doubt):
             return self._waiting(payment, payer, outcome)
         if payment.reversal and not named and not redeposit:
@@ -150,7 +150,7 @@ class Review:
         shown = all(x.amount <= each.erp_settled_amount for x, each in zip(match.lines, invoices, strict=True))
         return exact and (shown or (untouched and all(self.doubts.shows_unpaid(payment, each) for each in invoices)))
 
-    def _unless_counted(self, payment: Payment, cash: Cash, outcome: Match | Doubt) -> Match | Doubt:
+    def unless_counted(self, payment: Payment, cash: Cash, outcome: Match | Doubt) -> Match | Doubt:
         """A match becomes a question where an aging may hold this money already."""
         if isinstance(outcome, Doubt) or not self.opening_on or payment.id in self.released:
             return outcome
@@ -179,7 +179,7 @@ class Review:
                     return None  # the advice is for another payment of the same amount
                 outcome = outcome if isinstance(outcome, Match) and outcome.by_reference else own
             if advice.source != "erp":
-                outcome = self._unless_counted(payment, cash, outcome)
+                outcome = self.unless_counted(payment, cash, outcome)
             if isinstance(outcome, Doubt):
                 doubts.append((advice, outcome))
                 continue

@@ -16,7 +16,7 @@ from settle.core.receivables import CreditNote, Invoice, Payment
 from settle.core.work import Need
 
 Family = Callable[[Invoice], Sequence[Invoice | CreditNote]]
-_IF_POSTED = "Apply it only if the ERP had not posted it by then. If it had, mark it as not a receivable."
+_IF_POSTED = "Apply it only if the ERP had not posted it by then. If it had, set it aside as already in the aging."
 
 
 class Doubts:

@@ -85,6 +85,7 @@ def get_payment_candidates(call: Call, id: Id) -> Candidates:
         return Candidates(detail="None of this line is unapplied.")
     review = Review(call.session, directory(call.session), [payment])
     payer, outcome = review.look(payment)
+    outcome = review.unless_counted(payment, review.cash[payment.id], outcome)
     if not isinstance(outcome, Doubt):
         invoices = [review.desk.invoice(line.invoice_id) for line in outcome.lines]
         option = Option(invoices, "The evidence agrees on these.")
