@@ -128,3 +128,49 @@ def test_camt_balances_under_bai_codes_are_held_to():
         <CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2026-03-13</Dt></Dt></Bal>"""
     parsed = undated_camt(balance.format("010", "100.00") + balance.format("015", "113.50"))
     assert "a difference of 1.00" in parsed.disagreements[0]
+
+
+BOOKED = "2026-03-13,A,1250.00\n2026-03-16,B,-35.50\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Date,Memo,Amount\nPending Transactions\n2026-03-17,C,9.00\nPosted Transactions\n{BOOKED}",
+        f"Date,Memo,Amount\n{BOOKED}Pending\n2026-03-17,C,9.00\n",
+        f"Date,Memo,Amount\nPENDING - 03/17/2026,C,9.00\n{BOOKED}",
+        f"Date,Memo,Amount,Pending\n2026-03-17,C,9.00,true\n{BOOKED}",
+        f"Dato,Tekst,Beløb,Status\n2026-03-17,C,9.00,Venter\n{BOOKED}",
+    ],
+)
+def test_a_pending_line_is_left_out_however_it_is_marked(text):
+    assert lines(text) == TWO_LINES
+    assert "Left out 1 pending" in parse(text).warnings[0]
+
+
+@pytest.mark.parametrize("header", ["amount_cents", "Amount (minor units)"])
+def test_a_header_may_say_that_amounts_are_in_minor_units(header):
+    assert lines(f"Date,Memo,{header}\n2026-03-13,A,125000\n2026-03-16,B,-3550\n") == TWO_LINES
+
+
+def test_a_shop_named_like_a_balance_is_not_dropped_unsaid():
+    among = parse("Date,Memo,Amount\n2026-03-13,A,1.00\n2026-03-14,NEW BALANCE 0123,-80.00\n2026-03-16,B,2.00\n")
+    assert [row.amount for row in among.rows] == [1_00, -80_00, 2_00]
+    last = parse(f"Date,Memo,Amount\n{BOOKED}2026-03-17,New Balance,1214.50\n")
+    assert len(last.rows) == 2 and "New Balance" in last.warnings[0]
+
+
+def test_a_balance_may_have_a_point_beside_amounts_with_a_comma():
+    assert lines("date;label;amount;balance\n2026-03-13;A;1 250,00;1250.0\n2026-03-16;B;-35,50;1214.5\n") == TWO_LINES
+
+
+def test_a_chinese_card_is_asked_about_and_read_in_the_amount_booked():
+    text = "入账日期,交易摘要,交易金额,交易货币,入账金额,入账货币\n"
+    text += "2026/03/16,消费,5.00,USD,35.50,人民币\n2026/03/13,还款,-1250.00,人民币,-1250.00,人民币\n"
+    assert question(text).option == "sign"
+    assert parse(text, sign="out").totals() == {"CNY": [2, 1250_00, -35_50]}
+
+
+def test_a_memo_that_moves_no_balance_is_left_out():
+    rows = "2026-03-13,A,Completed,1250.00,Credit\n2026-03-14,C,Completed,-9.00,Memo\n"
+    assert lines(f"Date,Name,Status,Net,Balance Impact\n{rows}2026-03-16,B,Completed,-35.50,Debit\n") == TWO_LINES

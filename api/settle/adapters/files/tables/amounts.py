@@ -61,7 +61,9 @@ _MARKS = {
     }.items()
     for mark in marks.split()
 } | {code: [code] for code in DECIMALS}
-_IN_HEADER = re.compile(r"[(\[]\s*(?:in |en )?([^()\[\]]{1,5}?)\s*[)\]]|[ _/]([A-Z]{3}|[€£$₹₩¥])$|^([A-Z]{3})[ $]")
+_IN_HEADER = re.compile(
+    r"[(\[]\s*(?:in |en )?([^()\[\]]{1,5}?)\s*[)\]]|[ _/]([A-Z]{3}|[€£$₹₩¥])$|^([A-Z]{3})[ $]| (euros)$"
+)
 _IN_TITLE = re.compile(r"(?i:currency|währung|devise|moneda|valuta|통화)\W{1,4}([A-Z]{3})\b|\d[.,]\d\d ([A-Z]{3})\b")
 
 
@@ -190,14 +192,17 @@ class Amounts:
 
     def _settle(self) -> tuple[DecimalMark, dict[str, list[int | None]]]:
         def read(mark: DecimalMark) -> dict[str, list[int | None]]:
-            return {f: self._read(self._cells[f], each, self.currencies, mark) for f, each in self.written.items()}
+            marks = dict.fromkeys(self.written, mark) | own
+            return {f: self._read(self._cells[f], each, self.currencies, marks[f]) for f, each in self.written.items()}
 
         def unread(values: dict[str, list[int | None]]) -> int:
             return sum(values[field].count(None) - column.count(None) for field, column in self.written.items())
 
+        own = self._balance_mark()
         texts = [
             each[0]
             for field, column in self.written.items()
+            if field not in own
             for cell, each in zip(self._cells[field], column, strict=True)
             if each and type(cell) is not Number
         ]
@@ -216,6 +221,16 @@ class Amounts:
                         problem = f"is not an amount of {self.currencies[place]} {unit}"
                         raise self.table.fault(self.at[place], field, problem)
         return mark, values
+
+    def _balance_mark(self) -> dict[str, DecimalMark]:
+        """Some French banks write amounts with a comma and the balance with a point."""
+        if "balance" not in self.written:
+            return {}
+        marks = {
+            field: {mark for end in {each[0][-3:] for each in column if each} for mark in ".," if mark in end}
+            for field, column in self.written.items()
+        }
+        return {"balance": "point"} if marks.pop("balance") == {"."} and set().union(*marks.values()) == {","} else {}
 
     def _choose(
         self, both: dict[DecimalMark, dict[str, list[int | None]]], fits: list[DecimalMark], texts: list[str]

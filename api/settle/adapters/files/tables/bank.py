@@ -8,64 +8,22 @@ from msgspec.structs import replace
 from settle.adapters.files.parsed import LINE, Parsed, joined, references, tidy
 from settle.adapters.files.statements import tie_balances
 from settle.adapters.files.tables import balances, signs
-from settle.adapters.files.tables.amounts import Amounts, is_blank, written
-from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, SUMMARY, TURNOVER, side
+from settle.adapters.files.tables.amounts import Amounts, written
+from settle.adapters.files.tables.bank_headers import (
+    MINOR_UNITS,
+    SHOP,
+    TURNOVER,
+    side,
+)
+from settle.adapters.files.tables.bank_rows import MONEY, Sorted
 from settle.adapters.files.tables.dates import Columns, dates_in, is_date, read_dates
 from settle.adapters.files.tables.strays import heed_strays
-from settle.adapters.files.tables.table import TOTAL, Table, plain
+from settle.adapters.files.tables.table import Table, plain
 from settle.adapters.files.tables.unnamed import infer_columns
 from settle.adapters.files.values import DECIMALS, shown
 from settle.core.imports.rows import BankLine, Statement
 
-MONEY = ("amount", "debit", "credit")
 _OUR_ACCOUNT = "account, konto, compte, cuenta, rekening, iban, 계좌번호, 口座番号, 账号, 卡号"
-
-
-class Sorted:
-    """A table's rows by what they are: lines, the rest of a line's text, balances, totals and notes."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.lines: list[int] = []
-        self.more_text: dict[int, list[str]] = {}
-        self.totals: list[int] = []
-        self.opening = [row for row in table.title_rows if any(map(OPENING.match, row))]
-        self.closing = [row for row in table.title_rows if any(map(CLOSING.match, row))]
-        self.no_amount: list[int] = []  # dated rows that only the balances around them can show to be notes
-        self.not_booked = 0
-        money = zip(*(table.cells(field) for field in MONEY), strict=True)
-        cells = zip(table.cells("date"), money, table.cells("narration"), table.cells("status"), strict=True)
-        self._summary = False  # whether the lines have given way to a summary, which has columns of its own
-        self._open = False  # whether a row of bare text would continue a line
-        for at, (day, figures, words, status) in enumerate(cells):
-            self._open = self._sort(at, day, not all(map(is_blank, figures)), words, status)
-
-    def _sort(self, at: int, day: str, paid: bool, words: str, status: str) -> bool:
-        table, row, dated = self.table, self.table.rows[at], day[-1:].isdigit() or is_date(day)
-        labels = [words] if dated and paid and words else [cell for cell in row if cell.lstrip("#")[:1].isalpha()]
-        self._summary = self._summary or (not dated and any(map(SUMMARY.match, labels)))
-        if self._summary and not is_date(day):
-            return False
-        if (status and NOT_BOOKED.match(status)) or (not dated and NOT_BOOKED.match(day)):
-            self.not_booked += paid
-        elif any(map(OPENING.match, labels)):
-            self.opening.append(row)
-        elif any(map(CLOSING.match, labels)):
-            self.closing.append(row)
-        elif not (dated and is_date(day) if day[:1].isalpha() else dated) and any(map(TOTAL.match, labels[:1])):
-            self.totals.append(at)
-        elif not dated and BALANCE.match(day):
-            pass
-        elif paid and (dated or self.lines or any(char.isdigit() for char in "".join(row))):
-            self.lines.append(at)
-            return True
-        elif not paid and is_date(day):
-            self.no_amount += [] if BALANCE.search(" ".join(labels)) or sum(map(bool, row)) == 1 else [at]
-        elif self._open and not day:
-            text = " ".join(table.cells(field, [at])[0] for field in ("payer", "narration", "reference"))
-            self.more_text.setdefault(self.lines[-1], []).append(text.strip())
-            return True
-        return False
 
 
 def read_bank(table: Table) -> Parsed:
@@ -98,6 +56,9 @@ def read_bank(table: Table) -> Parsed:
         statement = Statement(account=account, currency=currency, first_on=min(dated), last_on=max(dated))
         statement = replace(statement, opening=chain.opening, closing=chain.closing) if chain else statement
         parsed.statements.append(_with_stated(parsed, statement, sum(own), *stated))
+    if not rows.opening:
+        doubted = [row for row in rows.closing if any(map(SHOP.match, row)) and any(map(is_date, row))]
+        parsed.left_out(len(doubted), "dated rows that say New Balance, which were taken as the closing balance")
     _tie_totals(parsed, table, rows, read, amounts)
     return parsed
 
@@ -105,7 +66,8 @@ def read_bank(table: Table) -> Parsed:
 def _amounts(table: Table, rows: Sorted) -> Amounts:
     """Also takes out the totals that are dated like lines or have no label: only their sums tell them apart."""
     fields = (*MONEY, "balance", "fee")
-    read, days, words = Amounts(table, fields, rows.lines), table.cells("date"), table.cells("narration")
+    minor = all(MINOR_UNITS.search(table.name(field)) for field in MONEY if table.has(field))
+    read, days, words = Amounts(table, fields, rows.lines, minor=minor), table.cells("date"), table.cells("narration")
     suspects = {at for at in rows.lines if len(words[at]) < 20 and TURNOVER.match(words[at])}
     suspects |= {at for at in rows.lines[-1:] if not (days[at] or words[at])}
     if not suspects:
@@ -119,7 +81,7 @@ def _amounts(table: Table, rows: Sorted) -> Amounts:
         sums |= {abs(total) for total in (*by_side.values(), sum(by_side.values()))}
     totals = {at for at in suspects if all(abs(column[at]) in sums for column in columns)}
     rows.lines = [at for at in rows.lines if at not in totals]
-    return Amounts(table, fields, rows.lines) if totals else read
+    return Amounts(table, fields, rows.lines, minor=minor) if totals else read
 
 
 def _accounts(table: Table, at: list[int]) -> list[str]:

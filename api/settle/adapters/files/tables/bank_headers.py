@@ -6,7 +6,7 @@ from settle.adapters.files.tables.table import Schema, plain
 
 CURRENCY = """currency, ccy, curr, cur, currency code, transaction currency, währung, waehrung, whg, devise, monnaie,
     monn, moneda, divisa, moeda, valiuta, munt, muntsoort, waluta, měna, valuutta, валюта, 통화, 通貨, 记账币种,
-    币种, 货币"""
+    入账货币, 入账币种, 币种, 币别, 货币"""
 
 BANK = Schema(
     "bank",
@@ -47,12 +47,12 @@ BANK = Schema(
             入金額, 入金金額, お預入れ, お預入金額, お預り金額, お預かり金額, 預かり金額, 受入金額, 存入金额, 收入金额,
             收入, 贷方金额, 贷方发生额, 转入金额, 贷方, amount cr, amount in, credit value, rechnungsbetrag eingehend,
             记账金额(收入), 交易金额(收入)""",
-        "amount": """amount in account currency, billing amount, net, net amount, amount, transaction amount,
-            trans amount, txn amount, tran amount, amt, signed amount, value, sum, betrag, umsatz, buchungsbetrag,
-            montant, montant de l'opération, importe, monto, importo, valor, montante, bedrag, transactiebedrag, belopp,
-            beløp, beløb, määrä, summa, suma, kwota, kwota operacji, kwota transakcji, částka, objem, összeg, tutar,
-            zaúčtovaná částka, tranzakció összege, сумма платежа, сумма, сумма операции, 거래금액, 입출금액, 금액,
-            入出金, 取引金額, 金額, 交易金额, 发生额, 金额""",
+        "amount": """amount in account currency, billing amount, 入账金额, 记账金额, net, net amount, amount,
+            transaction amount, trans amount, txn amount, tran amount, amt, signed amount, value, sum, betrag, umsatz,
+            buchungsbetrag, montant, montant de l'opération, importe, monto, importo, valor, montante, bedrag,
+            transactiebedrag, belopp, beløp, beløb, määrä, summa, suma, kwota, kwota operacji, kwota transakcji, částka,
+            objem, összeg, tutar, zaúčtovaná částka, tranzakció összege, сумма платежа, сумма, сумма операции, 거래금액,
+            입출금액, 금액, 入出金, 取引金額, 金額, 交易金额, 发生额, 金额""",
         "balance": """balance, running balance, running bal, closing balance, ledger balance, book balance,
             account balance, balance amount, balance after transaction, bal, available balance, saldo,
             saldo nach buchung, kontostand, solde, solde comptable, saldo contabile, saldo na mutatie, saldo na trn,
@@ -66,7 +66,7 @@ BANK = Schema(
             dr or cr, bevétel/kiadás, 收/支""",
         "currency": CURRENCY,
         "status": """status, state, transaction status, pending/posted, info, statut, état, estado, stato, 상태,
-            交易状态, статус""",
+            交易状态, статус, balance impact""",
         "account": """account number, account no, account, account id, acct no, a/c no, auftragskonto,
             iban auftragskonto, iban/bban, rekening, rekeningnummer, produit, numéro de compte, sąskaitos nr,
             계좌번호, 口座番号""",
@@ -101,7 +101,8 @@ BANK = Schema(
             zpráva pro příjemce, közlemény, açıklama, описание, назначение платежа, 적요, 내용, 거래내용, 기재내용,
             거래기록사항, 통장표시내용, 메모, 송금메모, 비고, 入出金内容, 摘要, 摘要内容, 内容, お取引内容,
             お取り扱い内容, 取引内容, 詳細, メモ, 附言, 用途, 备注, 交易摘要, 交易附言, transaktionsbeschreibung,
-            umsatzbeschreibung, vorgang/verwendungszweck, vwz, zpráva, részletek, toelichting, message for payee""",
+            umsatzbeschreibung, vorgang/verwendungszweck, vwz, zpráva, részletek, toelichting, message for payee,
+            交易说明""",
         "reference": """reference, ref, ref no, reference no, reference number, payment reference, customer reference,
             customer ref, your reference, end to end id, check number, check no, check, cheque number, cheque no,
             chq no, chq/ref no, ref no/cheque no, check or slip no, check or serial number, serial number, utr,
@@ -134,8 +135,12 @@ def side(cell: str) -> int:
 NOT_BOOKED = re.compile(
     r"(?i)\W*(?:pending\b|pdng|processing|in progress|scheduled|authori[sz]|uncleared|unposted|declined|failed|rejected"
     r"|denied|cancel|reverted|(?:umsatz )?vorgemerkt|offen$|nicht gebucht|ausstehend|en attente|en cours|à venir"
-    r"|pendiente|reserv|in afwachting|blokada|처리중|대기)"
+    r"|pendiente|reserv|in afwachting|blokada|venter|slettet|afvist|abgelehnt|storniert|annul|refus|rejet"
+    r"|rechazad|pendente|in attesa|oczekuj|void|(?:\w+ )?memo$|처리중|대기|交易关闭|(?:交易)?失败)"
 )
+SECTION = re.compile(r"(?i)(?:(pending|uncleared)|posted|cleared|booked)(?: transactions| items| activity)?\W*$")
+MINOR_UNITS = re.compile(r"(?i)(?<![a-z])(?:cents|pence|paise|minor)(?![a-z])")
+SHOP = re.compile(r"(?i)new balance\b")  # it sells shoes
 _LABEL_TAIL = r"(?:\W*(?:as (?:of|at|on)|on|at|au|am|vom|per|al)?\W*\d[\d\W]*|\W+as (?:of|at|on) .*)?\W*$"
 OPENING = re.compile(
     r"(?i)\W*(?:(?:opening|beginning|starting|start|previous|initial)(?: ledger| book)? balance"

@@ -10,7 +10,9 @@ from settle.adapters.files.tables.table import Table
 from settle.core.imports.options import Unclear
 
 _CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used|#)|credit card|merchant name|kreditkarte")
-_CARD_PAID = re.compile(r"(?i)payment\W+(?:received|thank)|thank ?you|pagamento recebido|paiement.{0,20}merci|su pago")
+_CARD_PAID = re.compile(
+    r"(?i)payment\W+(?:received|thank)|thank ?you|pagamento recebido|paiement.{0,20}merci|su pago|还款"
+)
 _PURCHASE = re.compile(r"(?i)(?:card )?purchase$")
 _SPENDING = re.compile(r"(?i)\b(?:purchase|withdrawal|fee|atm|pos|charge|debit|expense|outgoing|sent|bill payment)\b")
 _CHOICES = {"in": "an amount with no minus is money in", "out": "it is money out, as on a card"}
