@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support import erp
+
 AGING = """Larkspur Supply
 A/R Aging Detail
 "As of February 28, 2026"
@@ -139,3 +141,35 @@ def test_a_short_pay_is_forgiven_from_the_inbox(live, visit, look):
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("Done: Credit $104.17").first).to_be_visible()
     assert company.open_amount("INV-20411") == 0
+
+
+def test_a_cheque_beside_a_fall_in_the_erp_is_marked_as_new_money(live, visit, look):
+    company = live.found(today="2026-03-31")
+    erp.export(company, "2026-03-01", erp.row("1041", erp.QUARRY, 4_200_00))
+    erp.export(company, "2026-03-15", erp.row("1041", erp.QUARRY, 3_550_00, 4_200_00))
+    erp.statement(company, ("2026-03-18", "CHECK 771 QUARRY LANE BUILDERS INV 1041", 500_00))
+    page = visit(company, "/cash")
+    expect(page.get_by_text("The ERP took $650.00 off by Mar 15")).to_be_visible()
+    page.get_by_label("This is new money for 1041").check()
+    expect(page.get_by_text("$3,050.00 short")).to_be_visible()
+    look(page, "workbench-new-money")
+    page.get_by_role("button", name="Apply", exact=True).click()
+    expect(page.get_by_text("No cash is waiting")).to_be_visible()
+    company.run()
+    assert (erp.invoice(company, "1041")["open_amount"], erp.to_post(company)) == (3_050_00, [("1041", 500_00)])
+
+
+def test_a_cheque_that_the_opening_aging_held_is_set_aside(live, visit, look):
+    company = live.found(today="2026-03-31")
+    erp.export(company, "2026-03-01", erp.row("1041", erp.QUARRY, 3_550_00, 4_200_00))
+    erp.statement(company, ("2026-03-04", "CHECK 771 QUARRY LANE BUILDERS INV 1041", 650_00))
+    page = visit(company, "/cash")
+    expect(page.get_by_role("button", name="Already in the aging")).to_be_visible()
+    expect(page.get_by_role("button", name="Apply", exact=True)).to_be_disabled()
+    look(page, "workbench-in-aging")
+    page.get_by_role("button", name="Already in the aging").click()
+    look(page, "workbench-in-aging-dialog")
+    page.get_by_role("button", name="Set aside").click()
+    expect(page.get_by_text("No cash is waiting")).to_be_visible()
+    assert (erp.position(company), erp.to_post(company)) == ((3_550_00, 0, 0), [])
+    assert [each["reason"] for each in company.all("decisions")] == ["Already in the aging."]

@@ -53,7 +53,9 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   }).data;
   const [likeliest] = found.candidates;
   const named = found.evidence.map((each) => each.record_id);
-  const likely = likeliest && isLikely(likeliest.allocations, payment, named);
+  // Applying it might count it twice, so that is never one keystroke away.
+  const maybeInAging = /already in the aging/.test(found.detail);
+  const likely = likeliest && !maybeInAging && isLikely(likeliest.allocations, payment, named);
   const [draft, setDraft] = useState(draftOf(payment, likely ? likeliest : undefined));
   const [rates, setRates] = useState<{ rate?: string; booked_rate?: string }>({});
   const { lines, credit_note_ids } = draft;
@@ -66,11 +68,12 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
 
   const apply = useAct(
     async () => {
-      const allocations = lines.map(({ invoice_external_id, amount, payment_amount, short_reason }) => ({
+      const allocations = lines.map(({ invoice_external_id, amount, payment_amount, short_reason, new_money }) => ({
         invoice_external_id,
         amount: amount!,
         payment_amount: payment_amount || null,
         short_reason: (short_reason || null) as Schemas["AllocationIn"]["short_reason"],
+        new_money: Boolean(new_money),
       }));
       const body = { allocations, credit_note_ids, ...(foreign ? rates : {}) };
       const after = await reply(client.POST("/v1/payments/{id}/allocations", { params, body }));
@@ -104,7 +107,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
             <Button variant="primary" hotkey="enter" disabled={Boolean(why)} busy={apply.isPending} onClick={send}>
               {left > 0 && !why ? "Apply, and leave the rest" : "Apply"}
             </Button>
-            <Otherwise payment={payment} />
+            <Otherwise payment={payment} maybeInAging={maybeInAging} />
             <p role="status" className="ml-auto flex items-baseline gap-2 text-muted">
               Difference
               <Money
@@ -146,7 +149,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
           }
         >
           <Lines
-            {...{ lines, credit, currency }}
+            {...{ lines, credit, payment }}
             onEnter={send}
             onChange={(changed) => setDraft({ ...draft, lines: changed })}
           />

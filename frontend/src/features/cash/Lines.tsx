@@ -2,7 +2,9 @@ import { X } from "lucide-react";
 import { formatDay } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { Button, MoneyInput, Select } from "@/ui";
+import type { Payment } from "./BankLine";
 import { gaps, type Line } from "./draft";
+import { NewMoney } from "./NewMoney";
 
 const REASONS = {
   "": "Let Settle code it",
@@ -17,13 +19,13 @@ const REASONS = {
 interface LinesProps {
   lines: Line[];
   credit: number;
-  /** The payment's. */
-  currency: string;
+  payment: Payment;
   onChange: (lines: Line[]) => void;
   onEnter: () => void;
 }
 
-export function Lines({ lines, credit, currency, onChange, onEnter }: LinesProps) {
+export function Lines({ lines, credit, payment, onChange, onEnter }: LinesProps) {
+  const { currency } = payment;
   const left = gaps(lines, credit);
   return (
     <ul aria-label="The split" className="divide-y rounded-lg border empty:hidden">
@@ -78,6 +80,7 @@ export function Lines({ lines, credit, currency, onChange, onEnter }: LinesProps
               aria-label={`Remove ${line.number}`}
               onClick={() => onChange(lines.toSpliced(index, 1))}
             />
+            <NewMoney line={line} bookedOn={payment.booked_on} onChange={change} />
           </li>
         );
       })}

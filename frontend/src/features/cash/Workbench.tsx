@@ -2,7 +2,7 @@ import { useSuspenseQuery } from "@tanstack/react-query";
 import { CircleCheck, Undo2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { client, useAct, useList, type Schemas } from "@/api";
-import { formatShortDay } from "@/lib/dates";
+import { dated, formatShortDay } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { TwoLines } from "@/parts/TwoLines";
 import { Button, Empty, LinkButton, ListPage, Money, SearchFilter, toast, type Column } from "@/ui";
@@ -22,7 +22,9 @@ const COLUMNS: Column<Item>[] = [
   {
     header: "Payer",
     grow: true,
-    cell: (item) => <TwoLines under={`${formatShortDay(item.opened_on)} · ${item.detail}`}>{payer(item)}</TwoLines>,
+    cell: (item) => (
+      <TwoLines under={`${formatShortDay(item.opened_on)} · ${dated(item.detail)}`}>{payer(item)}</TwoLines>
+    ),
   },
   { header: "Amount", numeric: true, cell: (item) => <Money amount={item.amount} currency={item.currency} /> },
 ];

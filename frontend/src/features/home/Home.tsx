@@ -40,7 +40,13 @@ export default function Home() {
         </>
       }
     >
-      {blank ? <Welcome /> : <Figures invoiced={invoices.loading || invoices.items.length > 0} />}
+      {invoices.loading ? (
+        <Loading rows={6} />
+      ) : blank ? (
+        <Welcome />
+      ) : (
+        <Figures invoiced={Boolean(invoices.error) || invoices.items.length > 0} />
+      )}
     </Page>
   );
 }

@@ -7,12 +7,16 @@ export default function Summary() {
   return (
     <>
       {payouts.length > 0 && (
-        <Card title="Payouts" actions={<LinkButton to="/payouts">See payouts</LinkButton>}>
+        <Card className="md:col-span-2" title="Payouts" actions={<LinkButton to="/payouts">See payouts</LinkButton>}>
           <PayoutTotals />
         </Card>
       )}
       {findings.length > 0 && (
-        <Card title="Platform fees" actions={<LinkButton to="/fees">See findings</LinkButton>}>
+        <Card
+          className="md:col-span-2"
+          title="Platform fees"
+          actions={<LinkButton to="/fees">See findings</LinkButton>}
+        >
           <FindingTotals />
         </Card>
       )}
