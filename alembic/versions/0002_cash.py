@@ -43,4 +43,4 @@ def upgrade() -> None:
         run(f"CREATE INDEX IF NOT EXISTS {table}_changed ON {table} (org_id, seq)")
     run("CREATE INDEX ON invoices (org_id, customer_id) WHERE erp_settled_amount > 0")
     run("CREATE INDEX ON invoices (org_id, open_amount) WHERE open_amount > 0")
-    run("CREATE INDEX ON payments (org_id, amount) WHERE status IN ('returned', 'money_out')")
+    run("CREATE INDEX ON payments (org_id, amount)")

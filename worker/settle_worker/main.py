@@ -15,7 +15,7 @@ from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
 
 from settle.core.errors import Conflict, Unavailable
-from settle.runtime import settings
+from settle.runtime import processes, settings
 from settle.services import jobs, webhooks
 from settle.services.server import GRACE_SECONDS
 from settle.store.database import Database
@@ -32,6 +32,7 @@ def run(heartbeat: Path | None = None) -> None:
     if (url := database().wakeups.url) is None:
         raise Conflict(f"Set {settings.REDIS_URL}, or use `settle serve`.")
     jobs.kinds()  # imports every service now, not during the first job
+    processes.collect_seldom()
     threading.Thread(target=_tick, args=[heartbeat], daemon=True).start()
     stopping = threading.Event()
     turns = [webhooks.deliver_next] * COURIERS + [jobs.relieve] * RELIEVERS

@@ -56,6 +56,10 @@ class Reader(ABC):
             self.remember(self._fetch(kind, missing))
         return {key: record for key in wanted if isinstance(record := known.get(key), kind)}
 
+    def find_mostly_known(self, kind: type[R], /, **where: Any) -> list[R]:
+        """As `find`, for records that are asked for again and again: only those not yet known are read whole."""
+        return list(self.preload(kind, self._find_ids(kind, where)).values())
+
     def first(self, kind: type[R], /, **where: Any) -> R | None:
         return next(iter(self.find(kind, limit=1, **where)), None)
 
@@ -69,6 +73,9 @@ class Reader(ABC):
     def share(self, known: Rows) -> None:
         """Starts from, and adds to, records that are known to be their latest versions."""
         self._known = known
+
+    def _find_ids(self, kind: type[Record], where: dict[str, Any]) -> list[str]:
+        return [record.id for record in self.find(kind, **where)]
 
     @abstractmethod
     def _fetch(self, kind: type[R], ids: list[str]) -> list[R]: ...

@@ -1,6 +1,7 @@
 """Child processes that cannot outlive their parent, and the supervision of them."""
 
 import ctypes
+import gc
 import logging
 import signal
 import subprocess
@@ -87,6 +88,12 @@ def interruptible() -> Iterator[None]:
     finally:
         for each, handler in zip(signals, before, strict=True):
             signal.signal(each, handler)
+
+
+def collect_seldom() -> None:
+    """Call once the imports are done. A batch makes many objects and few cycles, so most collections find nothing."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
 
 
 def supervise(children: Sequence[Child]) -> None:

@@ -19,6 +19,7 @@ from settle.store import cash as store
 from settle.store.session import Session
 
 PASSES = 3  # what one line proves or teaches can settle a line that came before it
+LINES_IN_MEMORY = 10_000
 DIRECTORIES_KEPT = 8
 _directories: dict[str, tuple[bytes | None, Directory]] = {}
 
@@ -43,15 +44,22 @@ def apply_cash(run: Run) -> None:
             if here == last and not any_new:
                 return
             due, since = store.due(session, last), since if since is not None else last.seq if last else 0
-        for lines in sittings(due):
-            with run.reading() as session:
-                found = Review(session, directory(session), lines).cases()
-            run.in_batches(found, _commit, _describe)
+        for start in range(0, len(due), LINES_IN_MEMORY):
+            _review(run, due[start : start + LINES_IN_MEMORY])
         with run.database.session(run.org_id) as session:
             store.keep_progress(session, here)
         if not due:
             break
     _tie_up(run, since or 0)
+
+
+def _review(run: Run, payment_ids: list[str]) -> None:
+    with run.reading() as session:
+        payments = store.still_due(session, payment_ids)
+    for lines in sittings(payments):
+        with run.reading() as session:
+            found = Review(session, directory(session), lines).cases()
+        run.in_batches(found, _commit, _describe)
 
 
 def _commit(books: OpenBooks, batch: Sequence[Case]) -> list[Decision]:

@@ -32,7 +32,7 @@ from settle.store.session import Session
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 BATCH = 500  # proposals in one transaction: the longest that a person waits for the lock, or the kill switch for us
-MOST_KNOWN = 50_000  # records that a run keeps between transactions
+MOST_KNOWN = 120_000  # records that a run keeps between transactions
 
 Step = Literal[
     "messages",  # first, because a remittance advice is evidence for cash and a dispute stops a reminder

@@ -21,6 +21,8 @@ _CHANGED = f"""
     UNION ALL SELECT 'p:' || amount FROM payments WHERE status = 'new'
     UNION ALL SELECT '{watching.NEXT_DAY}' WHERE %(day)s < %(today)s"""
 
+_FOR_THE_AGENT = "(status = 'new' OR (status IN ('unapplied', 'unidentified', 'money_out') AND NOT manual))"
+
 
 class Progress(Struct, frozen=True):
     """How far along the chain and the calendar the waiting lines have been looked at, and under which settings."""
@@ -40,8 +42,9 @@ def now(session: Session) -> tuple[Progress, Progress | None, bool]:
     return here, Progress(seq, day, setting) if setting == here.setting else None, any_new
 
 
-def due(session: Session, last: Progress | None) -> list[Payment]:
-    """New lines, and the waiting ones that a change since `last` may bear on. With no `last`, all that wait."""
+def due(session: Session, last: Progress | None) -> list[str]:
+    """The ids, oldest first, of new lines and of the waiting ones that a change since `last` may bear on. With no
+    `last`, of all that wait."""
     new = "SELECT id FROM payments WHERE status = 'new'"
     if last is None:
         again = "SELECT id FROM payments WHERE unapplied_amount > 0 UNION SELECT payment_id FROM cash_watches"
@@ -49,11 +52,15 @@ def due(session: Session, last: Progress | None) -> list[Payment]:
         again = f"SELECT payment_id FROM cash_watches WHERE key IN ({_CHANGED})"
         if session.org.mode == "shadow":  # which leaves every line new
             new += " AND (seq > %(seq)s OR booked_on > %(day)s)"
-    sql = f"""SELECT {columns(Payment)} FROM payments WHERE id = ANY(ARRAY({new} UNION {again}))
-        AND booked_on <= %(today)s
-        AND (status = 'new' OR (status IN ('unapplied', 'unidentified', 'money_out') AND NOT manual))"""
+    sql = f"""SELECT id FROM payments WHERE id = ANY(ARRAY({new} UNION {again})) AND booked_on <= %(today)s
+        AND {_FOR_THE_AGENT} ORDER BY booked_on, amount <= 0, id"""
     params = {"seq": last and last.seq, "day": last and last.day, "today": session.today}
-    return session.query(Payment, sql, params)
+    return [payment_id for (payment_id,) in session.execute(sql, params)]
+
+
+def still_due(session: Session, ids: list[str]) -> list[Payment]:
+    sql = f"SELECT {columns(Payment)} FROM payments WHERE id = ANY(%s) AND {_FOR_THE_AGENT}"
+    return session.remember(session.query(Payment, sql, [ids]))
 
 
 def keep_progress(session: Session, progress: Progress) -> None:

@@ -76,6 +76,10 @@ class Session(Reader):
         sql = "SELECT name, content FROM blobs WHERE name = ANY(%s) AND content IS NOT NULL"
         return dict(self.connection.execute(sql, [list(names)], binary=True).fetchall())
 
+    def _find_ids(self, kind: type[Record], where: dict[str, Any]) -> list[str]:
+        clause, params = conditions(kind, where)
+        return str(self.value(f"SELECT string_agg(id, ' ') FROM {kind.table} WHERE {clause}", params) or "").split()
+
     def _fetch(self, kind: type[R], ids: list[str]) -> list[R]:
         return self._select(kind, "id = ANY(%s)", [ids])
 

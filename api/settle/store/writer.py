@@ -9,9 +9,10 @@ import msgspec
 import psycopg
 
 from settle.core.books import Books
+from settle.core.decisions import Decision
 from settle.core.errors import NotFound
 from settle.core.events import GENESIS, canonical, seal
-from settle.core.ledger import Allocation
+from settle.core.ledger import Allocation, JournalEntry
 from settle.core.record import R, Record
 from settle.store.prefetch import Prefetched, passes
 from settle.store.session import Params, Session, columns
@@ -74,6 +75,10 @@ class OpenBooks(Session, Books):
         self._save_rows()
         self._save_blobs()
         self._append_events()
+        for _, rows in self.events:  # a long run keeps what is known, and seldom looks at these again
+            for row in rows.values():
+                if isinstance(row, Allocation | JournalEntry | Decision):
+                    self._known.pop(row.id, None)
         return {table for event, _ in self.events for table in event.records}
 
     def _salt(self) -> bytes:

@@ -14,7 +14,7 @@ def command(host: str, port: int) -> None:
     from litestar.concurrency import set_asyncio_executor
 
     from settle.http.app import HANDLER_THREADS, create_app
-    from settle.runtime import logs, settings
+    from settle.runtime import logs, processes, settings
     from settle.services.installation import configured_database
     from settle.services.server import GRACE_SECONDS, listener
 
@@ -29,6 +29,7 @@ def command(host: str, port: int) -> None:
         timeout_keep_alive=75,  # longer than a proxy's usual 60, so that the proxy is the one to close
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
+    processes.collect_seldom()
     with listener(host, port) as socket:
         if not port:
             click.echo(f"The API is at {settings.url_of(host, socket.getsockname()[1])}")

@@ -58,7 +58,7 @@ class Desk:
         """The invoices that the lines name, and what is believed of their payers."""
         if keys := sorted({key for cash in batch for key in cash.keys} - self._keys_loaded):
             self._keys_loaded.update(keys)
-            self._add(self.books.find(Invoice, number_key__in=keys, voided=False))
+            self._add(self.books.find_mostly_known(Invoice, number_key__in=keys, voided=False))
             self._add(self.books.find(Invoice, po_key__in=keys, voided=False))
         marks = sorted({mark for cash in batch for mark in cash.marks} - self.beliefs.keys())
         self.beliefs.update((mark, []) for mark in marks)
@@ -72,7 +72,7 @@ class Desk:
             return
         self._families_loaded.update(wanted)
         members = [member for head in wanted for member in self.names.under(head)]
-        self._add(self.books.find(Invoice, customer_id__in=members, closed_on=None))
+        self._add(self.books.find_mostly_known(Invoice, customer_id__in=members, closed_on=None))
         self._add(self.books.find(Invoice, customer_id__in=members, erp_settled_amount__gt=0))
         self._add(spendable(self.books, self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0)))
         self.load_habits(wanted)
