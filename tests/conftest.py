@@ -24,6 +24,16 @@ for name in [name for name in os.environ if name.startswith(("SETTLE_", "ANTHROP
     del os.environ[name]
 
 
+@pytest.fixture(autouse=True)
+def _settings_put_back():
+    """A command run in this process points the settings at its own data folder."""
+    before = {name: value for name, value in os.environ.items() if name.startswith("SETTLE_")}
+    yield
+    for name in [name for name in os.environ if name.startswith("SETTLE_")]:
+        del os.environ[name]
+    os.environ.update(before)
+
+
 @pytest.fixture(scope="session")
 def endpoints():
     data = Path(tempfile.mkdtemp(prefix="settle-tests-"))

@@ -18,7 +18,7 @@ def export(org, name, **period):
 def workbook(org, name):
     content = org.request("GET", f"/exports/{name}/xlsx").content
     return (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
 
 

@@ -15,21 +15,16 @@ from tests.support.audited import as_application, as_database_owner, failures, t
 
 # All that the verifier does not cover. A new table or column fails this test until it is a record's, or is listed here.
 EXEMPT = {
-    "alembic_version": "the schema's version",
-    "attempts": "sign-in throttling",
-    "links": "one-time sign-in links",
-    "logins": "passwords and second factors, which span organisations; roles and limits are on the member",
-    "sessions": "who is signed in",
-    "cash_progress": "how far the cash stage has read; it decides when a payment is looked at again, never the match",
-    "cash_watches": "what each waiting payment waits for, likewise",
-    "connection_secrets": "encrypted credentials and cursors, which must stay off the chain",
-    "chains.next_id": "a counter; a lower one is refused by the primary keys",
-    "jobs": "the queue and its leases; what a job did is on the chain",
-    "previews": "five-minute tokens; the hash that was approved is on the approval",
-    "replies": "replies kept a day for retries",
-    "key_fingerprint": "stops a process that has the wrong data folder",
-    "webhook_positions": "how far each webhook has got, and its lease",
-    "webhook_deliveries": "the log of posting events that are themselves on the chain",
+    name: reason
+    for reason, names in {
+        "secrets and sign-in; roles are on the member": "attempts links logins sessions connection_secrets",
+        "queues and leases; what they did is on the chain": "jobs webhook_deliveries webhook_positions",
+        "short-lived; what was approved or loaded is on the chain by its hash": "import_files previews replies",
+        "when to look at something again, never what is decided": "cash_progress cash_watches memory_progress",
+        "search indexes over records": "episode_terms episode_vectors",
+        "the installation's own": "chains.next_id alembic_version key_fingerprint",
+    }.items()
+    for name in names.split()
 }
 CHAIN_TABLES = {"chains": "true", "events": "seq = 3", "blobs": "true"}
 CORRUPT = {
@@ -40,7 +35,7 @@ CORRUPT = {
     "date": "coalesce({0} + 1, '2026-01-01')",
     "timestamp with time zone": "coalesce({0} + interval '1 microsecond', now())",
     "bytea": "coalesce({0} || '\\x20', '\\x20')",
-    "jsonb": """CASE jsonb_typeof({0}) WHEN 'array' THEN {0} || '["x"]'
+    "jsonb": """CASE jsonb_typeof(nullif({0}, '{{}}')) WHEN 'array' THEN {0} || '["x"]'
         WHEN 'object' THEN {0} || jsonb_build_object(coalesce((SELECT min(k) FROM jsonb_object_keys({0}) k), 'x'), 7)
         ELSE '["x"]' END""",
 }

@@ -38,7 +38,7 @@ class OpenBooks(Session, Books):
 
     def prefetch(self, kind: type[Record], field: str, values: Iterable[str | None], /, **where: Any) -> None:
         scope = Prefetched(field, where, {value: set() for value in values if value})
-        filters = where | {f"{field}__in": list(scope.ids)}
+        filters: dict[str, Any] = where | {f"{field}__in": list(scope.ids)}
         for record in self.find(kind, **filters) if scope.ids else ():
             scope.note(record)
         self._prefetched.setdefault(kind, []).append(scope)

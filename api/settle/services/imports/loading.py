@@ -10,7 +10,7 @@ from typing import Any
 
 from settle.adapters.files import check_size
 from settle.adapters.files.parsed import tidy
-from settle.core.errors import Conflict, SettleError, Unavailable
+from settle.core.errors import Conflict, Invalid, SettleError, Unavailable
 from settle.core.imports import statements
 from settle.core.imports.options import Options, Unclear
 from settle.core.imports.plan import Plan
@@ -167,6 +167,8 @@ class _Worker:
         with self.database.session(self.running.org_id) as session:
             source = session.get(Import, self.import_id)
             reading, content = planning.Reading(session, source.options), kept.file(session, source.id)
+        if hashlib.sha256(content).hexdigest() != source.sha256:
+            raise Invalid("The stored file is no longer the one that was sent. Send it again.")
         parsed = reading.read(content)
         report_progress(self.database, self.running, f"Checking {len(parsed.rows):,} rows against the books")
         with self.database.session(self.running.org_id, snapshot=True) as session:
