@@ -173,3 +173,20 @@ def test_a_cheque_that_the_opening_aging_held_is_set_aside(live, visit, look):
     expect(page.get_by_text("No cash is waiting")).to_be_visible()
     assert (erp.position(company), erp.to_post(company)) == ((3_550_00, 0, 0), [])
     assert [each["reason"] for each in company.all("decisions")] == ["Already in the aging."]
+
+
+def test_a_short_pay_whose_credit_awaits_approval_is_not_forgiven_twice(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.invoice("INV-20411", "alder", 9_020_417)
+    company.payment("short", 8_510_000, "ALDERWOOD MACHINE WORKS INC", "INV-20411")
+    company.run()
+    page = visit(company, "/inbox")
+    page.get_by_role("button", name="Forgive it").click()
+    page.get_by_label("Reason").fill("Freight was ours to pay")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("Awaiting approval.").first).to_be_visible()
+    page.goto("/inbox")
+    expect(page.get_by_role("link", name="A credit awaits approval")).to_be_visible()
+    expect(page.get_by_role("button", name="Forgive it")).to_have_count(0)
+    look(page, "inbox-waiting")

@@ -1,13 +1,17 @@
-import { client, reply, useMay, type Schemas } from "@/api";
+import { client, reply, useList, useMay, type Schemas } from "@/api";
 import { whatBecame } from "@/parts/decisions";
 import { Button, LinkButton, ReasonDialog, useListPosition } from "@/ui";
 
 export default function ShortPay({ item }: { item: Schemas["WorkItemView"] }) {
   const { next } = useListPosition();
   const params = { path: { id: item.subject_id! } };
+  const may = useMay()("propose");
+  const pending = useList("/v1/decisions", { invoice_id: item.invoice_id!, action: "credit_note", status: "pending" });
+  const waiting = !pending.outdated && pending.items.length > 0;
   return (
     <div className="flex gap-2">
-      {useMay()("propose") && (
+      {waiting && <LinkButton to="/approvals">A credit awaits approval</LinkButton>}
+      {may && !waiting && (
         <ReasonDialog
           trigger={
             <Button variant="primary" hotkey="f">
