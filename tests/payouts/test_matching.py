@@ -12,6 +12,7 @@ from settle.core.payouts.narration import Payers
 from settle.core.payouts.providers import BANK_NAMES
 from settle.core.payouts.records import Payout
 from settle.core.receivables import Payment
+from settle.sim.payouts.shop import Shop
 
 MONDAY = date(2026, 3, 2)
 UTR, OTHER_UTR = "ZZBKN26069008851", "ZZBKN26069008852"
@@ -173,3 +174,25 @@ def test_round_amounts_are_never_split_wrongly(hundreds, data):
     paid = data.draw(st.sets(st.sampled_from(payouts), min_size=1))
     found = outcome(credit(sum(each.amount for each in paid)), *payouts)
     assert isinstance(found, str) or found == {each.id for each in paid}
+
+
+def test_a_name_that_platforms_share_is_the_one_whose_payouts_fit():
+    line, ours = credit(1_284_350, "음식배달 입금"), payout("a", 1_284_350, provider="Baemin")
+    assert outcome(line, ours, payout("b", 733_100, provider="Yogiyo")) == {"a"}
+    assert outcome(line, ours, payout("b", 1_284_350, provider="Yogiyo")) is None
+
+
+def test_a_long_sum_that_leaves_another_credit_with_nothing_is_no_proof():
+    shop = Shop(12, 3_000, date(2026, 1, 5))  # one credit, short by a bank's charge, fits four payouts by luck
+    payouts = [Payout(id=f"{at:05}", **each) for at, each in enumerate(shop.payouts)]
+    credits = [
+        credit(
+            each["amount"],
+            each["narration"],
+            (each["booked_on"] - MONDAY).days,
+            each["external_id"],
+        )
+        for each in shop.credits
+    ]
+    verdicts = match(credits, payouts, Payers(BANK_NAMES))
+    assert [each.doubt for each in verdicts if each.credit.amount == 53_733_00] == ["contested"]

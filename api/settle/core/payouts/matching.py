@@ -6,8 +6,9 @@ References go first, and what they leave is searched by amount to the standard o
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
+from itertools import chain, islice
 from math import comb
 from operator import attrgetter
 
@@ -22,6 +23,7 @@ LATEST = timedelta(30)  # how long after its date a payout is still looked for b
 EARLIEST = timedelta(3)  # how far ahead of its date a credit is still suggested for it
 NEARLY = 100  # a difference of one part in this many looks like a bank's charge
 FEW_WAYS, SCATTERED_ODDS = 100, 10_000
+MOST_RIVALS = 8
 PASSES = 3  # each match can settle a doubt about an earlier credit
 
 
@@ -36,6 +38,7 @@ def match(credits: Sequence[Payment], payouts: Sequence[Payout], payers: Payers)
             matcher.by_reference(credit, quoted)
     for credit in lines:
         if credit.verdict is None:
+            credit.provider = credit.provider or matcher.behind_a_shared_name(credit, payers)
             matcher.by_damaged_reference(credit)
     searching = waiting = [each for each in lines if each.verdict is None and each.provider]
     for _ in range(PASSES):
@@ -122,6 +125,14 @@ class _Matcher:
             ):
                 self.by_reference(credit, [found[0][0]], found[0][1])
 
+    def behind_a_shared_name(self, credit: Credit, payers: Payers) -> str | None:
+        """Under a name that several platforms pay by, the only one whose open payouts can make up the amount."""
+        possible = []
+        for provider in payers.sharing(credit.narration):
+            found, _ = _search([each for each in self._window(credit, provider) if not each.taken], credit.line.amount)
+            possible += [provider] if found.doubt != "nothing_fits" else []
+        return possible[0] if len(possible) == 1 else None
+
     def by_sum(self, credit: Credit) -> None:
         pool = [each for each in self._window(credit, credit.provider) if not each.taken and credit.allows(each)]
         found, fits = _search(pool, credit.line.amount)
@@ -193,15 +204,26 @@ class _Matcher:
                 continue
             window = self._window(credit, credit.provider)
             pool = [each for each in window if (each in takers or not each.taken) and credit.allows(each)]
-            found, fits = _search(pool, credit.line.amount)
-            rivals = dict.fromkeys(takers[each] for each in fits[0] if each in takers) if found.proved else {}
-            if any(set(rival.took) == set(fits[0]) for rival in rivals):
-                credit.doubt("same_again", fits[:1])
+            fit = _denied(pool, takers, credit.line.amount)
+            rivals = dict.fromkeys(takers[each] for each in fit if each in takers)
+            if any(set(rival.took) == set(fit) for rival in rivals):
+                credit.doubt("same_again", [fit])
             elif rivals:
-                credit.doubt("contested", fits[:1])
+                credit.doubt("contested", [fit])
                 for rival in rivals:
                     if rival.took:
                         rival.doubt("contested", [rival.took])
+
+
+def _denied(pool: list[Transfer], takers: Mapping[Transfer, Credit], total: int) -> list[Transfer]:
+    """What a credit would have been proved to be, had no sum been matched before it, or had one long sum not been."""
+    long_sums = dict.fromkeys(takers[each] for each in pool if each in takers and len(takers[each].took) > 2)
+    without_one = ([each for each in pool if takers.get(each, rival) is rival] for rival in long_sums)
+    for transfers in chain([pool], islice(without_one, MOST_RIVALS)):
+        found, fits = _search(transfers, total)
+        if found.proved:
+            return fits[0]
+    return []
 
 
 def _search(pool: Sequence[Transfer], total: int) -> tuple[Search, list[list[Transfer]]]:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from settle.core.payouts.providers import squeezed, words
+from settle.core.payouts.providers import SHARED_NAMES, squeezed, words
 from settle.core.receivables import Payment
 
 T = TypeVar("T")
@@ -121,3 +121,7 @@ class Payers:
         if len(named) != 1 or any(name in narration.joined for name in self.lookalikes):
             return None
         return named.pop()
+
+    def sharing(self, narration: Narration) -> list[str]:
+        """The providers that it may be from, where it bears only a name that they share."""
+        return [each for name, providers in SHARED_NAMES.items() if name in narration.words for each in providers]

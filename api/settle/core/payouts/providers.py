@@ -16,6 +16,7 @@ BANK_NAMES = {
     "Coupang Eats": ("COUPANG EATS", "쿠팡이츠", "쿠팡페이"),
     "Yogiyo": ("YOGIYO", "요기요", "위대한상상"),
 }
+SHARED_NAMES = {"음식배달": ("Baemin", "Coupang Eats", "Yogiyo")}  # "food delivery", which says no more
 _WORD = re.compile(r"[^\W_]+")
 
 
