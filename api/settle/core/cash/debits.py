@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from settle.core.cash import inbox, watching
+from settle.core.cash import inbox, references, watching
 from settle.core.cash.cases import Case
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
@@ -26,10 +26,14 @@ REFUND_WINDOW = timedelta(30)  # a refund is sometimes paid at the bank before i
 
 _RETURN = re.compile(
     r"\b(?:(?<!TAX )RETURN(?:ED)?|RTN|RET(?:D)? (?:ITEM|CHECK|CHQ)|NSF|INSUFFICIENT FUNDS|REFER TO (?:MAKER|DRAWER)"
-    r"|CHARGE ?BACK"
+    r"|CHARGE ?BACK|ACH RETN?|STOP PAYMENT|PAYMENT STOPPED|R0[1-9]|(?:ACH|RET|CODE|REASON):? R[1-8]\d"
     r"|UNPAID (?:CHEQUE|ITEM|DD)|BOUNCED?|DISHONOU?RED|REVERSAL|RECALL|R(?:Ü|UE?)CK(?:LASTSCHRIFT|SCHECK|BUCHUNG)"
     r"|RETOURE?|STORNO|IMPAY[EÉ])\b",
     re.I,
+)
+# Beside a stranger's name, a word such as "return" may be about goods or a deposit unless the bank's own words follow.
+_BANKS_WORDS = re.compile(
+    r"\b(?:ITEM|CHECK|CHEQUE|CHQ|CH?K|ACH|NEFT|NSF|FUNDS|MAKER|DRAWER|R\d\d|CHARGE ?BACK|BANK|RETURNED)\b", re.I
 )
 _FEE = re.compile(r"\b(?:FEES?|CHARGES?|CHGS?|GEB(?:Ü|UE?)HR\w*)\b(?! ?BACK)", re.I)
 _REFUND = re.compile(r"\b(?:REFUND|RFND|OVERPAY\w*|ERSTATTUNG|REMBOURSEMENT)\b", re.I)
@@ -75,10 +79,21 @@ def _ties(desk: Desk, line: Payment, cash: Cash, earlier: Payment) -> list[Evide
     elif cash.marks.keys() & _cash(desk, earlier).marks.keys():
         ties.append(Evidence(kind="payer", text="Both carry the same payer."))
     named = {each.id: each for found in desk.named_by(cash).values() for each in found}
-    for allocation in cash_on_invoices(desk.books, earlier.id) if named else ():
-        if invoice := named.get(allocation.invoice_id or ""):
-            ties.append(Evidence(kind="reference", text=f"It names {invoice.number}, which that payment paid."))
-    return ties
+    paid = [each.invoice_id for each in cash_on_invoices(desk.books, earlier.id)] if named else []
+    both = [named[each] for each in paid if each in named]
+    if paid and not both and not shared and _names_other_invoices(desk, cash, earlier):
+        return None
+    return ties + [Evidence(kind="reference", text=f"It names {x.number}, which that payment paid.") for x in both]
+
+
+def _names_other_invoices(desk: Desk, cash: Cash, earlier: Payment) -> bool:
+    named = references.resolve(cash.narration, desk.named_by(cash), repairs=False)
+    return any(each.marked and each.key not in _cash(desk, earlier).keys for each in named)
+
+
+def _to_a_stranger(debit: Payment) -> bool:
+    named = debit.payer_name.strip() and not _RETURN.search(debit.payer_name)
+    return bool(named) and not debit.reversal and not _BANKS_WORDS.search(_text(debit))
 
 
 def _best(desk: Desk, line: Payment, earlier: list[Payment]) -> tuple[list[Payment], list[Evidence]]:
@@ -102,7 +117,8 @@ def review_return(desk: Desk, debit: Payment) -> Case:
     history = debit.booked_on <= (desk.books.org.opening_on or since)
     if len(options) == 1:
         original = desk.books.get(Payment, options[0].payment_id)
-        likely = ties or grain([amount]) < ROUND or debit.booked_on - original.booked_on <= USUAL_RETURN
+        telling = grain([amount]) < ROUND or debit.booked_on - original.booked_on <= USUAL_RETURN
+        likely = ties or (telling and not _to_a_stranger(debit))
         if likely and not (history and original.status == "history"):
             same = Evidence(kind="amount", text=f"It takes back just what came in on {original.booked_on}.")
             proposal = Proposal(action=options[0], origin="proof", rule="return", evidence=(*ties, same))
@@ -117,7 +133,7 @@ def _return_need(desk: Desk, debit: Payment, options: list[ReturnPayment]) -> Ne
         kind="return",
         key=inbox.cash_key(debit.id),
         title=f"The bank took back {format_money(-debit.amount, debit.currency)}",
-        detail="Say which payment it returns." if options else "No payment of this amount came in the last 90 days.",
+        detail="Say which payment it returns." if options else "No payment of the last 90 days fits it.",
         amount=-debit.amount,
         currency=debit.currency,
         payment_id=debit.id,

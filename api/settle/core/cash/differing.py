@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
-from settle.core.cash import shortfalls, slips
+from settle.core.cash import by_amount, habits, shortfalls, slips
 from settle.core.cash.applying import CreditUse
 from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, cited, exactly, numbers, part_line
-from settle.core.cash.reading import Reading, distinct
+from settle.core.cash.reading import Reading, distinct, exact_match, is_firm
 from settle.core.cash.references import Document, Reference
 from settle.core.money import format_money
+from settle.core.org import like_dollars
 from settle.core.receivables import Invoice
 
 
@@ -42,6 +43,39 @@ def as_remitted(reading: Reading) -> Match | None:
     return Match(rule="remittance", lines=tuple(lines), credits=tuple(uses), evidence=evidence, by_reference=True)
 
 
+def less_charges(reading: Reading) -> Match | None:
+    """The bank says what it took on the way, so what the payer sent is the amount to prove."""
+    charges = reading.cash.narration.charges
+    if not charges or reading.cash.paid_invoice_ids:
+        return None
+    sent = replace(reading.cash, amount=reading.cash.amount + charges)
+    match: Match | Doubt | None = None
+    if reading.live and (reading.payer.customer_ids or any(map(is_firm, reading.live))):
+        match = exact_match(sent, reading.live, reading.chosen)
+    elif reading.payer.customer_ids and not (reading.named or reading.others or reading.awaited):
+        match = by_amount.prove(sent, reading.pool, reading.payer.sure, ())
+    if not isinstance(match, Match) or (largest := max(match.lines, key=lambda line: line.amount)).amount <= charges:
+        return None
+    short = replace(largest, amount=largest.amount - charges, short_reason="bank_fee")
+    taken = about_amount(reading.cash, f"is that, less the {format_money(charges, sent.currency)} that the bank took")
+    lines = tuple(short if line is largest else line for line in match.lines)
+    return replace(match, rule="short_pay", lines=lines, evidence=(*match.evidence, taken))
+
+
+def partly_twice(reading: Reading) -> Match | None:
+    """It is all that it names, to the cent, and some of that was settled before. That part stays unapplied."""
+    cash, spent = reading.cash, distinct(list(filter(reading.meant, reading.spent)))
+    settled = [each for each in spent if isinstance(each, Invoice) and not each.open_amount]
+    twice = sum(each.amount for each in settled)
+    if not settled or cash.paid_invoice_ids or not reading.payer.customer_ids or reading.rivals():
+        return None
+    match = exact_match(replace(cash, amount=cash.amount - twice), reading.live, reading.chosen)
+    if match is None:
+        return None
+    more = about_amount(cash, f"also pays {numbers(settled)} a second time, and that part stays unapplied")
+    return replace(match, rule="overpayment", evidence=(*match.evidence, more))
+
+
 def prove(reading: Reading) -> Match | Doubt:
     named = list(filter(reading.meant, reading.live))
     documents, amount = distinct(named), reading.cash.amount
@@ -49,6 +83,8 @@ def prove(reading: Reading) -> Match | Doubt:
     # Several invoices named in full, and more cash than they come to, is a list that the bank cut off.
     longer_list = amount > owed and len(named) > 1 and reading.cut_off
     if not longer_list and (rivals := reading.rivals()):
+        if match := _some_of_those_named(reading, named):
+            return match
         detail = f"It names {numbers(documents)}, but its amount is exactly {numbers(rivals[0].documents)}."
         return Doubt("conflict", detail, rivals)
     if owed <= 0 or any(each.repair or len(each.documents) > 1 for each in named):
@@ -59,17 +95,30 @@ def prove(reading: Reading) -> Match | Doubt:
     return _overpaid(reading, named, documents) if amount > owed else _short(reading, named, documents)
 
 
+def _some_of_those_named(reading: Reading, named: list[Reference]) -> Match | None:
+    """The payer and the amount prove invoices that are all named: the others are held back, as in a dispute."""
+    found = reading.fits
+    if len(found.sets) > 1 or any(each not in distinct(named) for each in found.sets[0]):
+        return None
+    proved = isinstance(by_amount.prove(reading.cash, reading.pool, reading.payer.sure, ()), Match)
+    return exact_match(reading.cash, named, found.sets[0]) if proved else None
+
+
 def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | None:
-    """To the cent a usual share of another invoice, where nothing explains it as a part of the one named."""
+    """To the cent another invoice less a usual deduction, where nothing explains it as a part of the one named."""
     paid, first = reading.cash.amount, documents[0]
     if len(documents) > 1 or not isinstance(first, Invoice):
         return None
     if paid < first.open_amount and shortfalls.by_amount(first, first.open_amount, paid) != "unexplained":
         return None
-    others = (each for each in reading.pool if isinstance(each, Invoice) and each != first and not reading.round)
-    return next(
-        (each for each in others if each.open_amount == each.amount and shortfalls.usual_rate(each, paid)), None
-    )
+    round_off_it = (first.open_amount - paid) % like_dollars(1, first.currency) == 0
+    for each in () if reading.round else reading.pool:
+        if not isinstance(each, Invoice) or each == first or each.open_amount != each.amount:
+            continue
+        usual = shortfalls.usual_rate(each, paid) or habits.explaining(reading.habits, each, paid)
+        if usual or (not round_off_it and shortfalls.is_round_deduction(each, paid)):
+            return each
+    return None
 
 
 def _overpaid(reading: Reading, named: list[Reference], documents: list[Document]) -> Match | Doubt:
@@ -89,7 +138,7 @@ def _short(reading: Reading, named: list[Reference], documents: list[Document]) 
     short = reading.owed(documents) - cash.amount
     gap = format_money(short, cash.currency)
     unplaced = Doubt("nothing_fits", f"It is {gap} short of {numbers(documents)}, and does not say on which.")
-    if len(invoices) > 1 and short != cash.narration.charges:
+    if len(invoices) > 1:
         return _all_short(reading, named, invoices) or unplaced
     whole, uses = exactly(replace(cash, amount=cash.amount + short), documents) or ((), ())
     at = max(range(len(whole)), key=lambda at: whole[at].amount)
@@ -103,7 +152,9 @@ def _short(reading: Reading, named: list[Reference], documents: list[Document]) 
 
 def _all_short(reading: Reading, named: list[Reference], invoices: list[Invoice]) -> Match | None:
     """The same share held back from every invoice, as with a late discount or withheld tax."""
-    paid = shortfalls.less_one_rate([reading.owed([each]) for each in invoices], reading.cash.amount)
+    paid = shortfalls.less_one_rate(
+        [reading.owed([each]) for each in invoices], reading.cash.amount, reading.cash.currency
+    )
     if paid is None:
         return None
     lines = tuple(part_line(reading.cash, each, part) for each, part in zip(invoices, paid, strict=True))

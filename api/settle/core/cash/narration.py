@@ -32,18 +32,34 @@ _PAYER_FIRST = re.compile(r"([^|\n]{1,40}?) ?DES:")
 _ACCOUNT = re.compile(
     r"(?:ORIG ID|CO ID|COMPANY ID) ?: ?([A-Z0-9]{6,10})|\b([A-Z]{2}[0-9]{2}[A-Z0-9]{4}[0-9]{7}[A-Z0-9]{0,16})\b"
 )
-_NOT_THE_PAYER = re.compile(rf"(?:INDN:|IND NAME:|\bBNF[=:]|\bVIA:|\bA/C:)[^\d|\n]{{0,22}}?(?:{_FIELD_END}|(?= INV))")
+_NOT_THE_PAYER = re.compile(
+    r"(?:(?:INDN:|IND NAME:)[^\d|\n]{0,22}?|\b(?:BNF[=:]|VIA:|A/C:)[^\d|\n]{0,36}?)"
+    rf"(?:{_FIELD_END}|(?= INV)|/\d{{9}}\b)"
+)
 _BANKS_OWN = re.compile(
     r"(?:\b(?:DATE|SSN|UTR|RRN|SEQ|TIME|ABA)|EED(?=:)|TRACE|TRN|IMAD|OMAD|BANK/)"
     r" ?(?:NO|NUMBER)?[#:= ]{0,3}[A-Z]{0,6}\d[A-Z0-9]*"
     r"|\b(?:ID|CK|CHK|CHQ|CHECK|CHEQUE|LOCKBOX|BATCH|ACCT|ACCOUNT|A/C) ?(?:NO)?[#:. ]{1,3}\d+\b(?![-/]\d)"
+    r"|\b(?:(?:LOCKBOX|REMOTE|BRANCH|MOBILE|COUNTER|ATM) DEP(?:OSIT)?"
+    r"|(?:CUST|CUSTOMER|VENDOR|KUNDEN) ?(?:NO|NR|NUMBER))[#:. ]{1,3}\d+\b(?![-/]\d)"
+    r"|\bFP \d\d/\d\d/\d\d \d{4}\b"
     r"|(?<![\w/#-])(?<!INV )(?<!INVOICE )\d{4}([-/.])(?:0\d|1[0-2])\1[0-3]\d\b"
     r"|(?<![\w/-])[0-3]?\d([-/.])[0-3]?\d\2(?:20\d\d|[23]\d)(?![\w/-])"
     r"|\b[0-2]?\d:[0-5]\d(?::[0-5]\d)?\b|(?<![\w.])\d[\d,]*\.\d\d(?![\d.])|(?:USD|EUR|GBP|CHF) ?\d[\d.]*,\d*"
 )
-_POSTCODE = re.compile(r"\b[A-Z]{2} \d{5}(?:-\d{4})?\b")
+_STREET = r"(?:ST|STREET|AVE|AVENUE|RD|ROAD|BLVD|DRIVE|PKWY|HWY|LANE|WAY)"
+_IN_AN_ADDRESS = re.compile(
+    rf"\b[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?\b|(?<=[A-Z.,] )\d{{1,5}}(?= (?:[A-Z]+ ){{1,3}}{_STREET}\b)"
+    r"|\b(?:SUITE|STE|BOX) \d+"
+)
+# Outside the payer's field, only a street and a town before it tell a postcode from an invoice.
+_ZIP = re.compile(rf"( {_STREET}[.,]? [A-Z ,]{{3,24}} (?!NO|NR|PO|IV|RE|TO|OF)[A-Z]{{2}} )\d{{5}}(?:-\d{{4}})?\b")
 _SUBFIELD = re.compile(r"\?[236]\d")
-_REMITTED = re.compile(r"RMR\*[A-Z0-9]{2}\*([^*\\~]+)\*[A-Z]*\*(-?\d{1,12}(?:\.\d{1,3})?)(?=[*\\~])[^\\~]*")
+_REMITTED = re.compile(r"RMR\*[A-Z0-9]{2}\*([^*\\~]+)\*[A-Z]*\*(-?\d{1,12}(?:\.\d{1,3})?)(?=[*\\~\n]|$)[^\\~\n]*")
+_ITEMISED = re.compile(
+    r"(?<!\d)(\d+)[ :=(]{1,3}(?:[$£€₹]|[A-Z]{3} ?)?(\d{1,3}(?:,\d{2,3}){1,4}\.\d\d|\d{1,12}\.\d\d)(?![\d.])"
+)
+_NARROW = {0x3000: " "} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 _CHARGES = re.compile(r"/CHGS/[A-Z]{3}(\d{1,9})(?:[,.](\d{0,3}))?")
 _CREDITOR_REFERENCE = re.compile(r"\bRF(\d\d)([A-Z0-9]{1,21}|(?: (?!RF)(?=[A-Z]*\d)[A-Z0-9]{1,4}){1,6})\b")
 _INTERMEDIARY = re.compile(rf"\b(?:{INTERMEDIARIES})\b")
@@ -95,15 +111,14 @@ def read_payment(payment: Payment) -> Narration:
 def read(text: str, currency: str, account: str = "") -> Narration:
     """The first line of `text` is the payer column."""
     text = text[:MOST_CHARACTERS]
-    upper = text.upper() if text.isascii() else "".join(c if len(c.upper()) > 1 else c.upper() for c in text)
+    upper = text.upper() if text.isascii() else _upper_in_place(text)
     span = _payer_span(upper)
     accounts = [labelled or iban for labelled, iban in _ACCOUNT.findall(upper)][:1]
     accounts += ["".join(_ATOM.findall(account.upper()))] if account.strip() else []
-    remitted = {found.span(1): _minor(found[2], currency) for found in _REMITTED.finditer(upper)}
     kept = _without_noise(upper, span)
     atoms = split(kept)
     mentions = _mentions(atoms)
-    for (start, end), amount in remitted.items():
+    for (start, end), amount in _remitted(upper, currency).items():
         for mention in mentions:
             if start <= atoms[mention.at].start < end:
                 mention.amount = amount
@@ -119,6 +134,18 @@ def read(text: str, currency: str, account: str = "") -> Narration:
         intermediary=carrier[0] if carrier else None,
         charges=sum(_minor(f"{whole}.{part or 0}", currency) for whole, part in charges) or None,
     )
+
+
+def _upper_in_place(text: str) -> str:
+    return "".join(c if len(c.upper()) > 1 else c.upper() for c in text.translate(_NARROW))
+
+
+def _remitted(upper: str, currency: str) -> dict[tuple[int, int], int]:
+    """What the payer says is for each number, by where it stands. One amount in free text is just the total."""
+    stated = list(_REMITTED.finditer(upper))
+    if not stated and upper.count(".") > 1 and len(itemised := list(_ITEMISED.finditer(upper))) > 1:
+        stated = itemised
+    return {found.span(1): _minor(found[2].replace(",", ""), currency) for found in stated}
 
 
 def split(upper: str) -> list[Atom]:
@@ -157,9 +184,10 @@ def _without_noise(upper: str, payer: tuple[int, int] | None) -> str:
         upper = _CREDITOR_REFERENCE.sub(_inner_reference, upper)
     if payer:
         start, end = payer
-        name = _POSTCODE.sub(_blank, upper[start:end])
+        name = _IN_AN_ADDRESS.sub(_blank, upper[start:end])
         # A full field touches the next label, so that label's first letter makes way for a boundary.
         upper = upper[:start] + name + (BLANK + upper[end + 1 :] if upper[end : end + 1].isalpha() else upper[end:])
+    upper = _ZIP.sub(lambda found: found[1].ljust(len(found[0]), BLANK), upper)
     upper = _BANKS_OWN.sub(_blank, _ACCOUNT.sub(_blank, _NOT_THE_PAYER.sub(_blank, upper)))
     return _SUBFIELD.sub("   ", upper) if "?" in upper else upper
 

@@ -8,13 +8,14 @@ from rapidfuzz.distance import Prefix
 
 from settle.core.cash.narration import Atom, Narration, split
 from settle.core.cash.records import Belief, Lesson
-from settle.core.cash.words import BOILERPLATE, LEGAL_FORMS, UNSAID
+from settle.core.cash.words import BOILERPLATE, CARRIERS, LEGAL_FORMS, UNSAID
 from settle.core.decisions import Evidence
 
 MOST_NAMESAKES = 12
 SHORTEST_CUT = 10  # letters: fewer than this, cut from a longer name, only suggest it
 MOST_WORDS = 12
 _START = 5  # letters by which most words are ruled out with one look-up
+_ON_BEHALF = ("FOR", "OBO", "OF")
 
 
 class Party(Struct, frozen=True, gc=False):
@@ -41,6 +42,7 @@ class _Hit(Struct, gc=False):
     first: int
     last: int
     customer_ids: list[str]
+    whole: bool = False
 
 
 class Directory:
@@ -136,7 +138,7 @@ def _goes_on(atoms: list[Atom], edge: int, step: int) -> bool:
         return False
     word = atoms[at].text
     labels = at + 1 < len(atoms) and (atoms[at + 1].gap[:1] in (":", "=", "#") or not atoms[at + 1].gap)
-    return not (word.isdigit() or word in BOILERPLATE or word in LEGAL_FORMS or labels)
+    return not (word.isdigit() or word in BOILERPLATE or word in LEGAL_FORMS or word in CARRIERS or labels)
 
 
 def _judge(atoms: list[Atom], first: int, last: int, letters: str, fits: list[tuple[str, int, str]]) -> _Hit | None:
@@ -149,7 +151,7 @@ def _judge(atoms: list[Atom], first: int, last: int, letters: str, fits: list[tu
         ids = whole + [each[2] for each in fits if len(letters) >= 2 * SHORTEST_CUT - 6 and each[2] not in whole]
         if one_word and (goes_on or _goes_on(atoms, first, -1)):
             return _Hit(False, len(letters), first, last, ids) if len(letters) >= SHORTEST_CUT else None
-        return _Hit(True, len(letters), first, last, ids)
+        return _Hit(True, len(letters), first, last, ids, whole=True)
     if len(fits) > MOST_NAMESAKES or len(letters) < 5 or (goes_on and (one_word or len(letters) < SHORTEST_CUT)):
         return None
     return _Hit(len(letters) >= SHORTEST_CUT and not one_word, len(letters), first, last, [each[2] for each in fits])
@@ -233,13 +235,16 @@ def by_name(narration: Narration, names: Directory) -> Payer:
     for hit in hits:
         if start <= atoms[hit.first].start < end and _goes_on(atoms, hit.first, -1):
             hit.sure = hit.sure and atoms[hit.first - 1].start < start  # the tail of another firm's name
+        if not hit.whole and _goes_on(atoms, hit.last, 1) and start <= atoms[hit.last + 1].start < end:
+            hit.sure = False  # another firm's name may start the same
+    paid_for = [hit for hit in hits if hit.sure and hit.first and atoms[hit.first - 1].text in _ON_BEHALF]
     inside = [hit for hit in hits if start <= atoms[hit.first].start < end]
     # Outside the payer's field, a stray word does not overrule a payer whom the bank names.
     outside = [hit for hit in hits if hit.sure or not narration.payer_span or narration.intermediary]
     if not (hits := [hit for hit in inside if hit.sure] or [hit for hit in outside if hit.sure] or inside or outside):
         return Payer()
     best = max(hits, key=lambda hit: hit.letters)
-    apart = [hit for hit in hits if hit.first > best.last or hit.last < best.first]
+    apart = [hit for hit in (*hits, *paid_for) if hit.first > best.last or hit.last < best.first]
     ids = tuple(dict.fromkeys(each for hit in (best, *apart) for each in hit.customer_ids))[:MOST_NAMESAKES]
     text = f"The payer {'is' if best.sure else 'looks like'} {' or '.join(names.name(each) for each in ids[:3])}."
     found = Evidence(kind="payer", text=text, record_id=ids[0], quote=narration.quote(best.first, best.last))

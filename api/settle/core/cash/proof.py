@@ -1,5 +1,7 @@
 """Proof of a match. Of a reference, the payer and the amount, two must agree and none may conflict."""
 
+import re
+
 from msgspec.structs import replace
 
 from settle.core.cash import by_amount, differing, references, slips
@@ -10,6 +12,7 @@ from settle.core.cash.reading import Reading, distinct, exact_match, is_firm
 from settle.core.cash.references import Document
 
 MOST_FAMILIES = 6
+_AHEAD = re.compile(r"\b(?:ADVANCE (?:FOR|ON|PAYMENT|PMT)|PRE-?PAYMENT|PRO[- ]?FORMA|DOWN ?PAYMENT|ANZAHLUNG)\b", re.I)
 
 
 def prove(desk: Desk, cash: Cash, payer: Payer) -> Match | Doubt:
@@ -67,15 +70,17 @@ def _judge(reading: Reading) -> Match | Doubt:
     outcome = (
         differing.as_remitted(reading)
         or _as_named(reading)
+        or differing.less_charges(reading)
         or slips.repaired(reading)
         or _with_unnamed(reading)
         or _other_currency(reading)
+        or differing.partly_twice(reading)
     )
     if outcome is None and reading.payer.customer_ids:
         outcome = _conflict(reading)
         if outcome is None and any(map(reading.meant, reading.live)) and not reading.repeats_old_references:
             outcome = differing.prove(reading)
-        outcome = outcome or by_amount.prove(reading.cash, reading.pool, reading.payer.sure, reading.habits)
+        outcome = outcome or _by_amount(reading)
         if isinstance(outcome, Doubt) and outcome.cause == "nothing_fits" and reading.payer.sure and not reading.named:
             plans = [each for each in reading.desk.plans if each.customer_id in reading.payer.customer_ids]
             outcome = by_amount.as_agreed(reading.cash, plans, reading.desk.invoice) or outcome
@@ -85,6 +90,20 @@ def _judge(reading: Reading) -> Match | Doubt:
     doubt = outcome or Doubt("unknown_payer", detail)
     named = [Option(reading.chosen, "The payment names these.")] if reading.chosen else []
     return replace(doubt, options=[*doubt.options, *named], evidence=cited(reading.named, distinct(reading.named)))
+
+
+def _by_amount(reading: Reading) -> Match | Doubt:
+    """An equal amount is no proof where the line says that it is for something not yet billed."""
+    outcome = by_amount.prove(reading.cash, reading.pool, reading.payer.sure, reading.habits)
+    if isinstance(outcome, Doubt):
+        return outcome
+    paid = [reading.desk.invoice(line.invoice_id) for line in outcome.lines]
+    sizes = {len(each.po_key or "") for each in paid}
+    orders = [each.quote for each in reading.loose if each.cue == "order" and sizes == {len(each.key)}]
+    if said := orders or _AHEAD.findall(reading.cash.narration.text):
+        detail = f"It adds up to {numbers(paid)}, but “{said[0]}” suggests an order that is not billed yet."
+        return Doubt("unknown_reference", detail, reading.fits.options())
+    return outcome
 
 
 def _as_named(reading: Reading) -> Match | Doubt | None:

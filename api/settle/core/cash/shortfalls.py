@@ -11,6 +11,7 @@ from settle.core.receivables import Invoice
 
 DISCOUNTS = (100, 150, 200, 250, 300)  # basis points
 WITHHOLDINGS = (500, 1_000, 1_500, 2_000)
+INDIAN_WITHHOLDINGS = (10, 100, 200, 500, 1_000)
 TAX_RATES = (0, 500, 1_200, 1_800)  # India withholds on the amount before GST
 INSTALMENTS = (2, 3, 4)
 LARGEST_FEE = 60  # dollars
@@ -44,7 +45,7 @@ def by_amount(invoice: Invoice, owed: int, paid: int) -> ShortReason:
     if any(abs(paid * parts - invoice.amount) < parts for parts in INSTALMENTS):
         return "instalment"
     if invoice.currency == "INR":
-        withheld = (_rate(owed, short, (10, 100, 200, 500, 1_000), 10_000 + tax) for tax in TAX_RATES)
+        withheld = (_rate(owed, short, INDIAN_WITHHOLDINGS, 10_000 + tax) for tax in TAX_RATES)
         if any(withheld):
             return "withheld_tax"
     rate = _rate(owed, short, DISCOUNTS)
@@ -69,16 +70,25 @@ def usual_rate(invoice: Invoice, paid: int) -> int | None:
     return _rate(invoice.amount, short, (*offered, *DISCOUNTS, *WITHHOLDINGS, 5_000))
 
 
+def is_round_deduction(invoice: Invoice, paid: int) -> bool:
+    """A fee or a round sum off, which leaves the invoice's own odd cents on the payment."""
+    short, unit = invoice.amount - paid, like_dollars(1, invoice.currency)
+    return bool(paid % unit) and 0 < short * 3 <= invoice.amount and short % (5 * unit) == 0
+
+
 def percent(basis_points: int) -> str:
     return f"{Decimal(basis_points).scaleb(-2).normalize():f}%"
 
 
-def less_one_rate(owed: list[int], paid: int) -> list[int] | None:
+def less_one_rate(owed: list[int], paid: int, currency: str) -> list[int] | None:
     """What is paid on each, if the total is every amount less one usual share, rounded or cut."""
-    for rate in (*DISCOUNTS, *WITHHOLDINGS):
+    shares = [(rate, 10_000) for rate in (*DISCOUNTS, *WITHHOLDINGS)]
+    if currency == "INR":
+        shares += [(rate, 10_000 + tax) for rate in INDIAN_WITHHOLDINGS for tax in TAX_RATES]
+    for rate, base in shares:
         for parts in (
-            [each - share(each, rate, 10_000) for each in owed],
-            [each - each * rate // 10_000 for each in owed],
+            [each - share(each, rate, base) for each in owed],
+            [each - each * rate // base for each in owed],
         ):
             if sum(parts) == paid:
                 return parts

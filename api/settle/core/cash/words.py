@@ -1,5 +1,6 @@
 """The words of bank statements: those that announce a reference, and those that say nothing about who paid."""
 
+import re
 from typing import Literal
 
 Cue = Literal["invoice", "order", "credit"]
@@ -40,6 +41,8 @@ INTERMEDIARIES = (
     r"|COUPA|CORPAY|NVOICEPAY|PLASTIQ|RAMP|BREX|ROUTABLE|MINERALTREE|GOCARDLESS|ADYEN|SQUARE INC|INTUIT|REVOLUT"
     r"|AIRWALLEX|WESTERN UNION|CONVERA|CASHFREE|PAYU|PAYTM|BILLDESK|ZELLE|LOCKBOX"
 )
+
+CARRIERS = frozenset(re.findall(r"(?<![^|])[A-Z]+(?![^|])", INTERMEDIARIES))  # those whose name is one word
 
 BOILERPLATE = (
     frozenset(CUES)
