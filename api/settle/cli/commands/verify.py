@@ -14,7 +14,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("bundle", type=_FILE)
 @click.option("--key", "keys", multiple=True, help="A public key that you hold, or a file of them. May be repeated.")
-@click.option("--checkpoint", "checkpoints", type=_FILE, multiple=True, help="An earlier checkpoint or certificate.")
+@click.option("--checkpoint", "checkpoints", type=_FILE, multiple=True, help="An earlier checkpoint or signed close.")
 @options.as_json
 def command(bundle: Path, keys: tuple[str, ...], checkpoints: tuple[Path, ...], as_json: bool) -> None:
     """Check an audit bundle, with no server or database. Exits with 0 if every check passes, else 1."""
@@ -24,13 +24,20 @@ def command(bundle: Path, keys: tuple[str, ...], checkpoints: tuple[Path, ...], 
     from settle.verify.bundle import verify_file
 
     held = [key for given in keys for key in (_text(Path(given)).split() if Path(given).is_file() else [given])]
-    report = verify_file(bundle, Trust(keys=held, checkpoints=[_text(path) for path in checkpoints]))
+    report = verify_file(bundle, Trust(keys=held, checkpoints=[_checkpoint(path) for path in checkpoints]))
     options.say(as_json, msgspec.to_builtins(report), _in_words(report))
     raise SystemExit(0 if report.ok else 1)
 
 
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def _checkpoint(path: Path) -> str:
+    """The wrong file must not read as books that failed."""
+    if not (text := _text(path)).lstrip().startswith("Settle checkpoint"):
+        raise click.ClickException(f"{path} is not a checkpoint. For a close, give its signed text and not the PDF.")
+    return text
 
 
 def _in_words(report: "Report") -> str:

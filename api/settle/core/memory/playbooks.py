@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from msgspec.structs import asdict, replace
 
@@ -24,6 +24,10 @@ class AdoptPlaybook(Action, frozen=True, kw_only=True):
     name: ClassVar[str] = "adopt_playbook"
 
     playbook_id: str
+
+    @classmethod
+    def preload(cls, books: Reader, actions: list[Self]) -> None:
+        books.preload(Playbook, (action.playbook_id for action in actions))
 
     def validate(self, books: Reader) -> Stakes:
         playbook = books.get(Playbook, self.playbook_id)

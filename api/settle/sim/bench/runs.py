@@ -4,17 +4,21 @@ import statistics
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
+
+from msgspec.structs import replace
 
 from settle.core.decisions import Decision
 from settle.core.errors import SettleError
+from settle.core.loading.invoices import InvoiceIn
 from settle.sim.bench import floors
 from settle.sim.bench.rig import Figure, Rig, load_days, seconds
 from settle.sim.company.world import QUARTER, START, World
-from settle.sim.desk import Desk
+from settle.sim.desk import Desk, Refused
 from settle.store import chain
 
 USUAL = 300
+GIVEN_UP_AFTER = timedelta(45)
 
 
 def _quarter(rig: Rig, customers: int) -> tuple[str, Desk, date]:
@@ -68,15 +72,20 @@ def _worker_megabytes(rig: Rig) -> float:
 
 
 def history(rig: Rig) -> Iterator[Figure]:
-    """A clerk applies, from the ground truth, what each run leaves, so that only history grows."""
+    """A clerk clears what each run leaves, so that only history grows."""
     world, months = World(rig.seed, USUAL), 36 if rig.full else 6
     _, desk = rig.found(START)
     desk.load("customers", world.customers)
 
+    issued: dict[str, InvoiceIn] = {}
+
     def live(days: int) -> float:
-        load_days(desk, list(world.days(days)))
+        lived = list(world.days(days))
+        issued.update((invoice.external_id, invoice) for day in lived for invoice in day.invoices)
+        load_days(desk, lived)
         spent = seconds(desk.run, world.today)
         _clear_cash(desk, world)
+        _clear_the_rest(desk, issued, world.today - GIVEN_UP_AFTER)
         return spent
 
     def a_day() -> float:
@@ -93,12 +102,28 @@ def history(rig: Rig) -> Iterator[Figure]:
 
 def _clear_cash(desk: Desk, world: World) -> None:
     for payment in desk.all("payments", unapplied=True):
-        if payment["allocations"]:
-            continue
-        truth = world.truth.payments[payment["external_id"]].cash
+        truth = {} if payment["allocations"] else world.truth.payments[payment["external_id"]].cash
         lines = [{"invoice_external_id": number, "amount": amount} for number, amount in truth.items()]
-        if lines:
-            desk.post(f"/payments/{payment['id']}/allocations", allocations=lines)
+        try:
+            if lines:
+                desk.post(f"/payments/{payment['id']}/allocations", allocations=lines)
+                continue
+        except Refused:
+            pass  # its invoice was given up on
+        desk.post(f"/payments/{payment['id']}/not-receivable", reason="Paid back")
+
+
+def _clear_the_rest(desk: Desk, issued: dict[str, InvoiceIn], due_by: date) -> None:
+    """What is long overdue is lowered to what was paid, or voided, and no proposal is left waiting."""
+    lowered = []
+    for invoice in desk.all("invoices", status="open", due_to=str(due_by)):
+        if paid := invoice["amount"] - invoice["open_amount"]:
+            lowered.append(replace(issued[invoice["external_id"]], amount=paid))
+        else:
+            desk.post(f"/invoices/{invoice['id']}/void", reason="Given up on")
+    desk.load("invoices", lowered)
+    for approval in desk.all("approvals", status="pending"):
+        desk.post(f"/approvals/{approval['id']}/reject", reason="Not now")
 
 
 def tenants(rig: Rig) -> Iterator[Figure]:
