@@ -6,7 +6,7 @@ for each further pick or gap. Of n amounts there are about n-choose-depth such h
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from math import comb, gcd
 from typing import Literal
 
@@ -41,7 +41,7 @@ def search(amounts: Sequence[int], total: int) -> Search:
     ceiling = total - sum(amount for amount in amounts if amount < 0)
     places = [place for place, amount in enumerate(amounts) if amount and amount <= ceiling]
     found = _search([amounts[place] for place in places], total)
-    return Search(tuple(tuple(places[at] for at in fit) for fit in found.fits), found.doubt, found.luck_ruled_out)
+    return Search(tuple(tuple(map(places.__getitem__, fit)) for fit in found.fits), found.doubt, found.luck_ruled_out)
 
 
 def grain(amounts: Sequence[int]) -> int:
@@ -120,7 +120,9 @@ def _places(values: Sequence[int]) -> dict[int, list[int]]:
 
 
 def _run(start: int, end: int, *gaps: int) -> Fit:
-    return tuple(at for at in range(start, end) if at not in gaps)
+    """`gaps` rise, and lie inside it."""
+    starts = (start, *(gap + 1 for gap in gaps))
+    return tuple(chain.from_iterable(map(range, starts, (*gaps, end))))
 
 
 def _to_depth_two(amounts: list[int], total: int) -> Iterator[Fit]:
