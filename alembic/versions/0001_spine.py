@@ -130,6 +130,9 @@ def _receivables() -> None:
         "(due_on, id) WHERE open_amount > 0",
         "(currency, due_on) INCLUDE (open_amount, posted_on, customer_id, import_id) WHERE open_amount > 0",
     )
+    # The open invoices are a small, new part of a large table, which the default thresholds would leave unvacuumed.
+    run("""ALTER TABLE invoices SET (autovacuum_analyze_scale_factor = 0.05, autovacuum_vacuum_scale_factor = 0.05,
+        autovacuum_vacuum_insert_scale_factor = 0.05)""")
     record_table("credit_notes", f"{document}, kind text NOT NULL", "UNIQUE (external_id)", "(customer_id)")
     record_table(
         "bank_accounts",

@@ -18,6 +18,7 @@ from settle.sim.desk import Desk
 OPEN_INVOICES = 100_000
 CUSTOMERS = 3_000
 SAMPLES = 40
+AUTOVACUUM_SECONDS = 30  # for PostgreSQL to catch up with the load
 
 
 class Book:
@@ -123,6 +124,7 @@ def screens(rig: Rig) -> Iterator[Figure]:
         desk.run(paid_on)
     desk.load("invoices", book.invoices(0))
     desk.run(book.today)
+    time.sleep(AUTOVACUUM_SECONDS)
     size = f"{lots * OPEN_INVOICES:,} invoices"
     for name, (path, params) in _requests(desk, book).items():
         timings = [seconds(partial(desk.get, path, **params)) for _ in range(SAMPLES)]
