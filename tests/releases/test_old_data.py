@@ -1,0 +1,39 @@
+"""What each release stored opens whole today.
+
+At a release, add `VERSION.backup.zip` (`settle backup` of a small `settle demo`, whose keys guard nothing),
+`VERSION.bundle.zip` (its company's audit bundle) and `VERSION.json` (its agings, as that release gave them).
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from settle.services import aging, backups, installation, people
+from settle.services.pipeline import RunRequest, run_now
+from settle.services.verification import verify_org
+from settle.sim import scratch
+from settle.verify.anchors import Trust
+from settle.verify.bundle import verify_file
+
+HERE = Path(__file__).parent
+RELEASES = ["0.1.0"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_books_restore_verify_and_go_on(release):
+    stored = json.loads((HERE / f"{release}.json").read_text())
+    with scratch.folder() as data:
+        assert [report.ok for _, report in backups.restore(data, HERE / f"{release}.backup.zip")] == [True] * 3
+        with installation.opened(data) as database:
+            for org in people.organisations(database):
+                with database.session(org.id) as session:
+                    assert aging.report(session).total == stored["agings"][org.name]
+                run_now(database, org.id, RunRequest(as_of=org.clock.replace(year=org.clock.year + 1)), "operator")
+                assert verify_org(database, org.id).ok
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_audit_bundle_still_verifies(release):
+    keys = json.loads((HERE / f"{release}.json").read_text())["keys"]
+    assert verify_file(HERE / f"{release}.bundle.zip", Trust(keys=keys)).ok
