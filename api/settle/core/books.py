@@ -74,8 +74,8 @@ class Reader(ABC):
         """Starts from, and adds to, records that are known to be their latest versions."""
         self._known = known
 
-    def _find_ids(self, kind: type[Record], where: dict[str, Any]) -> list[str]:
-        return [record.id for record in self.find(kind, **where)]
+    @abstractmethod
+    def _find_ids(self, kind: type[Record], where: dict[str, Any]) -> list[str]: ...
 
     @abstractmethod
     def _fetch(self, kind: type[R], ids: list[str]) -> list[R]: ...

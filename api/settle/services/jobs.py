@@ -31,8 +31,8 @@ class Kind(Struct, frozen=True):
     every: timedelta | None
     handler: Handler
 
-    def start(self, session: Session, actor: str, params: object = None, payload: bytes | None = None) -> Job:
-        return jobs.enqueue(session, self.name, actor, params or {}, lane=self.lane, payload=payload)
+    def start(self, session: Session, actor: str, params: object = None) -> Job:
+        return jobs.enqueue(session, self.name, actor, params or {}, lane=self.lane)
 
     def get(self, session: Session, job_id: str) -> Job:
         if (found := jobs.get(session, self.name, job_id)) is None:

@@ -38,12 +38,12 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def enqueue(session: Session, kind: str, actor: str, params: object, *, lane: str, payload: bytes | None = None) -> Job:
+def enqueue(session: Session, kind: str, actor: str, params: object, *, lane: str) -> Job:
     session.to_wake.add(session.org_id)
-    sql = f"""INSERT INTO jobs (org_id, id, kind, lane, actor, params, payload) VALUES (%s, %s, %s, %s, %s, %s, %b)
+    sql = f"""INSERT INTO jobs (org_id, id, kind, lane, actor, params) VALUES (%s, %s, %s, %s, %s, %s)
         RETURNING {_COLUMNS}"""
     job_id = f"job_{secrets.token_hex(10)}"
-    return session.query(Job, sql, [session.org_id, job_id, kind, lane, actor, _json(params), payload])[0]
+    return session.query(Job, sql, [session.org_id, job_id, kind, lane, actor, _json(params)])[0]
 
 
 def note_changes(session: Session, kind: str, actor: str, lane: str, tables: set[str]) -> None:
@@ -61,18 +61,6 @@ def note_changes(session: Session, kind: str, actor: str, lane: str, tables: set
 def get(session: Session, kind: str, job_id: str) -> Job | None:
     found = session.query(Job, f"SELECT {_COLUMNS} FROM jobs WHERE id = %s AND kind = %s", [job_id, kind])
     return found[0] if found else None
-
-
-def recent(session: Session, kind: str, limit: int, before: str | None = None) -> list[Job]:
-    sql = f"""SELECT {_COLUMNS} FROM jobs WHERE kind = %(kind)s
-        AND (%(before)s::text IS NULL OR turn < (SELECT turn FROM jobs WHERE id = %(before)s))
-        ORDER BY turn DESC LIMIT %(limit)s"""
-    return session.query(Job, sql, {"kind": kind, "before": before, "limit": limit})
-
-
-def payload(session: Session, job_id: str) -> bytes:
-    ((content,),) = session.connection.execute("SELECT payload FROM jobs WHERE id = %s", [job_id], binary=True)
-    return content or b""
 
 
 _CLAIMABLE = """status = 'queued' AND NOT EXISTS (
@@ -98,7 +86,7 @@ def renew(session: Session, job: Job, progress: str | None = None) -> None:
 
 
 def finish(session: Session, job: Job, result: object, error: str | None) -> None:
-    changes = "status = %s, result = %s, error = %s, payload = NULL, finished_at = now()"
+    changes = "status = %s, result = %s, error = %s, finished_at = now()"
     _update_held(session, job, changes, ["failed" if error else "done", _json(result), error])
 
 
