@@ -1,0 +1,8 @@
+"""Changes to the cash tables."""
+
+revision = "0014"
+down_revision = "0013"
+
+
+def upgrade() -> None:
+    pass
