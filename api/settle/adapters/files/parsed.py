@@ -85,7 +85,7 @@ def tidy(text: str, most: int = LINE) -> str:
 
 def joined(*parts: str) -> str:
     """A narration from its pieces. Runs of spaces are kept, because fixed-width text is read by them."""
-    text = " ".join(dict.fromkeys(filter(None, parts)))
+    text = parts[0] if len(parts) == 1 else " ".join(dict.fromkeys(filter(None, parts)))
     return (text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " "))[:TEXT]
 
 

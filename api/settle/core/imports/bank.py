@@ -75,10 +75,11 @@ def _booked_on(item: PaymentIn) -> int:
 
 def _names(source: Import, lines: Sequence[BankLine]) -> list[str]:
     """The external ids: file and row, and after a dot the part, where a batch was split."""
-    parts, names = Counter[int](), []
-    for line in lines:
-        parts[line.row] += 1
-        names.append(f"file-{source.number}/{line.row}{f'.{parts[line.row]}' if line.batch_amount else ''}")
+    parts, names = Counter[int](), [f"file-{source.number}/{line.row}" for line in lines]
+    for place, line in enumerate(lines):
+        if line.batch_amount:
+            parts[line.row] += 1
+            names[place] += f".{parts[line.row]}"
     return names
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from settle.adapters.files import check_size
 from settle.adapters.files.parsed import tidy
 from settle.core.errors import Conflict, Invalid, SettleError, Unavailable
+from settle.core.fields import BATCH_LIMIT
 from settle.core.imports import statements
 from settle.core.imports.options import Options, Unclear
 from settle.core.imports.plan import Plan
@@ -29,7 +30,7 @@ from settle.store.jobs import Job
 from settle.store.session import Session
 
 log = logging.getLogger(__name__)
-BATCH = 2_000  # rows in one transaction
+BATCH = BATCH_LIMIT  # rows in one transaction, as in the API
 REVERSAL_BATCH = 250  # a line that was worked on takes several queries to undo, and the lock is held meanwhile
 MOST_ATTEMPTS = jobs.MAX_ATTEMPTS // 2  # at loading; the job's other attempts are for taking it back
 _OUR_FAULT = "Settle met a fault of its own, and loaded nothing. The server's log has the details."

@@ -100,9 +100,18 @@ def is_blank(cell: str) -> bool:
     return not cell or (len(cell) < 8 and not cell.strip("-–— $€£"))
 
 
+def with_figures(table: Table, fields: Sequence[str]) -> list[bool]:
+    """For each row, whether any of these fields holds something."""
+    found = [False] * len(table.rows)
+    for field in filter(table.has, fields):
+        found = [known or not is_blank(cell) for known, cell in zip(found, table.cells(field), strict=True)]
+    return found
+
+
 def _value(digits: str, mark: DecimalMark, decimals: int) -> int | None:
-    if digits.isdigit():
-        return scaled(digits, "", decimals)
+    whole, _, fraction = digits.partition("." if mark == "point" else ",")
+    if (whole + fraction).isdigit():
+        return scaled(whole, fraction, decimals)
     found = _GROUPED[mark].fullmatch(digits)
     return scaled(found[1].translate(_NO_GROUPS), found[2] or "", decimals) if found else None
 

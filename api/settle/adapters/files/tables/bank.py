@@ -96,7 +96,8 @@ def _accounts(table: Table, at: list[int]) -> list[str]:
     cells = table.cells("account", at)
     named_once = set(cells) - {""}
     usual = named_once.pop() if len(named_once) == 1 else titled
-    return [tidy(cell or usual, 100).lstrip("'") for cell in cells]
+    numbers = {cell: tidy(cell or usual, 100).lstrip("'") for cell in set(cells)}
+    return [numbers[cell] for cell in cells]
 
 
 def _stated_balances(table: Table, rows: Sorted, read: Amounts) -> tuple[list[int], list[int]]:
@@ -129,10 +130,10 @@ def _proved(
     count = len(running) - running.count(None)
     days = table.cells("date", rows.lines)
     # Some banks print each day's last balance on all its lines; a card prints what is owed as positive.
-    styles = [running, _day_ends(running, days), _day_ends(running[::-1], days[::-1])[::-1]]
-    if table.mapping.sign == "out" or table.has("debit", "credit", "sign"):
+    styles = [running, _day_ends(running, days), _day_ends(running[::-1], days[::-1])[::-1]] if count > 1 else []
+    if styles and (table.mapping.sign == "out" or table.has("debit", "credit", "sign")):
         styles.append([balance and -balance for balance in running])
-    for style in styles if count > 1 else ():
+    for style in styles:
         for amounts in readings if len(style) - style.count(None) > 1 else ():
             if all(found := chains(amounts, style)):
                 known = [at for at, balance in zip(rows.lines, style, strict=True) if balance is not None]
@@ -192,17 +193,18 @@ def _lines(
     quotes = zip(*([table.rows[row][p] for row in at] for p in table.columns.get("reference", ())), strict=True)
     ids = table.cells("bank_reference", at)
     for place, (payer, payee, payer_account, words, kind) in enumerate(texts):
-        amount = amounts[place]
+        amount, quoted = amounts[place], next(quotes, None)
+        name, more = (payee or payer) if amount < 0 else payer, rows.more_text.get(at[place], ())
         line = BankLine(
             row=numbers[at[place]],
             booked_on=days[place],
             amount=amount,
             currency=currencies[place],
             account=accounts[place],
-            payer_name=tidy((payee or payer) if amount < 0 else payer),
+            payer_name=name and tidy(name),
             payer_account=payer_account[:LINE].replace(" ", ""),
-            narration=joined(str(words or kind), *rows.more_text.get(at[place], ())),
-            references=references(*map(str, next(quotes, ()))),
+            narration=joined(str(words or kind), *more),
+            references=references(*map(str, quoted)) if quoted else (),
             bank_reference=str(ids[place][:LINE]),
         )
         lines.append(line)

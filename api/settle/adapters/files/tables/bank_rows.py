@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from settle.adapters.files.tables.amounts import is_blank
+from settle.adapters.files.tables.amounts import with_figures
 from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, SECTION, SHOP, SUMMARY
 from settle.adapters.files.tables.dates import is_date
 from settle.adapters.files.tables.table import TOTAL, Table, plain
@@ -22,12 +22,12 @@ class Sorted:
         self.closing = [row for row in table.title_rows if any(map(CLOSING.match, row))]
         self.no_amount: list[int] = []  # dated rows that only the balances around them can show to be notes
         self.not_booked = 0
-        money = zip(*(table.cells(field) for field in MONEY), strict=True)
+        money = with_figures(table, MONEY)
         cells = zip(table.cells("date"), money, table.cells("narration"), _statuses(table), strict=True)
         self._summary = False  # whether the lines have given way to a summary, which has columns of its own
         self._open = False  # whether a row of bare text would continue a line
-        for at, (day, figures, words, status) in enumerate(cells):
-            self._open = self._sort(at, day, not all(map(is_blank, figures)), words, status)
+        for at, (day, paid, words, status) in enumerate(cells):
+            self._open = self._sort(at, day, paid, words, status)
 
     def _sort(self, at: int, day: str, paid: bool, words: str, status: str) -> bool:
         table, row, dated = self.table, self.table.rows[at], day[-1:].isdigit() or is_date(day)

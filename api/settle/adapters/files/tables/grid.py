@@ -47,7 +47,7 @@ def from_text(text: str) -> Grid:
     check_count(text.count("\n") // 4)  # before the work of splitting; a cell may hold a few line breaks
     reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=separator, skipinitialspace=separator != "\t")
     try:
-        rows = [[cell.strip() for cell in row] for row in islice(reader, MAX_ROWS + 1000)]
+        rows = [[*map(str.strip, row)] for row in islice(reader, MAX_ROWS + 1000)]
     except csv.Error:
         raise Invalid(f"Line {reader.line_num} has a quote that is never closed, or a cell that is too long.") from None
     check_count(len(rows) - 999)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 import msgspec
 
@@ -122,6 +123,7 @@ def _open_amounts(table: Table, read: Amounts, buckets: list[str]) -> list[int]:
     return [0 if words.SETTLED.match(status) else amount - part for amount, part, status in paid]
 
 
+@lru_cache(1024)
 def _kind(word: str) -> DocumentKind:
     kinds: tuple[DocumentKind, ...] = ("credit_note", "payment", "journal")
     return next((kind for kind in kinds if word and words.KINDS[kind].search(word[:100])), "invoice")
@@ -195,14 +197,14 @@ def _documents(
     days: Columns,
     unsigned: bool,
 ) -> list[Document]:
-    documents = []
+    documents, names = [], {name: tidy(name) for name in set(customers)}
     foreign = Amounts(table, ("foreign_open_amount", "foreign_amount"), read.at) if read.home else read
     faces, foreign_open, foreign_faces = read["amount"], foreign["foreign_open_amount"], foreign["foreign_amount"]
     texts = (table.cells(field, read.at) for field in ("customer_key", "po_number", "terms", "email"))
     cells = zip(table.identifiers("number", read.at), *texts, strict=True)
-    for place, (number, key, order, terms, addresses) in enumerate(cells):
-        issued = days["issued_on"][place] or days["due_on"][place]
-        if issued is None:
+    dates = zip(days["issued_on"], days["due_on"], strict=True)
+    for place, ((number, key, order, terms, addresses), (issued, due)) in enumerate(zip(cells, dates, strict=True)):
+        if (issued := issued or due) is None:
             raise table.fault(read.at[place], "issued_on" if table.has("issued_on") else "due_on", "is not a date")
         balance, face, kind = balances[place], faces[place], kinds[place]
         currency = read.currencies[place]
@@ -214,15 +216,15 @@ def _documents(
             row=table.numbers[read.at[place]],
             kind="credit_note" if sign < 0 and kind == "invoice" else kind,
             number=tidy(number, 200),
-            customer=tidy(customers[place]),
-            customer_key=tidy(key, 150),
-            emails=emails(addresses),
+            customer=names[customers[place]],
+            customer_key=key and tidy(key, 150),
+            emails=emails(addresses) if addresses else (),
             issued_on=issued,
-            due_on=days["due_on"][place] or _due_by_terms(issued, terms),
+            due_on=due or _due_by_terms(issued, terms),
             currency=currency,
             amount=sign * max(abs(face or 0), abs(balance)),
             open_amount=sign * abs(balance),
-            po_number=tidy(order) or None,
+            po_number=(order and tidy(order)) or None,
             balance_only=face is None,
         )
         documents.append(document)

@@ -3,7 +3,7 @@
 import re
 
 from settle.adapters.files.tables import invoice_headers as words
-from settle.adapters.files.tables.amounts import is_blank
+from settle.adapters.files.tables.amounts import with_figures
 from settle.adapters.files.tables.dates import is_date
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 
@@ -17,15 +17,14 @@ class Outline:
         self.totals: list[tuple[int, str]] = []
         self.bucketed = False
         self._headings = [name for row in table.title_rows[-1:] if (name := _named_in(row))]
-        labels = (next(filter(None, row), "") for row in table.rows)
+        labels = {row[0] or next(filter(None, row), "") for row in table.rows}
         self._subtotalled = {_group_of(label) for label in labels if TOTAL.match(label)}
         figures = {place for field in money for place in table.columns[field]}
         fields = ("issued_on", "due_on", "number", "type", "customer", "customer_key")
-        for at, (issued, due, number, kind, name, key) in enumerate(zip(*map(table.cells, fields), strict=True)):
-            row = table.rows[at]
-            paid = any(not is_blank(row[place]) for place in figures)
-            label = next((cell for place, cell in enumerate(row) if cell and place not in figures), "")
+        cells = zip(table.rows, with_figures(table, money), *map(table.cells, fields), strict=True)
+        for at, (row, paid, issued, due, number, kind, name, key) in enumerate(cells):
             dated = (issued[:1].isdigit() and paid) or is_date(issued) or is_date(due)
+            label = "" if dated else next((cell for at, cell in enumerate(row) if cell and at not in figures), "")
             if not dated and (named := _named_in(row)):
                 self._headings = [named]
             elif not dated and sum(map(bool, row)) == 1 and not paid:

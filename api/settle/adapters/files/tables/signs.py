@@ -93,9 +93,10 @@ def _marks(table: Table, read: Amounts, amounts: list[int]) -> list[int]:
     """From the sign column, or else from any column that holds nothing but words for in and out."""
     named = table.columns.get("sign")
     for place in named or range(len(table.header)):
-        cells = {table.rows[at][place] for at in read.at}
-        if not named and table.columns.get("type") != [place] and not all(side(cell) for cell in cells if cell):
+        filled = (cell for at in read.at if (cell := table.rows[at][place]))
+        if not named and table.columns.get("type") != [place] and not all(map(side, filled)):
             continue  # at its first other word, so that a column of narrations costs nothing
+        cells = {table.rows[at][place] for at in read.at}
         sides = {cell: side(cell) for cell in cells if cell}
         known = all(sides.values())
         # With no header to go by, one letter or one "Deposit" throughout could be anything.

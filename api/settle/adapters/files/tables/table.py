@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from msgspec.structs import asdict, replace
 
@@ -181,16 +182,16 @@ class Table:
     def _check_last_row(self, numbers: list[int]) -> None:
         """With no line end after it, a row of data that is shorter than all the others was cut."""
         if self.grid.ends_mid_line and len(numbers) > 1:
-            *others, last = (self.grid.rows[number - 1] for number in numbers)
-            shortest = min([len(self.header), *(len(row) for row in others if len(row) > 1)])
-            if len(last) < shortest and _is_figure(last[0]):
+            last, others = self.grid.rows[numbers[-1] - 1], (self.grid.rows[number - 1] for number in numbers[:-1])
+            short = len(last) < len(self.header) and not any(1 < len(row) <= len(last) for row in others)
+            if short and _is_figure(last[0]):
                 raise cut_off(f"the last cells of row {numbers[-1]}")
 
-    @property
+    @cached_property
     def rows(self) -> list[list[str]]:
         return self._body[0]
 
-    @property
+    @cached_property
     def numbers(self) -> list[int]:
         """Each row's number, as a spreadsheet shows it."""
         return self._body[1]
@@ -208,11 +209,11 @@ class Table:
 
     def cells(self, field: str, at: Sequence[int] | None = None) -> list[str]:
         """Blanks where the table lacks the field. Several columns are joined."""
-        rows, places = self.rows if at is None else [self.rows[place] for place in at], self.columns.get(field)
-        if not places:
-            return [""] * len(rows)
+        if not (places := self.columns.get(field)):
+            return [""] * len(self.rows if at is None else at)
+        rows = self.rows if at is None else map(self.rows.__getitem__, at)
         if len(places) == 1:
-            return [row[places[0]] for row in rows]
+            return list(map(itemgetter(places[0]), rows))
         return [" ".join(dict.fromkeys([row[place] for place in places if row[place]])) for row in rows]
 
     def identifiers(self, field: str, at: Sequence[int]) -> list[str]:
