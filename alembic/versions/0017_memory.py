@@ -1,8 +1,25 @@
-"""Changes to the memory tables."""
+"""The stored forecast of large books."""
+
+from settle.store.ddl import run, tenant_table
 
 revision = "0017"
 down_revision = "0016"
 
 
 def upgrade() -> None:
-    pass
+    # All three are worked out from the records, and so are not on the chain.
+    tenant_table("forecasts", "day date NOT NULL, seq bigint NOT NULL, body bytea NOT NULL, PRIMARY KEY (org_id)")
+    customer = 'customer_id text COLLATE "C" NOT NULL'
+    tenant_table("customer_forecasts", f"{customer}, body bytea NOT NULL, PRIMARY KEY (org_id, customer_id)")
+    # An invoice's `seq` tells that its customer's balance has changed, but not that of a customer it was moved from.
+    tenant_table("invoice_moves", f"{customer}, seq bigint NOT NULL, PRIMARY KEY (org_id, seq, customer_id)")
+    run("""
+        CREATE FUNCTION note_move() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN
+            INSERT INTO invoice_moves VALUES (OLD.org_id, OLD.customer_id, NEW.seq) ON CONFLICT DO NOTHING;
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER moved AFTER UPDATE ON invoices FOR EACH ROW WHEN (OLD.customer_id <> NEW.customer_id)
+            EXECUTE FUNCTION note_move()""")
+    for table in ("promises", "plans", "disputes"):
+        run(f"CREATE INDEX IF NOT EXISTS {table}_changed ON {table} (org_id, seq)")

@@ -1,25 +1,37 @@
-"""The forecast of an organisation's open book. Nothing is stored: it is worked out, and kept for a while in memory."""
+"""The forecast of an organisation's open book, always as the books stand.
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
+Small books are worked out on request. For large ones a job stores each customer's part and their sum, and a request
+works out only the customers that have changed since.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import date, datetime, timedelta
-from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from settle.core.collections.records import Dispute, Plan, Promise
-from settle.core.forecast.habits import learn
-from settle.core.forecast.outlook import Outlook, Week
-from settle.store import chain, forecast
+from settle.core.collections.records import OPEN_DISPUTE, Dispute, Plan, Promise
+from settle.core.forecast.habits import Habits, learn, relearn
+from settle.core.forecast.outlook import Open, Outlook, usual_days
+from settle.core.forecast.totals import WEEKS, Part, Totals, Whole, exchanged, sales_after
+from settle.core.people import AGENT
+from settle.core.receivables import Invoice
+from settle.services.jobs import job
+from settle.services.pipeline import Run, stage
+from settle.store import forecast as store
+from settle.store.database import Database
+from settle.store.jobs import Job
 from settle.store.session import Session
 
-T = TypeVar("T")
-DSO_WINDOW, LEAST_DSO_DAYS = timedelta(90), 28
 RECENT = timedelta(365)
-# What took more rows than this to work out may lag the books by LAG; anything smaller is always current.
-MANY_ROWS, LAG = 10_000, timedelta(minutes=5)
-MOST_KEPT = 64
+MOST_PAYMENTS, MOST_EACH, LEAST_EACH = 60_000, 40, 10  # with very many customers, less of each one's past is read
+
+
+class Week(Struct, frozen=True, kw_only=True):
+    starts_on: date
+    expected: int
+    due: int  # by the invoices' terms; all that is overdue is in the first week
 
 
 class CashForecast(Struct, frozen=True, kw_only=True):
@@ -33,68 +45,108 @@ class CashForecast(Struct, frozen=True, kw_only=True):
     best_dso: int | None  # what it would be if nothing were overdue
 
 
-class _Kept(Struct, frozen=True):
-    value: Any
-    rows: int
-    chain_length: int
-    today: date
-    at: datetime
-
-
-_kept: OrderedDict[tuple[str, str], _Kept] = OrderedDict()
-_lock = threading.Lock()
-
-
-def _remembered(session: Session, name: str, compute: Callable[[], tuple[T, int]]) -> T:
-    key, length = (session.org_id, name), chain.head(session).length
-    kept = _kept.get(key)
-    recent = kept and (kept.chain_length == length or (kept.rows > MANY_ROWS and session.now - kept.at < LAG))
-    if not (kept and recent and kept.today == session.today):
-        kept = _Kept(*compute(), length, session.today, session.now)
-        with _lock:
-            _kept[key] = kept
-            _kept.move_to_end(key)
-            if len(_kept) > MOST_KEPT:
-                _kept.popitem(last=False)
-    value: T = kept.value
-    return value
-
-
-def outlook(session: Session) -> Outlook:
-    def compute() -> tuple[Outlook, int]:
-        history, since = forecast.history(session), session.today - RECENT
-        promises, plans = session.find(Promise, made_on__gte=since), session.find(Plan, made_on__gte=since - RECENT)
-        disputes = session.find(Dispute, opened_on__gte=since)
-        return Outlook(learn(history, session.today), promises, plans, disputes), len(history)
-
-    return _remembered(session, "outlook", compute)
+def outlook(session: Session, customer_ids: set[str]) -> Outlook:
+    """For these customers' invoices."""
+    if stored := store.stored(session):
+        whole, changed = stored
+        parts = store.stored_parts(session, customer_ids - changed)
+        habits = _relearned(session, whole, customer_ids & changed)
+        own = {key: part.habit for key, part in parts.items() if part.habit}
+        habits = replace(habits, by_customer=habits.by_customer | own)
+    else:
+        whole, habits = _learned(session, store.customer_ids(session))
+    return _outlook(session, whole, habits, customer_ids)
 
 
 def cash_forecast(session: Session, currency: str) -> CashForecast:
-    def compute() -> tuple[CashForecast, int]:
-        invoices = forecast.open_invoices(session, currency)
-        weeks, total = outlook(session).weeks(invoices), sum(each.open_amount for each in invoices)
-        current = sum(each.open_amount for each in invoices if each.due_on >= session.today)
-        dso, best_dso = _days_of_sales(session, currency, total, current)
-        found = CashForecast(
-            as_of=session.today,
-            computed_at=session.now,
-            currency=currency,
-            open_amount=total,
-            weeks=weeks,
-            later=total - sum(week.expected for week in weeks),
-            dso=dso,
-            best_dso=best_dso,
-        )
-        return found, len(invoices)
+    today, (whole, _) = session.today, _up_to_date(session, store.stored(session))
+    totals = whole.totals.get(currency) or Totals()
+    open_amount, days = sum(totals.due), (today - whole.sales_after).days
+    dso, best_dso = (
+        round(balance * days / totals.sales) if totals.early_sales else None
+        for balance in (open_amount, totals.current)
+    )
+    return CashForecast(
+        as_of=today,
+        computed_at=session.now,
+        currency=currency,
+        open_amount=open_amount,
+        weeks=[
+            Week(starts_on=today + timedelta(1 + 7 * n), expected=totals.expected[n], due=totals.due[n])
+            for n in range(WEEKS)
+        ],
+        later=open_amount - sum(totals.expected[:WEEKS]),
+        dso=dso,
+        best_dso=best_dso,
+    )
 
-    return _remembered(session, currency, compute)
+
+@stage("outbox", woken_by=[Invoice, Promise, Plan, Dispute])
+def keep_forecast(run: Run) -> None:
+    """The work is a job in a lane of its own, so that no run waits for it."""
+    with run.reading() as session:
+        behind = store.is_behind(session) and not store.is_queued(session, store_forecast.name)
+    if behind:
+        with run.database.session(run.org_id) as session:
+            store_forecast.start(session, AGENT)
 
 
-def _days_of_sales(session: Session, currency: str, *balances: int) -> list[int | None]:
-    """An opening aging holds only what was unpaid, so sales are counted from after it."""
-    after = max(session.today - DSO_WINDOW, session.org.opening_on or date.min)
-    sales = forecast.sales(session, currency, after)
-    if sales.first_on is None or (session.today - sales.first_on).days < LEAST_DSO_DAYS:
-        return [None] * len(balances)
-    return [round(balance * (session.today - after).days / sales.amount) for balance in balances]
+@job("forecast", lane="forecast", every=timedelta(days=1))
+def store_forecast(database: Database, started: Job) -> None:
+    with database.session(started.org_id) as session:
+        store.see_one_instant(session)
+        if not session.org.loading_import_id and store.is_behind(session):
+            stored = store.stored(session)
+            worn = stored and len(stored[1]) > stored[0].parts_left
+            store.keep(session, *_up_to_date(session, None if worn else stored))
+
+
+def _up_to_date(session: Session, stored: tuple[Whole, set[str]] | None) -> tuple[Whole, dict[str, Part]]:
+    """With the parts that had to be worked out."""
+    ids: Collection[str]
+    if stored and stored[0].sales_after == sales_after(session.org, session.today):
+        whole, ids = stored
+        habits, old = _relearned(session, whole, ids), store.stored_parts(session, ids)
+        whole = replace(whole, parts_left=whole.parts_left - len(ids))
+    else:
+        ids, old = store.customer_ids(session), {}
+        whole, habits = _learned(session, ids)
+    parts = _parts(session, whole, habits, ids) if ids else {}
+    return replace(whole, totals=exchanged(whole.totals, old.values(), parts.values())), parts
+
+
+def _learned(session: Session, customer_ids: list[str]) -> tuple[Whole, Habits]:
+    each = max(min(MOST_EACH, MOST_PAYMENTS // (len(customer_ids) or 1)), LEAST_EACH)
+    habits = learn(store.history(session, customer_ids, each), session.today)
+    whole = Whole(
+        habits=replace(habits, by_customer={}),
+        dispute_days=usual_days(session.find(Dispute, closed_on__gte=session.today - RECENT)),
+        payments_each=each,
+        sales_after=sales_after(session.org, session.today),
+        parts_left=len(customer_ids) // 2,
+    )
+    return whole, habits
+
+
+def _relearned(session: Session, whole: Whole, customer_ids: Collection[str]) -> Habits:
+    return relearn(whole.habits, store.history(session, customer_ids, whole.payments_each) if customer_ids else ())
+
+
+def _outlook(session: Session, whole: Whole, habits: Habits, ids: Collection[str]) -> Outlook:
+    promises = session.find(Promise, customer_id__in=ids, made_on__gte=session.today - RECENT)
+    plans = session.find(Plan, customer_id__in=ids, made_on__gte=session.today - 2 * RECENT)
+    disputes = session.find(Dispute, customer_id__in=ids, status__in=OPEN_DISPUTE)
+    return Outlook(habits, promises, plans, disputes, whole.dispute_days)
+
+
+def _parts(session: Session, whole: Whole, habits: Habits, ids: Collection[str]) -> dict[str, Part]:
+    ahead, parts = _outlook(session, whole, habits, ids), {key: Part(habits.by_customer.get(key), {}) for key in ids}
+    owed: defaultdict[tuple[str, str], list[Open]] = defaultdict(list)
+    for invoice in store.open_invoices(session, ids):
+        owed[invoice.customer_id, invoice.currency].append(invoice)
+    for (key, currency), invoices in owed.items():
+        parts[key].totals[currency] = ahead.weeks(invoices)
+    for sold in store.sales(session, ids, whole.sales_after):
+        totals = parts[sold.customer_id].totals
+        totals[sold.currency] = replace(totals.get(sold.currency, Totals()), sales=sold.amount, early_sales=sold.early)
+    return parts

@@ -28,7 +28,11 @@ def outlook(history=None, **agreed):
 
 
 def invoice(due=0, amount=900_00):
-    return Open("inv", "alder", day(due), amount)
+    return Open("inv", "alder", day(due), amount, "USD")
+
+
+def coming(ahead, *invoices):
+    return sum(ahead.weeks(invoices).expected[:13])
 
 
 def promise(status="open", on=9, amount=900_00):
@@ -63,7 +67,7 @@ def test_a_plan_brings_its_cash_in_the_weeks_of_its_instalments():
     fields = {"customer_id": "alder", "invoice_ids": ("inv",), "currency": "USD", "made_on": TODAY}
     planned = outlook(plans=[Plan(id="pln", amount=900_00, instalments=parts, **fields)])
     assert planned.expected(invoice(-90)).expected_on == day(59)
-    assert [n for n, week in enumerate(planned.weeks([invoice(-90)])) if week.expected >= 200_00] == [0, 4, 8]
+    assert [n for n, week in enumerate(planned.weeks([invoice(-90)]).expected) if week >= 200_00] == [0, 4, 8]
 
 
 def test_a_disputed_invoice_waits_as_long_as_disputes_last():
@@ -75,14 +79,13 @@ def test_a_disputed_invoice_waits_as_long_as_disputes_last():
 
 def test_an_opening_book_full_of_old_debts_does_not_darken_the_outlook_for_new_invoices():
     ahead = outlook([Past("alder", day(-100 - n), None) for n in range(300)])
-    assert sum(week.expected for week in ahead.weeks([invoice(10)])) > 850_00
-    assert sum(week.expected for week in ahead.weeks([invoice(-300)])) < 150_00
+    assert coming(ahead, invoice(10)) > 850_00
+    assert coming(ahead, invoice(-300)) < 150_00
 
 
 def test_where_old_invoices_are_never_paid_little_is_expected_from_another():
     abandoned = [Past("alder", day(-200 - n), None) for n in range(10)]
-    weeks = outlook(paid([19, 20, 21] * 10) + abandoned).weeks([invoice(-200)])
-    assert sum(week.expected for week in weeks) < 45_00
+    assert coming(outlook(paid([19, 20, 21] * 10) + abandoned), invoice(-200)) < 45_00
 
 
 @given(
@@ -95,7 +98,7 @@ def test_any_history_gives_an_ordered_range_after_today_and_never_more_cash_than
     ahead = Outlook(learn(history, TODAY))
     found = ahead.expected(invoice(due, amount))
     assert TODAY < found.earliest_on <= found.expected_on <= found.latest_on
-    assert 0 <= sum(week.expected for week in ahead.weeks([invoice(due, amount)])) <= amount
+    assert 0 <= coming(ahead, invoice(due, amount)) <= amount
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from math import ceil, floor, log
 from statistics import median
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 # The earliest, expected and latest days. A point wider than 80% at each end, as the misses are themselves a sample.
 RANGE = (0.09, 0.5, 0.91)
@@ -34,7 +35,7 @@ class Past(Struct, frozen=True, gc=False):
     paid_on: date | None  # None while it is unpaid
 
 
-class Habit(Struct, frozen=True, gc=False):
+class Habit(Struct, frozen=True, array_like=True, gc=False):
     delay: float
     error: float
     payments: int
@@ -52,6 +53,8 @@ class Habits(Struct, frozen=True, kw_only=True):
     shape: Shape
     newcomer_shape: Shape
     closed_weekdays: frozenset[int]  # on which these books hardly ever get cash
+    memory: int  # how many payments count as recent
+    error: float  # the usual error that a customer starts with
 
     def of(self, customer_id: str) -> Habit:
         return self.by_customer.get(customer_id, self.newcomer)
@@ -93,7 +96,7 @@ _Seen = tuple[int, int]  # the ordinals of the day an invoice was paid, or of to
 _Miss = tuple[float, bool]  # and whether it is only a least value, as the invoice is still unpaid
 
 
-def learn(history: Iterable[Past], today: date) -> Habits:
+def _by_customer(history: Iterable[Past], today: date) -> tuple[dict[str, list[_Seen]], dict[str, list[_Seen]]]:
     paid: defaultdict[str, list[_Seen]] = defaultdict(list)
     unpaid: defaultdict[str, list[_Seen]] = defaultdict(list)
     for each in history:
@@ -102,6 +105,11 @@ def learn(history: Iterable[Past], today: date) -> Habits:
         )
     for seen in (*paid.values(), *unpaid.values()):
         seen.sort()
+    return paid, unpaid
+
+
+def learn(history: Iterable[Past], today: date) -> Habits:
+    paid, unpaid = _by_customer(history, today)
     newcomer, error = _newcomer(paid.values())
     memory = _best_memory([paid[key] for key in sorted(paid)], error)
     # What was already overdue when the history begins is only the slow remnant of a book that we never saw.
@@ -121,7 +129,19 @@ def learn(history: Iterable[Past], today: date) -> Habits:
     shapes = {"shape": _shape(misses[0]), "newcomer_shape": _shape(misses[1])}
     weekdays = Counter((on - 1) % 7 for seen in paid.values() for on, _ in seen)
     closed = frozenset(day for day in (4, 5, 6) if weekdays[day] < weekdays.total() // 50)
-    return Habits(today=today, by_customer=habits, newcomer=newcomer, closed_weekdays=closed, **shapes)
+    return Habits(
+        today=today, by_customer=habits, newcomer=newcomer, closed_weekdays=closed, memory=memory, error=error, **shapes
+    )
+
+
+def relearn(habits: Habits, history: Iterable[Past]) -> Habits:
+    """Learns again the customers in this history, and keeps what the whole books taught."""
+    paid, unpaid = _by_customer(history, habits.today)
+    own = {
+        key: _with_silence(_trail(seen, habits.memory, habits.error)[-1], seen, unpaid[key], habits.memory)
+        for key, seen in paid.items()
+    }
+    return replace(habits, by_customer=habits.by_customer | own)
 
 
 def _newcomer(paid: Iterable[list[_Seen]]) -> tuple[Habit, float]:

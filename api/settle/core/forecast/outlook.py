@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from settle.core.collections.records import Dispute, Plan, Promise
 from settle.core.forecast.habits import RANGE, Habits
+from settle.core.forecast.totals import WEEKS, Totals
 from settle.core.money import share
 
-WEEKS = 13
 _TENTHS = tuple((n + 0.5) / 10 for n in range(10))
 DEFAULT_DISPUTE_DAYS = 21
 MOST_DAYS = 100_000  # keeps an invoice that is decades overdue inside the calendar
@@ -24,6 +24,7 @@ class Open(Struct, frozen=True, gc=False):
     customer_id: str
     due_on: date
     open_amount: int
+    currency: str
 
 
 class Expected(Struct, frozen=True, kw_only=True, gc=False):
@@ -33,10 +34,9 @@ class Expected(Struct, frozen=True, kw_only=True, gc=False):
     basis: Basis
 
 
-class Week(Struct, frozen=True, kw_only=True):
-    starts_on: date
-    expected: int
-    due: int  # by the invoices' terms; all that is overdue is in the first week
+def usual_days(disputes: Iterable[Dispute]) -> int:
+    lasted = [(each.closed_on - each.opened_on).days for each in disputes if each.closed_on]
+    return round(median([*lasted, DEFAULT_DISPUTE_DAYS]))
 
 
 class Outlook:
@@ -46,15 +46,15 @@ class Outlook:
         promises: Sequence[Promise] = (),
         plans: Sequence[Plan] = (),
         disputes: Sequence[Dispute] = (),
+        dispute_days: int = DEFAULT_DISPUTE_DAYS,
     ) -> None:
-        """Give it the closed promises, plans and disputes too: they say how the open ones will go."""
+        """Give it the closed promises and plans too: they say how the open ones will go."""
         self.habits, self.today = habits, habits.today
         agreed: list[Promise | Plan] = [*promises, *plans]
         self._word = Counter((each.customer_id, each.status) for each in agreed)
         self._agreed = {key: each for each in agreed if each.status == "open" for key in each.invoice_ids}
         self._disputes = {each.invoice_id: each for each in disputes if each.closed_on is None}
-        lasted = [(each.closed_on - each.opened_on).days for each in disputes if each.closed_on]
-        self._dispute_lasts = timedelta(round(median([*lasted, DEFAULT_DISPUTE_DAYS])))
+        self._dispute_lasts = timedelta(dispute_days)
 
     def expected(self, invoice: Open) -> Expected:
         """For an invoice on a plan, when its last instalment comes."""
@@ -72,20 +72,19 @@ class Outlook:
         early, middle, late = (invoice.due_on + timedelta(min(round(each), MOST_DAYS)) for each in delays)
         return Expected(earliest_on=early, expected_on=middle, latest_on=late, basis=basis)
 
-    def weeks(self, invoices: Iterable[Open]) -> list[Week]:
+    def weeks(self, invoices: Iterable[Open]) -> Totals:
         """From tomorrow. Each invoice is spread over the days on which it may come, so the sum is not lumpy."""
-        expected, due = [0] * (WEEKS + 1), [0] * (WEEKS + 1)
+        expected, due, current = [0] * (WEEKS + 1), [0] * (WEEKS + 1), 0
         for invoice in invoices:
             age = (self.today - invoice.due_on).days
             due[_week(-age)] += invoice.open_amount
+            current += invoice.open_amount * (age <= 0)
             for agreed_on, amount in self._parts(invoice):
                 likely = 100 if agreed_on else round(100 * self.habits.chance_paid(invoice.customer_id, age))
                 tenth, rest = divmod(share(amount, likely, 100), len(_TENTHS))
                 for n, delay in enumerate(self._delays(invoice, agreed_on, _TENTHS)):
                     expected[_week(round(delay) - age)] += tenth + (n < rest)
-        return [
-            Week(starts_on=self.today + timedelta(1 + 7 * n), expected=expected[n], due=due[n]) for n in range(WEEKS)
-        ]
+        return Totals(expected=tuple(expected), due=tuple(due), current=current)
 
     def _parts(self, invoice: Open) -> list[tuple[date | None, int]]:
         """Its balance, by the day that was agreed for it. What is not agreed comes last."""
@@ -116,4 +115,4 @@ class Outlook:
 
 
 def _week(days_ahead: int) -> int:
-    return min(max(days_ahead - 1, 0) // 7, WEEKS)
+    return 0 if days_ahead < 1 else WEEKS if days_ahead > 7 * WEEKS else (days_ahead - 1) // 7

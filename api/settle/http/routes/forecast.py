@@ -26,11 +26,14 @@ class InvoiceForecast(Expected, frozen=True, kw_only=True):
 
 
 def _views(session: Session, invoices: list[Invoice]) -> list[InvoiceForecast]:
-    outlook, names = forecast.outlook(session), customer_names(session, invoices)
+    outlook, names = (
+        forecast.outlook(session, {each.customer_id for each in invoices}),
+        customer_names(session, invoices),
+    )
     return [
         view(
             InvoiceForecast,
-            outlook.expected(Open(each.id, each.customer_id, each.due_on, each.open_amount)),
+            outlook.expected(Open(each.id, each.customer_id, each.due_on, each.open_amount, each.currency)),
             invoice_id=each.id,
             invoice_external_id=each.external_id,
             number=each.number,
