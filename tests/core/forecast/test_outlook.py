@@ -55,6 +55,17 @@ def test_a_customer_who_has_stopped_paying_is_expected_later():
     assert outlook(history + silent).expected(invoice()).expected_on > outlook(history).expected(invoice()).latest_on
 
 
+def test_the_same_misses_give_a_wider_range_on_books_with_little_history():
+    def width(customers):
+        history = [
+            each for key in ("alder", *range(customers)) for each in paid([12, 28, 20, 16, 24, 20] * 3, str(key))
+        ]
+        habits = learn(history, TODAY)
+        return habits.chances[2] - habits.chances[0]
+
+    assert (round(width(2), 2), round(width(40), 2)) == (0.88, 0.82)
+
+
 def test_a_promise_sets_the_date_until_this_customers_promises_prove_empty():
     assert outlook(promises=[promise()]).expected(invoice()).expected_on == day(9)
     doubted = outlook(promises=[promise("broken"), promise("broken"), promise()]).expected(invoice())

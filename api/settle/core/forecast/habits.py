@@ -15,8 +15,7 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
-# The earliest, expected and latest days. A point wider than 80% at each end, as the misses are themselves a sample.
-RANGE = (0.09, 0.5, 0.91)
+TAIL, LEAST_MARGIN, MOST_MARGIN = 0.1, 0.01, 0.04  # the chance beyond each end of the range, and what is taken off it
 POINTS = 500  # a shape is this many equally likely misses, in order
 FORESIGHT_DAYS = 20  # a past guess may use only what was known this long before the due date
 MEMORIES = (30, 12, 6, 3)  # payments; the one that would have guessed best on these books is used
@@ -53,6 +52,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     shape: Shape
     newcomer_shape: Shape
     closed_weekdays: frozenset[int]  # on which these books hardly ever get cash
+    chances: tuple[float, float, float]  # of the earliest, expected and latest days
     memory: int  # how many payments count as recent
     error: float  # the usual error that a customer starts with
 
@@ -71,7 +71,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     def likely_range(self, customer_id: str, due_on: date, unpaid_on: date) -> tuple[int, int, int]:
         """The earliest, expected and latest days past due. Both ends count as inside, so each is rounded inward."""
         age = (unpaid_on - due_on).days
-        early, middle, late = self.delays(customer_id, age, RANGE)
+        early, middle, late = self.delays(customer_id, age, self.chances)
         expected = self.banking_day(due_on, max(round(middle), age + 1))
         return min(max(ceil(early), age + 1), expected), expected, max(floor(late), expected)
 
@@ -130,8 +130,23 @@ def learn(history: Iterable[Past], today: date) -> Habits:
     weekdays = Counter((on - 1) % 7 for seen in paid.values() for on, _ in seen)
     closed = frozenset(day for day in (4, 5, 6) if weekdays[day] < weekdays.total() // 50)
     return Habits(
-        today=today, by_customer=habits, newcomer=newcomer, closed_weekdays=closed, memory=memory, error=error, **shapes
+        today=today,
+        by_customer=habits,
+        newcomer=newcomer,
+        closed_weekdays=closed,
+        chances=_chances(paid),
+        memory=memory,
+        error=error,
+        **shapes,
     )
+
+
+def _chances(paid: dict[str, list[_Seen]]) -> tuple[float, float, float]:
+    """The misses are only a sample, so the range is one observation wider at each end. A customer's invoices of one
+    month go the same way and count as one, so young books, which have seen no habit change yet, get a wider range."""
+    observations = sum(min((seen[-1][0] - seen[0][0]) // 30 + 1, len(seen)) for seen in paid.values() if seen)
+    tail = TAIL - min(max(1 / (observations + 1), LEAST_MARGIN), MOST_MARGIN)
+    return tail, 0.5, 1 - tail
 
 
 def relearn(habits: Habits, history: Iterable[Past]) -> Habits:

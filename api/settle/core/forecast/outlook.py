@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from settle.core.collections.records import Dispute, Plan, Promise
-from settle.core.forecast.habits import RANGE, Habits
+from settle.core.forecast.habits import Habits
 from settle.core.forecast.totals import WEEKS, Totals
 from settle.core.money import share
 
@@ -66,7 +66,7 @@ class Outlook:
             basis = "dispute"
         agreed_on = self._parts(invoice)[-1][0]
         if agreed_on and agreed_on > self.today:
-            delays: Sequence[float] = self._delays(invoice, agreed_on, RANGE)
+            delays: Sequence[float] = self._delays(invoice, agreed_on, self.habits.chances)
         else:
             delays = self.habits.likely_range(invoice.customer_id, invoice.due_on, self._unpaid_until(invoice))
         early, middle, late = (invoice.due_on + timedelta(min(round(each), MOST_DAYS)) for each in delays)
