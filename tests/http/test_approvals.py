@@ -1,6 +1,11 @@
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
+
+from settle.core.errors import Forbidden
+from settle.core.people import Caller
+from settle.services import approvals
+from settle.store.session import Session
 
 
 @pytest.fixture
@@ -124,3 +129,74 @@ def test_each_loosening_needs_a_second_person(org, change):
     before = org.settings(locked_through="2026-02-28")
     after = org.user("controller").settings(**change)
     assert after["approval_id"] and {**after, "approval_id": None} == before
+
+
+def test_merging_customers_does_not_reset_either_limit(org):
+    collector, controller = org.user("collector"), org.user("controller", 1_000_00)
+    assert collector.propose("credit_note", "A-1", 400_00)["tier"] == 1
+    assert controller.approve(collector.propose("write_off", "A-1", 900_00)["approval_id"]).is_success
+    before = collector.propose("write_off", "A-1", 900_00)["approval_id"]
+    org.post(f"/customers/{org.one('customers', 'alder')['id']}/merge", into_id=org.one("customers", "birch")["id"])
+    assert collector.propose("credit_note", "A-1", 400_00)["tier"] == 2
+    after = collector.propose("write_off", "A-1", 900_00)["approval_id"]
+    assert [controller.approve(held).status_code for held in (before, after)] == [403, 403]
+    assert org.approve(before).is_success
+
+
+def test_a_proposal_lapses_when_its_invoice_turns_out_to_be_another_customers(org):
+    held = org.user("collector").propose("write_off", "A-1", 900_00)["approval_id"]
+    org.invoice("A-1", "birch", 20_000_00)
+    assert org.approve(held).status_code == 409
+    org.run()
+    assert org.get(f"/approvals/{held}")["status"] == "stale"
+
+
+def test_a_proposer_can_take_back_their_own_proposal_and_no_other(org):
+    collector = org.user("collector")
+    held = collector.propose("write_off", "A-1", 9_000_00)["approval_id"]
+    assert org.user("collector").request("POST", f"/approvals/{held}/withdraw").status_code == 403
+    assert collector.post(f"/approvals/{held}/withdraw")["status"] == "stale"
+
+
+def test_an_owner_with_no_second_approver_is_told_the_way_out(org):
+    org.user("auditor")
+    assert "add a controller" in org.approve(org.propose("write_off", "A-1", 100_00)["approval_id"]).json()["detail"]
+
+
+@pytest.mark.parametrize("change", [{"role": "auditor"}, {"removed_on": date(2026, 3, 1)}])
+def test_someone_who_loses_their_role_while_their_request_waits_for_the_lock_is_refused(org, change):
+    held = org.propose("write_off", "A-1", 100_00)["approval_id"]
+    leaving = org.user("controller", 1_000_00)
+    token = leaving.post(f"/approvals/{held}/preview")["token"]
+    with org.writing() as books:
+        books.event("member.changed")
+        books.update(leaving.member, **change)
+    with pytest.raises(Forbidden), org.session() as session:
+        approvals.approve(session, Caller(org_id=org.id, member=leaving.member), held, token)
+
+
+def test_a_page_of_approvals_costs_a_controller_no_query_for_each(org, monkeypatch):
+    collector, controller = org.user("collector"), org.user("controller", 1_000_00)
+    find, asked, counts = Session.find, [], []
+    monkeypatch.setattr(Session, "find", lambda *given, **where: asked.append(given) or find(*given, **where))
+    for _ in range(3):
+        collector.propose("write_off", "A-1", 10_00)
+        asked.clear()
+        controller.all("approvals")
+        counts.append(len(asked))
+    assert len(set(counts)) == 1
+
+
+def test_books_verify_after_a_move_west_puts_the_date_back(found, database, monkeypatch):
+    now = datetime.now(UTC).replace(hour=1) + timedelta(1)
+    monkeypatch.setattr(database, "clock", lambda: now)
+    org = found(today=None)
+    org.settings(mode="autonomous")
+    org.customer("alder", "Alderwood")
+    org.invoice("A-1", "alder", 20_000_00)
+    org.propose("credit_note", "A-1", 100_00)
+    now += timedelta(30)
+    org.propose("credit_note", "A-1", 100_00)
+    org.settings(timezone="America/Chicago")
+    assert org.propose("credit_note", "A-1", 100_00)["facts"]["credit_to_customer"] == 200_00
+    org.verify()

@@ -113,6 +113,16 @@ def test_a_cut_off_bundle_is_refused_in_words(auditor, keep):
     assert done.exit_code == 1 and "cut off" in done.output
 
 
+def test_a_file_that_nothing_checks_is_not_passed_off_as_verified(auditor):
+    done = auditor.verify(repacked(auditor.bundle(), lambda files: files.update({"tables/aging.csv": b"0"})))
+    assert done.exit_code == 1 and "tables/aging.csv" in done.output
+
+
+def test_a_bundle_that_was_unzipped_and_zipped_again_still_verifies(auditor):
+    again = repacked(auditor.bundle(), lambda files: files.update({"tables/": b"", "blobs/": b""}))
+    assert auditor.verify(again).exit_code == 0
+
+
 def test_old_checkpoints_still_verify_after_the_key_rotates(auditor):
     signing.rotate()
     auditor.org.post("/audit/checkpoints")

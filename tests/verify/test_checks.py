@@ -1,14 +1,16 @@
 """A writer with a fault, or with bad intent, makes a well-hashed chain that breaks a rule. Each check can fail."""
 
-from datetime import date
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
 from settle.core import ledger, policy, verdicts
 from settle.core.authority import decide
+from settle.core.cash.applying import ApplyCash, Line
 from settle.core.concessions import GiveCredit
-from settle.core.decisions import Approval, Edits, Proposal
+from settle.core.decisions import Approval, Decision, Edits, Proposal
 from settle.core.people import AGENT
 from settle.core.receivables import Invoice, Payment
 from settle.services.verification import verify_org
@@ -24,6 +26,10 @@ def org(org):
 
 def failed(org):
     return failures(verify_org(org.database, org.id))
+
+
+def failed_by(org, record):
+    return {name for name, check in failed(org).items() if check.record_id == record["id"]}
 
 
 def credit(books, amount, origin="rules", kind=GiveCredit):
@@ -45,7 +51,7 @@ def test_a_decision_given_too_low_a_tier(org, monkeypatch):
 
 
 def test_a_decision_that_forgot_earlier_credit(org, monkeypatch):
-    monkeypatch.setattr("settle.core.authority._credit_given", lambda books: [])
+    monkeypatch.setattr("settle.core.authority._credit_given", lambda books: Counter())
     with org.writing(AGENT) as books:
         _, second = credit(books, 400_00), credit(books, 400_00)
     assert failed(org)["policy_replay"].record_id == second.id
@@ -124,6 +130,66 @@ def test_an_edit_is_still_caught_after_settle_has_written_the_row_again(org, end
     org.propose("credit_note", "A-1", 10_00)
     assert "edited outside Settle" in failed(org)["records"].detail
     assert "due_on" in failed(org)["records"].detail
+
+
+def test_credit_counted_against_another_customers_limit(org, monkeypatch):
+    validate, birch = GiveCredit.validate, org.one("customers", "birch")["id"]
+    monkeypatch.setattr(GiveCredit, "validate", lambda *given: replace(validate(*given), customer_id=birch))
+    assert failed_by(org, org.propose("credit_note", "A-1", 10_00)) == {"guardrails"}
+
+
+def test_a_discount_that_was_never_offered(org):
+    org.payment("p", 10_00)
+    with org.writing(AGENT) as books:
+        invoice_id = books.first(Invoice).id
+        action = ApplyCash(payment_id=books.first(Payment).id, lines=(Line(invoice_id=invoice_id, amount=10_00),))
+        decide(books, Proposal(action=action, origin="proof"))
+        discount = ledger.allocate(books, "discount", 3_000_00, invoice_id=invoice_id)
+    assert failed(org)["guardrails"].record_id == discount.id
+
+
+def test_an_old_decision_reused_to_give_more(org):
+    given = org.propose("credit_note", "A-1", 10_00)
+    with org.writing(AGENT) as books:
+        books.event("decision.executed", decision_id=given["id"])
+        books.update(books.get(Decision, given["id"]), amount=3_000_00)
+        ledger.allocate(books, "credit", 3_000_00, invoice_id=given["invoice_id"])
+    assert failed_by(org, given) == {"policy_replay"}
+
+
+def test_a_writer_that_takes_a_loosening_for_a_tightening(org, monkeypatch):
+    monkeypatch.setattr("settle.core.controls._beyond", lambda held, grants: ())
+    org.user("controller").settings(grants=[{"action": "remind"}])
+    assert "grants" in failed(org)["guardrails"].detail
+
+
+def test_an_invoice_moved_to_another_day_without_its_entry(org):
+    with org.writing() as books:
+        books.event("invoice.corrected")
+        invoice = books.update(books.first(Invoice), posted_on=date(2026, 3, 1))
+    assert failed(org)["ledger_tie_out"].record_id == invoice.id
+
+
+def test_a_removed_members_import_may_finish_but_they_decide_nothing(org, monkeypatch):
+    gone = org.user("controller").member
+    org.post(f"/members/{gone.id}/remove")
+    org.run("2026-03-02")
+    monkeypatch.setattr(org.database, "clock", lambda: datetime.now(UTC) + timedelta(hours=1))
+    with org.writing(gone.id) as books:
+        books.event("invoice.corrected")
+        books.update(books.first(Invoice), po_number="7")
+    assert failed(org) == {}
+    with org.writing(gone.id) as books:
+        credit(books, 10_00, origin="person")
+    assert failed(org).keys() == {"provenance"}
+
+
+def test_a_clock_that_was_put_right_does_not_fail_the_books(org, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(org.database, "clock", lambda: datetime.now(UTC) + timedelta(hours=1))
+        org.propose("credit_note", "A-1", 10_00)
+    org.propose("credit_note", "A-1", 10_00)
+    org.verify()
 
 
 def test_a_failure_pauses_the_agent_and_is_kept(org, endpoints):

@@ -1,9 +1,11 @@
 """The one way from a proposal to the books: validate, apply policy, then execute, hold or block."""
 
+from collections import Counter
+
 import msgspec
 
 from settle.core import policy
-from settle.core.books import Books
+from settle.core.books import Books, Reader
 from settle.core.decisions import Approval, Decision, DecisionStatus, Proposal, Stakes
 from settle.core.people import Member, is_sole_member
 from settle.core.policy import Facts
@@ -56,7 +58,7 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
     if status == "executed":
         action.execute(books, decision)
         if decision.effect == "credit":
-            _credit_given(books).append(decision)
+            _count_credit(books, _credit_given(books), [decision])
     elif decision.approval_id:
         books.put(_approval(decision, decision.approval_id))
     elif status == "blocked":
@@ -67,7 +69,7 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
 def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
     org, effect, by_person = books.org, stakes.effect, proposal.origin == "person"
     concession = effect in ("credit", "plan")
-    given = _credit_given(books) if effect == "credit" else []
+    given = _credit_given(books) if effect == "credit" else Counter()
     return Facts(
         effect=effect,
         mode=org.mode,
@@ -77,8 +79,8 @@ def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
         sole_member=effect == "loosen" and by_person and is_sole_member(books.actor, books.find(Member), books.today),
         granted=any(grant.covers(proposal.action.name, stakes.customer_id) for grant in org.grants),
         key_account=bool(concession and stakes.customer_id and books.get(Customer, stakes.customer_id).key_account),
-        credit_to_customer=sum(each.amount for each in given if each.customer_id == stakes.customer_id),
-        credit_in_all=sum(each.amount for each in given),
+        credit_to_customer=given[stakes.customer_id],
+        credit_in_all=given.total(),
         instalments=stakes.instalments,
         evidence=stakes.evidence,
         confidence=proposal.confidence,
@@ -86,14 +88,26 @@ def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
     )
 
 
-def _credit_given(books: Books) -> list[Decision]:
+def _credit_given(books: Books) -> Counter[str | None]:
+    """Without approval and within the window, by customer."""
     if "credit_given" not in books.memo:
         since = books.today - policy.LIMIT_WINDOW
-        books.memo["credit_given"] = books.find(
-            Decision, effect="credit", status="executed", tier=policy.NOTICE, decided_on__gt=since
-        )
-    given: list[Decision] = books.memo["credit_given"]
+        earlier = books.find(Decision, effect="credit", status="executed", tier=policy.NOTICE, decided_on__gt=since)
+        books.memo["credit_given"] = _count_credit(books, Counter(), earlier)
+    given: Counter[str | None] = books.memo["credit_given"]
     return given
+
+
+def _count_credit(books: Books, given: Counter[str | None], decisions: list[Decision]) -> Counter[str | None]:
+    books.preload(Customer, (each.customer_id for each in decisions))
+    for each in decisions:
+        given[after_merges(books, each.customer_id)] += each.amount
+    return given
+
+
+def after_merges(books: Reader, customer_id: str | None) -> str | None:
+    """A limit follows a customer into the one that it was merged with."""
+    return customer_id and (books.get(Customer, customer_id).merged_into_id or customer_id)
 
 
 def _approval(decision: Decision, approval_id: str) -> Approval:

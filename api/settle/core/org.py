@@ -1,6 +1,7 @@
 """An organisation: its clock, its mode and its limits."""
 
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 from typing import ClassVar, Literal
 from zoneinfo import ZoneInfo
 
@@ -12,29 +13,38 @@ from settle.core.record import Record
 Mode = Literal["shadow", "supervised", "autonomous"]
 
 # Round figures for setting like limits in each currency. They are not exchange rates and never touch the books.
-UNITS_PER_DOLLAR = {
-    code: units
-    for units, codes in {
-        1: "USD EUR GBP CHF CAD AUD NZD SGD",
-        4: "AED SAR QAR ILS PLN RON MYR PEN",
-        5: "BRL",
-        7: "CNY HKD DKK",
-        10: "SEK NOK MAD",
-        20: "MXN ZAR CZK",
-        30: "TWD THB TRY",
-        50: "PHP EGP",
-        80: "INR",
-        120: "KES BDT ISK",
-        150: "JPY",
-        300: "HUF PKR LKR",
-        1_000: "CLP ARS",
-        1_400: "KRW NGN",
-        4_000: "COP",
-        16_000: "IDR",
-        25_000: "VND",
-    }.items()
-    for code in codes.split()
+# Old approvals are verified by them, so one that was released is never changed.
+_ROUND_FIGURES: dict[int | Fraction, str] = {
+    Fraction(1, 4): "KWD",
+    Fraction(2, 5): "BHD OMR",
+    Fraction(1, 2): "JOD",
+    1: "USD EUR GBP CHF CAD AUD NZD SGD BMD BND BSD FKP GIP KYD PAB SHP",
+    2: "ANG AWG AZN BAM BBD BGN BZD FJD TND XCD XCG",
+    4: "AED SAR QAR ILS PLN RON MYR PEN",
+    5: "BRL",
+    7: "CNY HKD DKK GTQ MOP TTD",
+    10: "SEK NOK MAD BWP GHS",
+    20: "MXN ZAR CZK HNL MDL NAD",
+    30: "TWD THB TRY",
+    40: "MUR UAH UYU",
+    50: "PHP EGP DOP MKD",
+    80: "INR",
+    100: "ALL DZD NPR RSD RUB XPF",
+    120: "KES BDT ISK",
+    150: "JPY JMD",
+    300: "HUF PKR LKR",
+    500: "CRC KZT",
+    600: "XAF XOF",
+    1_000: "CLP ARS",
+    1_400: "KRW NGN IQD RWF",
+    2_500: "TZS",
+    4_000: "COP KHR UGX",
+    7_000: "PYG",
+    12_000: "UZS",
+    16_000: "IDR",
+    25_000: "VND",
 }
+UNITS_PER_DOLLAR = {code: units for units, codes in _ROUND_FIGURES.items() for code in codes.split()}
 
 
 def like_dollars(dollars: int, currency: str) -> int:
@@ -67,8 +77,12 @@ class Grant(Struct, frozen=True, kw_only=True):
     action: str | None = None
     customer_id: str | None = None
 
-    def covers(self, action: str, customer_id: str | None) -> bool:
+    def covers(self, action: str | None, customer_id: str | None) -> bool:
         return self.action in (None, action) and self.customer_id in (None, customer_id)
+
+    def overlap(self, other: "Grant") -> "Grant | None":
+        both = Grant(action=self.action or other.action, customer_id=self.customer_id or other.customer_id)
+        return both if other.covers(both.action, both.customer_id) else None
 
 
 class Org(Record, frozen=True, kw_only=True):

@@ -1,15 +1,23 @@
 """Approvals: who may give a verdict, and what each verdict does."""
 
+from collections import Counter
+from functools import cached_property
+
 import msgspec
+from msgspec.structs import replace
 
 from settle.core import policy
+from settle.core.authority import after_merges
 from settle.core.books import Books, Reader
 from settle.core.catalog import load_action
-from settle.core.decisions import Action, Approval, ApprovalStatus, Decision, Edits
+from settle.core.decisions import Action, Approval, ApprovalStatus, Decision, Edits, Stakes
 from settle.core.errors import Conflict, Forbidden
 from settle.core.money import format_money
 from settle.core.org import UNITS_PER_DOLLAR, like_dollars
-from settle.core.people import Caller, Member, is_sole_member
+from settle.core.people import ROLES, Caller, Member, is_sole_member
+from settle.core.receivables import Customer
+
+_NOBODY_ELSE = " Nobody else here can: add a controller or a second owner."
 
 
 def pending(books: Reader, approval_id: str) -> Approval:
@@ -19,33 +27,62 @@ def pending(books: Reader, approval_id: str) -> Approval:
     return approval
 
 
-def check_approver(books: Reader, caller: Caller, approval: Approval, edits: Edits) -> None:
-    caller.require("approve")
-    member = books.get(Member, caller.member.id)
-    if approval.proposer_id == member.id and not is_sole_member(member.id, books.find(Member), books.today):
-        raise Forbidden("You proposed this, so someone else must approve it.")
-    if member.role == "owner" or approval.effect not in policy.COSTLY:
-        return
-    home, limit = books.org.currency, member.approval_limit
-    asked = against_limit(max(approval.amount, edits.amount or 0), approval.currency, home)
-    if asked is None:
-        raise Forbidden(f"Your limit is in {home}, so an owner must approve an amount in {approval.currency}.")
-    if asked > limit:
-        raise Forbidden(f"This is over your approval limit of {format_money(limit, home)}.")
-    earlier = books.find(
-        Approval,
-        verdict_by=member.id,
-        status="approved",
-        customer_id=approval.customer_id,
-        effect__in=sorted(policy.COSTLY),
-        closed_on__gt=books.today - policy.LIMIT_WINDOW,
-    )
-    used = sum(against_limit(approved_amount(each), each.currency, home) or 0 for each in earlier)
-    if used + asked > limit:
-        raise Forbidden(
-            f"With the {format_money(used, home)} that you approved for this customer in the last 30 days, "
-            f"this is over your approval limit of {format_money(limit, home)}."
+class Approver:
+    """What one person may approve. It reads the books once, however many approvals it is asked about."""
+
+    def __init__(self, books: Reader, caller: Caller) -> None:
+        self.books = books
+        # As they are now: a role can be taken away while a request waits for the lock.
+        self.caller = replace(caller, member=books.get(Member, caller.member.id))
+
+    def check_role(self) -> None:
+        self.caller.require("approve")
+        if self.caller.member.removed_on:
+            raise Forbidden("You are no longer a member.")
+
+    def check(self, approval: Approval, edits: Edits) -> None:
+        self.check_role()
+        member = self.caller.member
+        if approval.proposer_id == member.id and not is_sole_member(member.id, self._members, self.books.today):
+            others = (each for each in self._members if each.id != member.id and not each.removed_on)
+            way_out = "" if any("approve" in ROLES[each.role] for each in others) else _NOBODY_ELSE
+            raise Forbidden(f"You proposed this, so someone else must approve it.{way_out}")
+        if member.role != "owner" and approval.effect in policy.COSTLY:
+            self._check_limit(approval, edits)
+
+    def _check_limit(self, approval: Approval, edits: Edits) -> None:
+        home, limit = self.books.org.currency, self.caller.member.approval_limit
+        asked = against_limit(max(approval.amount, edits.amount or 0), approval.currency, home)
+        if asked is None:
+            raise Forbidden(f"Your limit is in {home}, so an owner must approve an amount in {approval.currency}.")
+        if asked > limit:
+            raise Forbidden(f"This is over your approval limit of {format_money(limit, home)}.")
+        if (used := self._used[after_merges(self.books, approval.customer_id)]) + asked > limit:
+            raise Forbidden(
+                f"With the {format_money(used, home)} that you approved for this customer in the last 30 days, "
+                f"this is over your approval limit of {format_money(limit, home)}."
+            )
+
+    @cached_property
+    def _members(self) -> list[Member]:
+        return self.books.find(Member)
+
+    @cached_property
+    def _used(self) -> Counter[str | None]:
+        """Of their limit, by customer."""
+        books, used = self.books, Counter[str | None]()
+        earlier = books.find(
+            Approval,
+            verdict_by=self.caller.member.id,
+            status="approved",
+            effect__in=sorted(policy.COSTLY),
+            closed_on__gt=books.today - policy.LIMIT_WINDOW,
         )
+        books.preload(Customer, (each.customer_id for each in earlier))
+        for each in earlier:
+            counted = against_limit(approved_amount(each), each.currency, books.org.currency)
+            used[after_merges(books, each.customer_id)] += counted or 0
+        return used
 
 
 def approved_amount(approval: Approval) -> int:
@@ -65,14 +102,25 @@ def action_of(decision: Decision) -> Action:
     return load_action(decision.action, decision.params)
 
 
+def still_stands(books: Reader, approval: Approval, action: Action, edits: Edits) -> Stakes:
+    """Raises once the books have outrun what was proposed."""
+    stakes = action.validate(books)
+    if approval.effect in policy.COSTLY:
+        if edits.amount is None and stakes.amount > approval.amount:
+            raise Conflict("The amount at stake has grown since this was proposed.")
+        if approval.customer_id and after_merges(books, approval.customer_id) != after_merges(
+            books, stakes.customer_id
+        ):
+            raise Conflict("It has become another customer's since this was proposed.")
+    return stakes
+
+
 def approve(books: Books, approval: Approval, edits: Edits, preview_hash: str) -> Approval:
     decision = books.get(Decision, approval.decision_id)
     action = action_of(decision) if edits == Edits() else action_of(decision).edited(edits)
-    stakes = action.validate(books)
+    stakes = still_stands(books, approval, action, edits)
     if stakes.violation:
         raise Conflict(f"A guardrail forbids this: {stakes.violation}")
-    if edits.amount is None and approval.effect in policy.COSTLY and stakes.amount > approval.amount:
-        raise Conflict("The amount at stake has grown since this was proposed.")
     books.event("approval.approved", decision_id=decision.id)
     params = msgspec.to_builtins(action)
     decision = books.update(decision, status="executed", params=params, amount=stakes.amount, summary=stakes.summary)

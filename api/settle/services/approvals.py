@@ -6,13 +6,13 @@ from datetime import datetime
 from msgspec import Struct
 
 from settle.core import changes, verdicts
-from settle.core.books import Reader
 from settle.core.changes import Change
 from settle.core.decisions import Approval, ApprovalStatus, Decision, Edits
-from settle.core.errors import Conflict, Forbidden
+from settle.core.errors import Conflict, Forbidden, Invalid, NotFound
 from settle.core.people import Caller
-from settle.core.receivables import Invoice, Payment
+from settle.core.receivables import Customer, Invoice, Payment
 from settle.core.record import Record
+from settle.core.verdicts import Approver
 from settle.services import executor
 from settle.services.history import version_before
 from settle.services.people import hash_secret
@@ -27,10 +27,10 @@ class ApprovalPreview(Struct, frozen=True, kw_only=True):
     expires_at: datetime
 
 
-def why_not(books: Reader, caller: Caller, approval: Approval) -> str | None:
-    """Why this caller may not approve it, in words, or None if they may."""
+def why_not(approver: Approver, approval: Approval) -> str | None:
+    """Why they may not approve it, in words, or None if they may."""
     try:
-        verdicts.check_approver(books, caller, approval, Edits())
+        approver.check(approval, Edits())
     except Forbidden as refusal:
         return str(refusal)
     return None
@@ -47,7 +47,7 @@ def changes_if_approved(session: Session, actor: str, approval_id: str, edits: E
 
 
 def preview(session: Session, caller: Caller, approval_id: str, edits: Edits) -> ApprovalPreview:
-    verdicts.check_approver(session, caller, verdicts.pending(session, approval_id), edits)
+    Approver(session, caller).check(verdicts.pending(session, approval_id), edits)
     shown = changes_if_approved(session, caller.member.id, approval_id, edits)
     token = secrets.token_urlsafe(24)
     kept = requests.Preview(edits, changes.fingerprint(shown))
@@ -59,7 +59,7 @@ def approve(session: Session, caller: Caller, approval_id: str, token: str) -> A
     with executor.writing(session, caller.member.id) as books:
         approval = verdicts.pending(books, approval_id)
         kept = requests.spend_preview(session, hash_secret(token), approval_id, caller.member.id)
-        verdicts.check_approver(books, caller, approval, kept.edits if kept else Edits())
+        Approver(books, caller).check(approval, kept.edits if kept else Edits())
         if kept is None:
             raise Conflict("This token is not from your preview of this approval, or it has expired. Preview again.")
         if changes.fingerprint(changes_if_approved(session, books.actor, approval_id, kept.edits)) != kept.changes_hash:
@@ -68,9 +68,17 @@ def approve(session: Session, caller: Caller, approval_id: str, token: str) -> A
 
 
 def decline(session: Session, caller: Caller, approval_id: str, status: ApprovalStatus, reason: str) -> Approval:
-    caller.require("approve")
     with executor.writing(session, caller.member.id) as books:
+        Approver(books, caller).check_role()
         return verdicts.decline(books, verdicts.pending(books, approval_id), status, reason)
+
+
+def withdraw(session: Session, caller: Caller, approval_id: str) -> Approval:
+    with executor.writing(session, caller.member.id) as books:
+        approval = verdicts.pending(books, approval_id)
+        if approval.proposer_id != caller.member.id:
+            raise Forbidden("Only the person who proposed this can withdraw it.")
+        return verdicts.decline(books, approval, "stale", "Its proposer withdrew it.")
 
 
 @stage("approvals", woken_by=[Invoice, Payment])
@@ -87,10 +95,11 @@ def _stale(session: Session, waiting: list[Approval]) -> dict[str, str]:
     decisions = session.preload(Decision, (approval.decision_id for approval in waiting))
     actions = {approval.id: verdicts.action_of(decisions[approval.decision_id]) for approval in waiting}
     executor.preload(session, list(actions.values()))
+    session.preload(Customer, (approval.customer_id for approval in waiting))
     reasons = {}
-    for approval_id, action in actions.items():
+    for approval in waiting:
         try:
-            action.validate(session)
-        except Conflict as cause:
-            reasons[approval_id] = str(cause)
+            verdicts.still_stands(session, approval, actions[approval.id], Edits())
+        except (Conflict, Invalid, NotFound) as cause:
+            reasons[approval.id] = str(cause)
     return reasons

@@ -55,7 +55,10 @@ def write(session: Session, target: IO[bytes], seal: str | None, public_keys: li
 
 
 def _write_lines(archive: zipfile.ZipFile, name: str, lines: Iterator[bytes]) -> None:
+    if (first := next(lines, None)) is None:
+        return
     with archive.open(name, "w", force_zip64=True) as entry:
+        entry.write(first + b"\n")
         while chunk := list(itertools.islice(lines, 200)):
             entry.write(b"\n".join(chunk) + b"\n")
 
@@ -65,7 +68,7 @@ def opened(path: Path) -> Iterator["_Bundle"]:
     try:
         with zipfile.ZipFile(path) as archive:
             yield _Bundle(archive)
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, RuntimeError, msgspec.DecodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, RuntimeError, ValueError) as error:
         raise Invalid(f"{path.name} is cut off, damaged, or not an audit bundle ({error}).") from error
 
 
@@ -88,6 +91,9 @@ class _Bundle:
         self.manifest = msgspec.json.decode(self._read("manifest.json"), type=Manifest)
         if self.manifest.format > FORMAT:
             raise Invalid(f"This bundle is in format {self.manifest.format}. Upgrade Settle to verify it.")
+        known = {"manifest.json", "events.txt", *(f"tables/{table}.ndjson" for table in catalog.records())}
+        if unknown := [name for name in self.names - known if not name.startswith("blobs/") and name != "tables/"]:
+            raise Invalid(f"The bundle holds {min(unknown)!r}, which is not Settle's or is from a later release.")
         self.org_id = self.manifest.org_id
 
     def head(self) -> tuple[int, bytes]:
@@ -98,12 +104,12 @@ class _Bundle:
             yield seq, line[65:-1], bytes.fromhex(line[:64].decode())
 
     def rows(self, kind: type[R]) -> Iterator[R]:
-        name = f"tables/{kind.table}.ndjson"  # a table newer than the bundle has no file
+        name = f"tables/{kind.table}.ndjson"  # a table with no rows has no file
         return decode_rows(kind, self._lines(name) if name in self.names else ())
 
     def stored_blobs(self) -> Iterator[tuple[str, bytes | None, bytes | None]]:
         for name in sorted(self.names):
-            if name.startswith("blobs/"):
+            if name.startswith("blobs/") and name != "blobs/":  # zipping a folder again adds an entry for it
                 stored = self._read(name)
                 yield name.removeprefix("blobs/"), stored[:SALT_BYTES] or None, stored[SALT_BYTES:] if stored else None
 

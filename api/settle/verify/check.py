@@ -1,7 +1,7 @@
 """What a check is given, and how it fails."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Protocol, cast
+from typing import ClassVar, Protocol
 
 from settle.core.decisions import Decision
 from settle.core.events import Event
@@ -36,18 +36,22 @@ class Moment:
         self.blobs = blobs
         self.members: dict[str, Member] = {}
         self.awaited: dict[str, Record] = {}  # versions that no table holds, so a later event must replace them
+        self.unproved: list[str] = []  # what a check could not show, though it found no fault in the books
 
     def rows(self, kind: type[R]) -> list[R]:
-        return cast(list[R], self.written.get(kind, ()))
+        return self.written.get(kind, ())  # type: ignore[return-value]  # a cast costs more than all the rest
 
     def before(self, record: R) -> R | None:
         """The version that this one replaces."""
-        return cast(R | None, self.awaited.get(record.id)) if record.prior else None
+        return self.awaited.get(record.id) if record.prior else None  # type: ignore[return-value]
 
     @property
     def decision(self) -> Decision | None:
         """The decision that this event made or closed."""
-        return next((each for each in self.rows(Decision) if each.id == self.event.decision_id), None)
+        for each in self.rows(Decision):
+            if each.id == self.event.decision_id:
+                return each
+        return None
 
 
 class Check:

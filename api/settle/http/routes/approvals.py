@@ -4,6 +4,7 @@ from typing import Any
 
 from settle.core.decisions import Approval, ApprovalStatus, Decision, Edits
 from settle.core.fields import Amount, Input, Key, Text
+from settle.core.verdicts import Approver
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, view, viewed
 from settle.http.routes.decisions import DecisionView, decision_views
 from settle.http.shapes import WithReason, actor_names
@@ -31,13 +32,14 @@ def approval_views(call: Call, items: list[Approval]) -> list[ApprovalView]:
     decisions = session.preload(Decision, (each.decision_id for each in items))
     shown = {decision.id: decision for decision in decision_views(session, list(decisions.values()))}
     names = actor_names(session, (each.verdict_by for each in items))
+    approver = Approver(session, call.caller)
     return [
         view(
             ApprovalView,
             each,
             decision=shown[each.decision_id],
             verdict_by_name=names.get(each.verdict_by),
-            why_not=approvals.why_not(session, call.caller, each) if each.status == "pending" else None,
+            why_not=approvals.why_not(approver, each) if each.status == "pending" else None,
         )
         for each in items
     ]
@@ -89,3 +91,9 @@ def reject(call: Call, id: Id, data: WithReason) -> ApprovalView:
 def close_as_stale(call: Call, id: Id) -> ApprovalView:
     """Says only that the proposal no longer applies. Settle learns nothing from it."""
     return approval_views(call, [approvals.decline(call.session, call.caller, id, "stale", "")])[0]
+
+
+@route("POST", "/v1/approvals/{id:str}/withdraw", needs="propose")
+def withdraw_proposal(call: Call, id: Id) -> ApprovalView:
+    """Takes back your own proposal, which closes as stale."""
+    return approval_views(call, [approvals.withdraw(call.session, call.caller, id)])[0]

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from settle.core.authority import decide
 from settle.core.controls import ChangeSettings
@@ -70,7 +70,7 @@ def update_settings(call: Call, data: SettingsPatch) -> Settings:
     reason, sent["org_name"] = sent.pop("reason", ""), sent.pop("name", UNSET)
     with call.writing() as books:
         if "limits" in sent:
-            sent["limits"] = replace(books.org.limits, **_sent(sent["limits"]))
+            sent["limits"] = _sent(sent["limits"])
         if "grants" in sent:
             sent["grants"] = tuple(Grant(**asdict(grant)) for grant in sent["grants"])
         parts = ChangeSettings(**sent).by_effect(books.org)

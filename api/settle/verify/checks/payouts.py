@@ -1,6 +1,6 @@
 """Payouts against the bank lines that they were matched to, and fee claims against the ledger."""
 
-from collections import Counter
+from collections import defaultdict
 
 from settle.core.decisions import Decision
 from settle.core.fees.records import CONFIDENCE, Finding
@@ -65,7 +65,7 @@ class FeeClaims(Check):
     watches = (Finding, JournalEntry)
 
     def see(self, moment: Moment) -> None:
-        gaps: Counter[str] = Counter()
+        gaps: defaultdict[str, int] = defaultdict(int)
         for entry in moment.rows(JournalEntry):
             if "fee_claims" in (entry.debit, entry.credit):
                 gaps[entry.source_id] += entry.amount if entry.debit == "fee_claims" else -entry.amount

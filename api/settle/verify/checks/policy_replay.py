@@ -1,13 +1,39 @@
 """Each decision again, under the policy and the limits of its day."""
 
-from collections import deque
+from collections import Counter, deque
+from datetime import date
 
 from settle.core import policy
 from settle.core.decisions import Approval, Decision
 from settle.core.people import ROLES, is_sole_member
 from settle.core.receivables import Customer
-from settle.core.verdicts import against_limit, approved_amount
-from settle.verify.check import Check, Moment, require
+from settle.core.record import changed_fields
+from settle.core.verdicts import against_limit
+from settle.verify.check import Check, Failure, Moment, require
+
+_STATUS_BY_TIER = ("executed", "executed", "pending", "blocked")
+_A_VERDICT_MAY_CHANGE = {"status", "params", "amount", "summary"}
+
+
+class _Window:
+    """Amounts by key, over the days that a limit counts."""
+
+    def __init__(self) -> None:
+        self.added: deque[tuple[date, object, int]] = deque()
+        self.sums: Counter[object] = Counter()
+        self.total = 0
+
+    def add(self, on: date, key: object, amount: int) -> None:
+        self.added.append((on, key, amount))
+        self.sums[key] += amount
+        self.total += amount
+
+    def sum_for(self, key: object, today: date) -> int:
+        while self.added and self.added[0][0] <= today - policy.LIMIT_WINDOW:
+            _, old, amount = self.added.popleft()
+            self.sums[old] -= amount
+            self.total -= amount
+        return self.sums[key]
 
 
 class PolicyReplay(Check):
@@ -17,17 +43,19 @@ class PolicyReplay(Check):
 
     def __init__(self) -> None:
         self.key_accounts: set[str] = set()
-        self.credits: deque[Decision] = deque()  # those given without approval, within the window
-        self.approved: deque[Approval] = deque()
+        self.credit = _Window()  # given without approval, by customer
+        self.approved = _Window()  # by approver and customer
 
     def see(self, moment: Moment) -> None:
         for decision in moment.rows(Decision):
             if (before := moment.before(decision)) is None:
                 self._replay(moment, decision)
-            elif decision.status != before.status:
-                require(before.status == "pending", decision.id, f"It changed after it was {before.status}.")
-                if decision.status == "executed":
-                    self._approval(moment, decision)
+                continue
+            require(before.status == "pending", decision.id, f"It changed after it was {before.status}.")
+            kept = decision.status != "pending" and _A_VERDICT_MAY_CHANGE.issuperset(changed_fields(before, decision))
+            require(kept, decision.id, "It was rewritten while it waited for a verdict.")
+            if decision.status == "executed":
+                self._approval(moment, before, decision)
         for customer in moment.rows(Customer):
             (self.key_accounts.add if customer.key_account else self.key_accounts.discard)(customer.id)
 
@@ -35,13 +63,13 @@ class PolicyReplay(Check):
         facts = decision.facts
         require(self._facts_hold(moment, decision), decision.id, "It was ruled on facts that the books do not show.")
         ruling = policy.VERSIONS[decision.policy_version](facts, moment.org.limits)
-        same = (ruling.tier, ruling.rule) == (decision.tier, decision.policy_rule)
-        require(same, decision.id, f"Policy gives tier {ruling.tier}, but it was given tier {decision.tier}.")
+        if ruling.tier != decision.tier or ruling.rule != decision.policy_rule:
+            raise Failure(decision.id, f"Policy gives tier {ruling.tier}, but it was given tier {decision.tier}.")
         shadowed = facts.mode == "shadow" and not facts.by_person and ruling.tier != policy.BLOCKED
-        status = "shadow" if shadowed else ("executed", "executed", "pending", "blocked")[ruling.tier]
-        require(decision.status == status, decision.id, f"It should have been {status}, but was {decision.status}.")
+        if decision.status != (status := "shadow" if shadowed else _STATUS_BY_TIER[ruling.tier]):
+            raise Failure(decision.id, f"It should have been {status}, but was {decision.status}.")
         if decision.effect == "credit" and status == "executed":
-            self.credits.append(decision)
+            self.credit.add(moment.event.on, decision.customer_id, decision.amount)
 
     def _facts_hold(self, moment: Moment, decision: Decision) -> bool:
         facts, org, today = decision.facts, moment.org, moment.event.on
@@ -49,7 +77,9 @@ class PolicyReplay(Check):
         foreign = decision.currency not in (None, org.currency)
         if claimed != (decision.effect, decision.amount, org.mode, decision.origin == "person", foreign):
             return False
-        if facts.sole_member and not is_sole_member(decision.actor_id, moment.members.values(), today):
+        if facts.sole_member and not (
+            facts.by_person and is_sole_member(decision.actor_id, moment.members.values(), today)
+        ):
             return False
         if facts.granted and not any(grant.covers(decision.action, decision.customer_id) for grant in org.grants):
             return False
@@ -57,30 +87,25 @@ class PolicyReplay(Check):
             return False
         if decision.effect != "credit":
             return True
-        while self.credits and self.credits[0].decided_on <= today - policy.LIMIT_WINDOW:
-            self.credits.popleft()
-        to_customer = sum(each.amount for each in self.credits if each.customer_id == decision.customer_id)
-        return (facts.credit_to_customer, facts.credit_in_all) == (to_customer, sum(c.amount for c in self.credits))
+        # More may have been counted, after a merge or a change of time zone. That can only have raised the tier.
+        to_customer = self.credit.sum_for(decision.customer_id, today)
+        return facts.credit_to_customer >= to_customer and facts.credit_in_all >= self.credit.total
 
-    def _approval(self, moment: Moment, decision: Decision) -> None:
+    def _approval(self, moment: Moment, proposed: Decision, decision: Decision) -> None:
         event = moment.event
         approval = next((each for each in moment.rows(Approval) if each.id == decision.approval_id), None)
         approver = moment.members.get(event.actor)
         if not (approval and approver and approval.status == "approved" and approval.verdict_by == approver.id):
-            return require(False, decision.id, "It was executed with no approval.")
+            raise Failure(decision.id, "It was executed with no approval.")
         require("approve" in ROLES[approver.role], approval.id, f"It was approved by a {approver.role}.")
         require(approval.preview_hash, approval.id, "It was approved with no preview.")
         if approver.id == decision.actor_id:
             allowed = approval.self_approved and is_sole_member(approver.id, moment.members.values(), event.on)
             require(allowed, approval.id, "It was approved by the person who proposed it.")
         if decision.effect in policy.COSTLY:
-            while self.approved and (self.approved[0].closed_on or event.on) <= event.on - policy.LIMIT_WINDOW:
-                self.approved.popleft()
-            home, pair = moment.org.currency, (approver.id, approval.customer_id)
-            asked = against_limit(max(approval.amount, decision.amount), approval.currency, home)
-            earlier = (each for each in self.approved if (each.verdict_by, each.customer_id) == pair)
-            used = sum(against_limit(approved_amount(each), each.currency, home) or 0 for each in earlier)
+            home, pair = moment.org.currency, (approver.id, decision.customer_id)
+            asked = against_limit(max(proposed.amount, decision.amount), decision.currency, home)
+            used = self.approved.sum_for(pair, event.on)
             within = approver.role == "owner" or (asked is not None and used + asked <= approver.approval_limit)
             require(within, approval.id, "It is over its approver's limit.")
-            self.approved.append(approval)
-        return None
+            self.approved.add(event.on, pair, against_limit(decision.amount, decision.currency, home) or 0)

@@ -14,17 +14,18 @@ class WorkItems(Check):
 
     def __init__(self) -> None:
         self.waiting_cash: set[str] = set()
-        self.shown: dict[str, WorkItem] = {}  # open or dismissed, by key
+        self.shown: dict[str, tuple[str, str | None]] = {}  # the id and payment of each open or dismissed item, by key
 
     def see(self, moment: Moment) -> None:
         items = moment.rows(WorkItem)
-        for item in sorted(items, key=lambda item: item.status != "closed"):
+        for item in sorted(items, key=lambda item: item.status != "closed") if items else ():
             if item.status == "closed":
                 self.shown.pop(item.key, None)
                 continue
-            require(self.shown.get(item.key, item).id == item.id, item.id, "A second item was opened for one cause.")
+            alone = item.key not in self.shown or self.shown[item.key][0] == item.id
+            require(alone, item.id, "A second item was opened for one cause.")
             require(item.status == "open" or item.closed_by != AGENT, item.id, "The agent dismissed a work item.")
-            self.shown[item.key] = item
+            self.shown[item.key] = (item.id, item.payment_id)
         for decision in moment.rows(Decision):
             if decision.status == "pending":
                 held = any(each.decision_id == decision.id for each in moment.rows(Approval))
@@ -39,5 +40,5 @@ class WorkItems(Check):
                 self.waiting_cash.discard(payment.id)
 
     def finish(self, moment: Moment) -> None:
-        if unseen := self.waiting_cash.difference(item.payment_id for item in self.shown.values()):
+        if unseen := self.waiting_cash.difference(payment_id for _, payment_id in self.shown.values()):
             raise Failure(min(unseen), "This cash is on no invoice, and no work item shows it to anyone.")
