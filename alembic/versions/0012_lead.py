@@ -1,8 +1,10 @@
 """Changes to the lead tables."""
 
+from settle.store.ddl import run
+
 revision = "0012"
 down_revision = "0011"
 
 
 def upgrade() -> None:
-    pass
+    run("ALTER TABLE jobs DROP payload")

@@ -2,14 +2,16 @@ from datetime import timedelta
 from typing import ClassVar
 
 import pytest
+from psycopg.errors import CheckViolation
 
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Proposal
 from settle.core.receivables import Invoice
 from settle.core.work import Need, raise_needs
-from settle.services import jobs, pipeline
+from settle.services import executor, jobs, pipeline
 from settle.services.pipeline import Paused, Run
 from settle.store import jobs as job_store
+from settle.store import writer
 
 
 class Poisoned(GiveCredit, frozen=True, kw_only=True):
@@ -121,3 +123,16 @@ def test_a_job_that_no_worker_is_free_for_is_taken_by_a_spare_thread(org):
     assert not jobs.relieve(org.database, timedelta(hours=1))
     assert jobs.relieve(org.database, timedelta(0))
     assert org.get(f"/runs/{run_id}")["status"] == "done"
+
+
+def test_a_batch_that_is_sent_in_lots_is_still_all_or_nothing(org, invoice_id, monkeypatch):
+    monkeypatch.setattr(writer, "ROWS_AT_A_TIME", 5)
+    before = org.verify().events
+    with pytest.raises(CheckViolation), Run(org.database, org.id).writing() as books:
+        executor.submit(books, credits(invoice_id, 6))
+        books.event("invoice.spoiled")
+        books.update(books.get(Invoice, invoice_id), amount=-1)
+        executor.submit(books, credits(invoice_id, 6))
+    assert org.open_amount("A-1") == 1_000_00 and org.verify().events == before
+    assert len(Run(org.database, org.id).submit(credits(invoice_id, 12))) == 12
+    assert org.open_amount("A-1") == 1_000_00 - 12

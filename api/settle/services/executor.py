@@ -37,10 +37,8 @@ def writing(session: Session, actor: str, *, wake: bool = True, new_org: bool = 
     """
     if new_org:
         start_chain(session)
-    books = OpenBooks(session, actor)
+    books = OpenBooks(session, actor, _run.get())
     yield books
-    for event, _ in books.events:
-        event.run = _run.get()
     changed = books.commit()
     session.forget()
     if changed and wake and not books.org.sandbox:
@@ -50,7 +48,8 @@ def writing(session: Session, actor: str, *, wake: bool = True, new_org: bool = 
 @contextmanager
 def rehearsing(session: Session, actor: str) -> Iterator[OpenBooks]:
     """Books whose changes are thrown away."""
-    with session.connection.transaction(force_rollback=True):
+    session.sending.close()
+    with session.connection.transaction(force_rollback=True), session.sending:
         yield OpenBooks(session, actor)
 
 

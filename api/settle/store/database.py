@@ -1,7 +1,9 @@
 """Connections and transactions. Each transaction is one organisation's, and row-level security holds it there."""
 
+import os
+import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,10 +17,19 @@ from settle.store.wakeups import Wakeups
 APP_ROLE = "settle_app"
 EVERY_ORG = "*"  # sees the list of organisations and their jobs, and none of their records
 WAIT_FOR_CONNECTION_SECONDS = 5
+SEND_BUFFER_BYTES = 4 * 2**20
 
 
 def _configure(connection: psycopg.Connection[Any]) -> None:
-    connection.execute(f"SET ROLE {APP_ROLE}; SET timezone = 'UTC'; SET jit = off; SET random_page_cost = 1.1")
+    """A statement is parsed once and planned each time: a plan made while a table was small is ruinous once an import
+    has filled it."""
+    connection.execute(f"""SET ROLE {APP_ROLE}; SET timezone = 'UTC'; SET jit = off; SET random_page_cost = 1.1;
+        SET plan_cache_mode = force_custom_plan""")
+    connection.prepare_threshold, connection.prepared_max = 1, 300
+    with socket.socket(fileno=os.dup(connection.fileno())) as line:
+        if line.family == socket.AF_UNIX:  # TCP grows its own; a full buffer would make `Session.send` wait
+            with suppress(OSError):
+                line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
 
 
 class Database:
@@ -29,8 +40,7 @@ class Database:
             url,
             min_size=1,
             max_size=connections,
-            # A plan cached while a table was small is ruinous once an import has filled it, so none is cached.
-            kwargs={"autocommit": True, "prepare_threshold": None},
+            kwargs={"autocommit": True},
             configure=_configure,
             timeout=WAIT_FOR_CONNECTION_SECONDS,
             reconnect_timeout=WAIT_FOR_CONNECTION_SECONDS,
@@ -49,7 +59,8 @@ class Database:
             with self._pool.connection() as connection:
                 psycopg.ClientCursor(connection).execute(f"{begin}; SET LOCAL settle.org = %s", [org_id])
                 session = Session(connection, org_id, self.clock)
-                yield session
+                with session.sending:
+                    yield session
         except psycopg.OperationalError as error:
             self._pool.check()  # after a restart every idle connection is dead too
             raise Unavailable("The database is not answering. Try again shortly.") from error

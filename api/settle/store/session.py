@@ -1,6 +1,7 @@
 """Reading. Rows travel as JSON, which PostgreSQL writes and msgspec decodes, each in C."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -48,9 +49,21 @@ class Session(Reader):
         Reader.__init__(self, org_id, clock())
         self.connection, self.clock = connection, clock
         self.to_wake: set[str] = set()
+        self.sending = ExitStack()  # closing it waits for what was sent, and raises what the database refused
+
+    def send(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
+        """Does not wait: PostgreSQL works on it while we go on, until something reads or the session ends."""
+        if not self.connection.pgconn.pipeline_status:
+            self.sending.enter_context(self.connection.pipeline())
+        return self._run(sql, params, binary=True)
 
     def execute(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
-        return self.connection.execute(sql, params)
+        self.sending.close()
+        return self._run(sql, params)
+
+    def _run(self, sql: str, params: Params, binary: bool = False) -> psycopg.Cursor[Any]:
+        # With no parameters PostgreSQL would keep a prepared statement's first plan, whatever `plan_cache_mode` says.
+        return self.connection.execute(sql, params, binary=binary, prepare=None if params else False)
 
     def query(self, kind: type[T], sql: str, params: Params = ()) -> list[T]:
         """The statement's rows, each decoded into a struct by column name."""

@@ -11,21 +11,26 @@ import psycopg
 from settle.core.books import Books
 from settle.core.decisions import Decision
 from settle.core.errors import NotFound
-from settle.core.events import GENESIS, canonical, seal
+from settle.core.events import GENESIS, RunMark, canonical, seal
 from settle.core.ledger import Allocation, JournalEntry
 from settle.core.record import R, Record
 from settle.store.prefetch import Prefetched, passes
 from settle.store.session import Params, Session, columns
 
+ROWS_AT_A_TIME = 400
 INSERT_BLOBS = "INSERT INTO blobs SELECT %s, * FROM unnest(%b::text[], %b::bytea[], %b::bytea[])"
 INSERT_EVENTS = """INSERT INTO events (org_id, seq, body, hash)
     SELECT %s, %s + n, body, hash FROM unnest(%b::bytea[], %b::bytea[]) WITH ORDINALITY AS e(body, hash, n)"""
 
 
 class OpenBooks(Session, Books):
-    """Queries on it see what was put, and `commit` makes that part of the chain."""
+    """Queries on it see what was put, and `commit` makes that part of the chain.
 
-    def __init__(self, session: Session, actor: str) -> None:
+    What is put is sent on in lots, without waiting, so PostgreSQL writes one lot while the rules make the next. A query
+    has to wait for all that was sent: fetch what a batch needs before its first event.
+    """
+
+    def __init__(self, session: Session, actor: str, mark: RunMark | None = None) -> None:
         row = session.execute("SELECT length, head, next_id FROM chains FOR UPDATE").fetchone()
         if row is None:
             raise NotFound(f"There is no organisation with the id {session.org_id!r}.")
@@ -33,6 +38,7 @@ class OpenBooks(Session, Books):
         # The time is read under the lock, so that it rises along the chain.
         Books.__init__(self, session.org_id, session.clock(), actor, length, next_id)
         self.connection, self.to_wake, self.clock = session.connection, session.to_wake, session.clock
+        self.sending, self._mark, self._sealed = session.sending, mark, 0
         self._saved: set[str] = set()
         self._prefetched: dict[type[Record], list[Prefetched]] = {}
 
@@ -42,6 +48,11 @@ class OpenBooks(Session, Books):
         for record in self.find(kind, **filters) if scope.ids else ():
             scope.note(record)
         self._prefetched.setdefault(kind, []).append(scope)
+
+    def event(self, kind: str, *, decision_id: str | None = None, note: str = "") -> None:
+        if sum(map(len, self._unsaved.values())) >= ROWS_AT_A_TIME:
+            self._save_events()
+        super().event(kind, decision_id=decision_id, note=note)
 
     def put(self, record: R) -> R:
         for scope in self._prefetched.get(type(record), ()):
@@ -60,6 +71,7 @@ class OpenBooks(Session, Books):
                 return [each for each in records if all(passes(each, *test) for test in where.items())][:limit]
         if kind in self._unsaved:
             self._save_rows()
+        self.sending.close()
         return super().find(kind, limit=limit, newest_first=newest_first, **where)
 
     def read_blobs(self, names: Iterable[str]) -> dict[str, bytes]:
@@ -69,12 +81,13 @@ class OpenBooks(Session, Books):
 
     def commit(self) -> set[str]:
         """Gives the tables that changed."""
-        self.drop_empty_event()
+        self._save_events()
         if not self.events:
             return set()
-        self._save_rows()
         self._save_blobs()
-        self._append_events()
+        head = [self.length + len(self.events), self._head, self.next_id]
+        self.send("UPDATE chains SET length = %s, head = %s, next_id = %s", head)
+        self.sending.close()
         for _, rows in self.events:  # a long run keeps what is known, and seldom looks at these again
             for row in rows.values():
                 if isinstance(row, Allocation | JournalEntry | Decision):
@@ -89,30 +102,33 @@ class OpenBooks(Session, Books):
         for kind in in_writing_order(unsaved):
             rows = list(unsaved[kind].values())
             for sql, params in row_statements(self.org_id, kind, rows, lambda r: r.prior > 0 or r.id in self._saved):
-                self.connection.execute(sql, params)
+                self.send(sql, params)
             self._saved.update(unsaved[kind])
 
     def _save_blobs(self) -> None:
         if self.blobs:
             salts, contents = zip(*self.blobs.values(), strict=True)
-            self.connection.execute(INSERT_BLOBS, [self.org_id, list(self.blobs), list(salts), list(contents)])
+            self.send(INSERT_BLOBS, [self.org_id, list(self.blobs), list(salts), list(contents)])
         if erased := [name for event, _ in self.events for name in event.erased]:
-            self.connection.execute("UPDATE blobs SET salt = NULL, content = NULL WHERE name = ANY(%s)", [erased])
+            self.send("UPDATE blobs SET salt = NULL, content = NULL WHERE name = ANY(%s)", [erased])
 
-    def _append_events(self) -> None:
-        bodies, hashes, head = [], [], self._head
-        for event, rows in self.events:
+    def _save_events(self) -> None:
+        """Only between events, since a sealed one can take nothing more."""
+        self.drop_empty_event()
+        self._save_rows()
+        bodies, hashes = [], []
+        for event, rows in self.events[self._sealed :]:
             tables: dict[str, list[Record]] = {}
             for row in rows.values():
                 tables.setdefault(row.table, []).append(row)
             event.records = {table: msgspec.Raw(canonical(records)) for table, records in tables.items()}
-            body, head = seal(event, head)
+            event.run = self._mark
+            body, self._head = seal(event, self._head)
             bodies.append(body)
-            hashes.append(head)
-        self.connection.execute(
-            f"WITH appended AS ({INSERT_EVENTS}) UPDATE chains SET length = %s, head = %s, next_id = %s",
-            [self.org_id, self.length, bodies, hashes, self.length + len(bodies), head, self.next_id],
-        )
+            hashes.append(self._head)
+        if bodies:
+            self.send(INSERT_EVENTS, [self.org_id, self.length + self._sealed, bodies, hashes])
+            self._sealed = len(self.events)
 
 
 def in_writing_order(kinds: Iterable[type[Record]]) -> list[type[Record]]:
