@@ -53,7 +53,7 @@ class Mailing(Action, frozen=True, kw_only=True):
     """An action whose mail can go out of date while it waits."""
 
     @classmethod
-    def outdated(cls, books: Reader, mails: list[Mail]) -> dict[str, str]:
+    def outdated(cls, books: Books, mails: list[Mail]) -> dict[str, str]:
         """Asked just before sending: why each of these should be cancelled, by id."""
         return {}
 

@@ -1,45 +1,74 @@
 """The run's work on the overdue book: disputes, what was promised, reminders, and telling staff."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from settle.core import work
 from settle.core.cash.records import ShortPay
-from settle.core.collections import arrangements, digest, disputes, reminders
+from settle.core.collections import arrangements, digest, dispute_steps, reminders
 from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import ladder_of
-from settle.core.collections.records import Delivery, Dispute
-from settle.core.decisions import Approval
+from settle.core.collections.records import OPEN_DISPUTE, Delivery, Dispute, Plan, Promise
+from settle.core.collections.standing import Standing
+from settle.core.decisions import Approval, Decision
 from settle.core.outbox import staff_addresses
 from settle.core.receivables import Invoice
 from settle.core.work import Need, WorkItem
 from settle.runtime.settings import public_url
+from settle.services import executor
 from settle.services.pipeline import Run, stage
+from settle.store import chain, overdue, pending
 
 STEPS_IN_A_DISPUTE = 5  # open, judge, credit, close, and a last look
 
 
 @stage("disputes", woken_by=[Dispute, Delivery, Approval, ShortPay])
 def move_disputes_on(run: Run) -> None:
-    for _ in range(STEPS_IN_A_DISPUTE):
+    for step in range(STEPS_IN_A_DISPUTE):
         with run.reading() as session:
-            proposals, needs = disputes.next_steps(session)
-            proposals += disputes.deductions(session)
+            disputed, deducted, shown = pending.which(
+                session,
+                (Dispute, {"status__in": OPEN_DISPUTE}),
+                (ShortPay, dispute_steps.claiming_damage(session.today)),
+                (WorkItem, {"kind": "dispute", "status": "open"}),
+            )
+            proposals, needs = dispute_steps.next_steps(session) if disputed else ([], [])
+            proposals += dispute_steps.deductions(session) if deducted and not step else []
         if not run.submit(proposals):
             break
-    _show(run, "dispute", needs, "It no longer needs a person.")
+    if needs or shown:
+        _show(run, "dispute", needs, "It no longer needs a person.")
+
+
+@stage("collections")
+def track_arrangements(run: Run) -> None:
+    with run.reading() as session:
+        running = pending.which(session, (Promise, {"status": "open"}), (Plan, {"status": "open"}))
+        moved = any(running) and arrangements.outcomes(session)
+    if moved:
+        with run.writing() as books:
+            arrangements.track(books)
 
 
 @stage("collections")
 def chase(run: Run) -> None:
     with run.reading() as session:
-        moved = arrangements.outcomes(session)
-    if moved:
-        with run.writing() as books:
-            arrangements.track(books)
-    with run.reading() as session:
-        proposals = reminders.due_reminders(session)
-        held = why_held(session)
-        held = held if held and session.first(Invoice, open_amount__gt=0, due_on__lt=run.today) else None
-    run.submit(proposals)
-    if not run.org.sandbox:
+        late, on_hold = pending.which(
+            session,
+            (Invoice, {"open_amount__gt": 0, "due_on__lt": session.today}),
+            (WorkItem, {"kind": "stale_data", "status": "open"}),
+        )
+        held = why_held(session) if late else None
+        due = reminders.due_reminders(session, partial(overdue.invoices, session)) if late and not held else []
+        seen = (chain.head(session).length, session.today) if due else None
+
+    def remind(books: executor.OpenBooks, batch: Sequence[Standing[Invoice]]) -> list[Decision]:
+        if (books.length, books.today) == seen:
+            reminders.rely_on(books, batch)
+        return executor.submit(books, [reminders.proposal(standing, session.today) for standing in batch])
+
+    run.in_batches(due, remind, lambda standing: f"the reminder to {standing.customer.name}")
+    if held or on_hold:
         title = "Reminders are on hold until the books are up to date"
         needs = [Need(kind="stale_data", key="reminders:stale", title=title, detail=held)] if held else []
         _show(run, "stale_data", needs, "The books are up to date.")
@@ -48,7 +77,7 @@ def chase(run: Run) -> None:
 @stage("digest", woken_by=[WorkItem])
 def tell_staff(run: Run) -> None:
     with run.reading() as session:
-        if not (staff_addresses(session)):
+        if not (run.full or session.first(WorkItem, kind="security", status="open")) or not staff_addresses(session):
             return
         told = session.first(digest.Told)
         in_hours = run.full and (run.org.sandbox or ladder_of(session).is_business_hours(session.now, run.org.timezone))

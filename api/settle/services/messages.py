@@ -2,41 +2,36 @@
 
 import hashlib
 import logging
-import re
-from collections import defaultdict
 from datetime import UTC, timedelta
+from itertools import compress
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from settle.adapters import files
-from settle.adapters.mail import mime, pdfs
+from settle.adapters.mail import mime
 from settle.core.books import Books, Reader
 from settle.core.collections import skimming
-from settle.core.collections.advice import Advice, read_advice, reason_in
+from settle.core.collections.advice import read_advice
 from settle.core.collections.intake import Intake, settings_of, take_in
-from settle.core.collections.letters import totals
 from settle.core.collections.mailbox import believed_receiver
 from settle.core.collections.messages import Message, Words, words_of
 from settle.core.collections.readings import Setting
 from settle.core.collections.screening import Screen
 from settle.core.collections.senders import Directory
-from settle.core.collections.standing import open_invoices
 from settle.core.errors import Invalid, Unavailable
 from settle.core.events import canonical
 from settle.core.fields import FIRST_DAY, LAST_DAY
-from settle.core.imports.rows import RemittanceRow
 from settle.core.outbox import Mail
-from settle.core.receivables import CreditNote, Customer, RemittanceLine
+from settle.core.receivables import CreditNote, Customer
+from settle.services import enclosures
 from settle.services.pipeline import Run, stage
+from settle.store import pending
 
 log = logging.getLogger(__name__)
 PER_BATCH = 200
 SHADOW_READ_AGAIN = timedelta(30)
-MOST_FILES_READ = 10
-_TABLES = re.compile(r"\.(?:csv|tsv|xlsx?|ods|edi|820)$", re.IGNORECASE)
 
 
 def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
@@ -68,24 +63,16 @@ def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
     return books.put(message)
 
 
-class _Files(Struct):
-    """What a mail's attachments say."""
-
-    texts: list[str] = []
-    others: list[str] = []  # checked by the guardrails, and not read as prose
-    advices: list[Advice] = []
-    unread: str | None = None
-
-
 @stage("messages", woken_by=[Message])
 def screen_messages(run: Run) -> None:
     with run.reading() as session:
-        messages = session.find(Message, status="new", dated_on__lte=run.today)
+        unread: list[dict[str, Any]] = [{"status": "new", "dated_on__lte": run.today}]
         if run.org.mode != "shadow":
-            messages = session.find(Message, status="shadow", dated_on__gte=run.today - SHADOW_READ_AGAIN) + messages
-        if not messages:
+            unread.insert(0, {"status": "shadow", "dated_on__gte": run.today - SHADOW_READ_AGAIN})
+        waiting = compress(unread, pending.which(session, *((Message, where) for where in unread)))
+        if not (messages := [message for where in waiting for message in session.find(Message, **where)]):
             return
-        directory = Directory(session.find(Customer))
+        directory = Directory(session.find_mostly_known(Customer))
     for start in range(0, len(messages), PER_BATCH):
         intakes = _screened_apart(run, directory, messages[start : start + PER_BATCH])
         run.in_batches(intakes, take_in, lambda intake: f"the mail of {intake.message.dated_on} ({intake.message.id})")
@@ -115,7 +102,7 @@ def _screened(books: Reader, directory: Directory, messages: list[Message]) -> l
     words = words_of(books, messages)
     erased = [Intake(message=message) for message in messages if message.id not in words]
     messages = [message for message in messages if message.id in words]
-    attached = {each.id: _read_files(books, directory, each, words[each.id]) for each in messages}
+    attached = enclosures.read(books, directory, messages, words)
     texts = {key: "\n\n\n".join((said.subject, said.text, *attached[key].texts)) for key, said in words.items()}
     screen = Screen(books, directory, [(message, texts[message.id]) for message in messages])
     found = {it.id: screen(it, words[it.id], texts[it.id], "\n\n\n".join(attached[it.id].others)) for it in messages}
@@ -139,7 +126,9 @@ def _screened(books: Reader, directory: Directory, messages: list[Message]) -> l
     return erased + intakes
 
 
-def _with_advice(intake: Intake, words: Words, attached: _Files, setting: Setting, credits: list[CreditNote]) -> Intake:
+def _with_advice(
+    intake: Intake, words: Words, attached: enclosures.Enclosed, setting: Setting, credits: list[CreditNote]
+) -> Intake:
     advices, unread = list(attached.advices), attached.unread
     for text in (*attached.texts, words.text):
         try:
@@ -152,62 +141,3 @@ def _with_advice(intake: Intake, words: Words, attached: _Files, setting: Settin
     if advices:
         return replace(intake, advices=advices, unsure=skimming.beyond_advice(words.text))
     return replace(intake, unsure=unread if skimming.is_titled_advice(words.subject, words.text) else None)
-
-
-def _read_files(books: Reader, directory: Directory, message: Message, words: Words) -> _Files:
-    """A stranger's attachments are never opened."""
-    found = _Files()
-    known = directory.speaks_for(words.sender) if message.authenticated else []
-    known = [message.customer_id] if message.vouched_by and message.customer_id else known
-    if not (known and words.enclosures and (raw := books.read_blob(message.raw_blob))):
-        return found
-    for enclosure, content in mime.files(raw)[:MOST_FILES_READ]:
-        name = enclosure.name.lower()
-        text = "" if b"\0" in content[:1000] else content[: mime.MOST_CHARACTERS].decode(errors="replace")
-        try:
-            if content.startswith(b"%PDF"):
-                found.texts.append(pdfs.text_of(content)[: mime.MOST_CHARACTERS])
-            elif name.endswith(".txt"):
-                found.texts.append(text)
-            elif name.endswith((".html", ".htm")):
-                shown, hidden = mime.from_html(text)
-                found.texts.append(shown)
-                found.others.append(hidden)
-            else:
-                found.others.append(text)
-            heading = f"{name} {text[:500]}"
-            if _TABLES.search(name) and skimming.lists_a_payment(words.subject, words.text, heading):
-                owed = open_invoices(books, known)
-                advices = _table_advices(content, owed[0].currency if len(totals(owed)) == 1 else books.org.currency)
-                found.advices += advices
-                found.texts += (" ".join(f"invoice {line.number}" for line in each.lines) for each in advices)
-        except Invalid:
-            found.unread = "It seems to be a remittance advice, but its attachment could not be read as one."
-    return found
-
-
-def _table_advices(content: bytes, currency: str) -> list[Advice]:
-    parsed = files.read(content, files.Options(kind="remittance", currency=currency))
-    if parsed.disagreements:
-        raise Invalid("Its lines do not add up.")
-    payments: dict[int, list[RemittanceRow]] = defaultdict(list)
-    for row in parsed.rows:
-        if isinstance(row, RemittanceRow) and row.payment_amount > 0:
-            payments[row.payment].append(row)
-    return [
-        Advice(
-            currency=rows[0].currency,
-            amount=rows[0].payment_amount,
-            reference=rows[0].reference[:40],
-            lines=tuple(
-                RemittanceLine(
-                    number=row.number[:40],
-                    amount=row.amount if row.amount_given else None,
-                    reason=reason_in(row.reason),
-                )
-                for row in rows
-                if row.number
-            ),
-        )
-        for rows in payments.values()
-    ]

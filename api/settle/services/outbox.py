@@ -1,11 +1,13 @@
 """Sending what is queued. A sandbox captures its mail; a real organisation's goes by SMTP, in a lane of its own."""
 
 import smtplib
+from collections.abc import Sequence
 from datetime import timedelta
 from email.message import EmailMessage
 
 from settle.adapters.mail import pdfs, smtp
 from settle.adapters.mail.servers import operators_relay
+from settle.core.books import Books
 from settle.core.collections import dispatch
 from settle.core.collections.mailbox import Mailbox
 from settle.core.collections.messages import Message, words_of
@@ -14,7 +16,7 @@ from settle.core.outbox import STAFF_KINDS, Mail, MailStatus
 from settle.core.people import AGENT
 from settle.services.jobs import job
 from settle.services.mailbox import as_agent, report, way_out
-from settle.services.pipeline import BATCH, Run, stage
+from settle.services.pipeline import Run, stage
 from settle.store.database import Database
 from settle.store.jobs import Job
 from settle.store.session import Session
@@ -24,19 +26,27 @@ MOST_ATTEMPTS = 12
 
 @stage("outbox", woken_by=[Mail])
 def send_queued(run: Run) -> None:
-    flush(run.database, run.org_id)
+    with run.reading() as session:
+        queued = session.find_mostly_known(Mail, status="queued")
+    if run.org.sandbox:
+        run.in_batches(queued, _capture, lambda mail: f"sending the mail {mail.id}")
+    elif queued:
+        flush(run.database, run.org_id)
 
 
 def flush(database: Database, org_id: str) -> None:
-    """Also works while the agent is paused, when only mail to staff leaves."""
+    """Needs no run, so it also works while the agent is paused, when only mail to staff leaves."""
     with database.session(org_id) as session:
-        queued = [mail.id for mail in session.find(Mail, status="queued")]
-        if queued and not session.org.sandbox:
+        if not session.org.sandbox:
             send_job.start(session, AGENT)
             return
-    for start in range(0, len(queued), BATCH):
-        with as_agent(database, org_id) as books:
-            dispatch.release(books, books.find(Mail, id__in=queued[start : start + BATCH], status="queued"), "sent")
+    with as_agent(database, org_id) as books:
+        _capture(books, books.find(Mail, status="queued"))
+
+
+def _capture(books: Books, mails: Sequence[Mail]) -> None:
+    latest = books.preload(Mail, (mail.id for mail in mails)).values()
+    dispatch.release(books, [mail for mail in latest if mail.status == "queued"], "sent")
 
 
 @job("send_mail", lane="mail", every=timedelta(minutes=10))

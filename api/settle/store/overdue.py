@@ -27,12 +27,12 @@ def debts(session: Session, *, collector_id: str | None = None, snoozed: bool | 
     return session.query(Debt, sql, {"today": session.today, "collector": collector_id, "snoozed": snoozed})
 
 
-def invoices(session: Session, customer_ids: list[str]) -> list[Owed]:
-    """Oldest first."""
+def invoices(session: Session, customer_ids: list[str] | None = None) -> list[Owed]:
+    """Oldest first. With no customers named, everyone's."""
+    whose = "open_amount > 0" if customer_ids is None else "customer_id = ANY(%(ids)s) AND open_amount <> 0"
     sql = f"""
         SELECT {", ".join(Owed.__struct_fields__)} FROM invoices
-        WHERE customer_id = ANY(%(ids)s) AND closed_on IS NULL AND open_amount <> 0
-          AND due_on < %(today)s AND issued_on <= %(today)s
+        WHERE {whose} AND closed_on IS NULL AND due_on < %(today)s AND issued_on <= %(today)s
         ORDER BY due_on, id"""
     return session.query(Owed, sql, {"ids": customer_ids, "today": session.today})
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
 from settle.core.collections.dates import months_after
-from settle.core.collections.records import Hold, Instalment, Plan, Promise, PromiseStatus
+from settle.core.collections.records import Chase, Hold, Instalment, Plan, Promise, PromiseStatus
 from settle.core.collections.standing import chases_of, contacts, with_grace
 from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
@@ -231,7 +231,9 @@ def _outcome(agreed: Promise | Plan, still_open: int, today: date) -> Promise | 
 
 
 def track(books: Books) -> None:
-    for agreed in outcomes(books):
+    moved = outcomes(books)
+    books.prefetch(Chase, "customer_id", (agreed.customer_id for agreed in moved if agreed.status == "broken"))
+    for agreed in moved:
         noun = "promise" if isinstance(agreed, Promise) else "plan"
         books.event(f"{noun}.{'progressed' if agreed.status == 'open' else agreed.status}")
         books.put(agreed)

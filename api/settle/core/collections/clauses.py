@@ -7,6 +7,7 @@ from settle.core.collections.arrangements import Every
 from settle.core.collections.mentions import sums_in
 from settle.core.collections.messages import Intent
 from settle.core.collections.records import DisputeKind
+from settle.core.collections.remembering import remembered
 
 
 def interval(text: str) -> Every | None:
@@ -39,6 +40,7 @@ def quantity_claimed(kind: DisputeKind, clause: str) -> int | None:
     return None
 
 
+@remembered
 def intent_of(clause: str) -> Intent | None:
     if any(pattern.search(clause) for _, pattern in cues.DISPUTES) and not cues.MISSING_PO.search(clause):
         return "dispute"

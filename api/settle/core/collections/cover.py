@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 
 from settle.core.books import Reader
 from settle.core.cash.keys import reference_key
@@ -18,7 +19,7 @@ Covered = Iterator[tuple[Open, str, str]]  # with the words, and the id of the m
 
 
 def covered(books: Reader, customers: dict[str, Customer], invoices: list[Open]) -> Covered[Open]:
-    """`invoices` come oldest first."""
+    """Each customer's `invoices` come oldest first."""
     owed: dict[tuple[str, str], list[Open]] = defaultdict(list)
     for invoice in invoices:
         owed[invoice.customer_id, invoice.currency].append(invoice)
@@ -27,7 +28,7 @@ def covered(books: Reader, customers: dict[str, Customer], invoices: list[Open])
         for payer_id in filter(None, (customer.id, customer.parent_id)):
             payers[payer_id].append(customer.id)
     today = books.today
-    cash = books.find(Payment, unapplied_amount__gt=0, booked_on__lte=today)
+    cash = books.find_mostly_known(Payment, unapplied_amount__gt=0, booked_on__lte=today)
     for payment in cash:
         for customer_id in payers.get(payment.customer_id or "", ()):
             yield from _by_own_cash(payment, owed.get((customer_id, payment.currency), []), today)
@@ -67,29 +68,35 @@ def _by_unidentified_cash(
     payments: list[Payment], customers: dict[str, Customer], owed: dict[tuple[str, str], list[Open]]
 ) -> Covered[Open]:
     """By its amount, a number in its narration, or a payer whose name starts like the customer's."""
-    clues: dict[tuple[str, object], list[Open]] = defaultdict(list)
+    given = [(payment, _clues(payment)) for payment in payments]
+    wanted: dict[str, dict[object, list[Open]]] = defaultdict(dict)  # by currency and clue, the invoices that fit
+    for payment, clues in given:
+        wanted[payment.currency] |= {clue: [] for clue in clues}
     for (customer_id, currency), invoices in owed.items():
-        running = 0
+        fitting, running = wanted[currency], 0
         for count, invoice in enumerate(invoices, 1):
             running += invoice.open_amount
-            clues[currency, invoice.open_amount].append(invoice)
-            if len(invoice.number_key) >= 4:
-                clues[currency, invoice.number_key].append(invoice)
-            if count > 1 and (count <= 12 or count == len(invoices)):
-                clues[currency, running] += invoices[:count]
-        clues[currency, _initials(customers[customer_id].name)] += invoices
-    for payment in payments:
-        amount = format_money(payment.unapplied_amount, payment.currency)
-        for clue in _clues(payment):
-            for invoice in clues.get((payment.currency, clue), ()):
-                yield invoice, f"An unidentified {amount} of {payment.booked_on} may be for it.", payment.id
+            if invoice.open_amount in fitting:
+                fitting[invoice.open_amount].append(invoice)
+            if invoice.number_key in fitting and len(invoice.number_key) >= 4:
+                fitting[invoice.number_key].append(invoice)
+            if running in fitting and count > 1 and (count <= 12 or count == len(invoices)):
+                fitting[running] += invoices[:count]
+        if (name := _initials(customers[customer_id].name)) in fitting:
+            fitting[name] += invoices
+    for payment, clues in given:
+        if fit := [invoice for clue in clues for invoice in wanted[payment.currency][clue]]:
+            amount = format_money(payment.unapplied_amount, payment.currency)
+            words = f"An unidentified {amount} of {payment.booked_on} may be for it."
+            yield from ((invoice, words, payment.id) for invoice in fit)
 
 
-def _clues(payment: Payment) -> Iterable[object]:
+def _clues(payment: Payment) -> tuple[object, ...]:
     numbers = map(reference_key, re.findall(r"\d+", " ".join((payment.narration, *payment.references))))
     return payment.unapplied_amount, *numbers, _initials(payment.payer_name) or None
 
 
+@lru_cache(10_000)
 def _initials(name: str) -> tuple[str, ...]:
     """The starts of the first two words, which survive a bank's truncation."""
     return tuple(word[:5] for word in re.findall(r"\w+", name.upper()) if word not in _FILLER)[:2]

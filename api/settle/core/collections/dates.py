@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
+from settle.core.collections.remembering import remembered
+
 NEAR = timedelta(75)  # a reading of 4/3 further off than this is not what was meant
 COUNTS = {
     word: number
@@ -132,6 +134,7 @@ _OF_THE_INVOICE = re.compile(
 )
 
 
+@remembered
 def _found(text: str) -> tuple[list[tuple[re.Match[str], Read]], str]:
     """In lower-case text. Also gives the text with them blanked out."""
     found: list[tuple[re.Match[str], Read]] = []

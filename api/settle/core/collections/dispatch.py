@@ -64,7 +64,7 @@ def finish(books: Books, mail: Mail, status: MailStatus, error: str = "") -> Mai
     return mail
 
 
-def _outdated(books: Reader, mails: list[Mail]) -> dict[str, str]:
+def _outdated(books: Books, mails: list[Mail]) -> dict[str, str]:
     books.preload(Customer, (mail.customer_id for mail in mails))
     books.preload(Invoice, (each for mail in mails if mail.balances for each in mail.invoice_ids))
     to_staff = any(mail.kind in STAFF_KINDS for mail in mails)
@@ -90,10 +90,11 @@ def _untrue(books: Reader, mail: Mail, staff: set[str]) -> str | None:
 
 
 def _by_action(books: Reader, mails: list[Mail]) -> Iterator[tuple[type[Mailing], list[Mail]]]:
+    """Mails of one kind obey the same rules, whichever of its actions wrote each."""
     grouped: dict[str, list[Mail]] = defaultdict(list)
     for mail in mails:
         if mail.decision_id and mail.kind not in STAFF_KINDS:
-            grouped[books.get(Decision, mail.decision_id).action].append(mail)
-    for name, its_mails in grouped.items():
-        if issubclass(kind := catalog.actions()[name], Mailing):
+            grouped[mail.kind].append(mail)
+    for its_mails in grouped.values():
+        if issubclass(kind := catalog.actions()[books.get(Decision, its_mails[0].decision_id or "").action], Mailing):
             yield kind, its_mails

@@ -1,29 +1,24 @@
-"""A dispute's life: opened, evidence asked for, judged, closed."""
+"""What can be done in a dispute: open it, ask for evidence, judge it, answer it, close it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
-from settle.core.cash.records import ShortPay
 from settle.core.collections import letters
 from settle.core.collections.arrangements import contacts_of, write_to
-from settle.core.collections.judging import ABOUT_DELIVERY, Judgement, judge
-from settle.core.collections.records import OPEN_DISPUTE, Delivery, Dispute, DisputeKind, DisputeOutcome
-from settle.core.concessions import GiveCredit
-from settle.core.decisions import Action, Decision, Edits, Evidence, Proposal, Stakes
+from settle.core.collections.judging import Judgement, judge
+from settle.core.collections.records import OPEN_DISPUTE, Chase, Delivery, Dispute, DisputeKind, DisputeOutcome
+from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
-from settle.core.receivables import Invoice
-from settle.core.work import Need, close_keys
+from settle.core.receivables import Customer, Invoice
+from settle.core.work import WorkItem, close_keys
 
-WAIT_FOR_CUSTOMER = timedelta(7)
-DEDUCTION_LASTS = timedelta(30)
 CLAIMS: dict[DisputeKind, tuple[str, str]] = {  # each in words, and the evidence that is asked for
     "damaged": ("damaged goods", "photographs of the damage, the quantity affected, and the signed delivery note"),
     "short": ("a short delivery", "the quantities that you received, and the signed delivery note"),
@@ -49,6 +44,12 @@ class OpenDispute(Action, frozen=True, kw_only=True):
     quantity: int | None = None
     amount: int | None = None
     holds_until: date | None = None
+
+    @classmethod
+    def preload(cls, books: Reader, actions: list[Self]) -> None:
+        invoices = books.preload(Invoice, (action.invoice_id for action in actions))
+        if isinstance(books, Books):
+            books.prefetch(Dispute, "invoice_id", invoices)
 
     def validate(self, books: Reader) -> Stakes:
         invoice = books.get(Invoice, self.invoice_id)
@@ -78,6 +79,17 @@ class OpenDispute(Action, frozen=True, kw_only=True):
 class AboutDispute(Action, frozen=True, kw_only=True):
     dispute_id: str
 
+    @classmethod
+    def preload(cls, books: Reader, actions: list[Self]) -> None:
+        disputes = books.preload(Dispute, (action.dispute_id for action in actions))
+        books.preload(Invoice, (dispute.invoice_id for dispute in disputes.values()))
+        if isinstance(books, Books):
+            cls.prefetch(books, list(disputes.values()))
+
+    @classmethod
+    def prefetch(cls, books: Books, disputes: list[Dispute]) -> None:
+        """What else this kind of step looks up."""
+
     def still_open(self, books: Reader) -> tuple[Dispute, Invoice]:
         dispute = books.get(Dispute, self.dispute_id)
         if dispute.status == "closed":
@@ -87,6 +99,12 @@ class AboutDispute(Action, frozen=True, kw_only=True):
 
 class DisputeMail(AboutDispute, frozen=True, kw_only=True):
     paragraph: str = ""
+
+    @classmethod
+    def prefetch(cls, books: Books, disputes: list[Dispute]) -> None:
+        customers = books.preload(Customer, (dispute.customer_id for dispute in disputes))
+        books.preload(Customer, (customer.parent_id for customer in customers.values()))
+        books.prefetch(Chase, "customer_id", customers)
 
     def edited(self, edits: Edits) -> Self:
         return replace(self, paragraph=letters.own_paragraph(edits))
@@ -117,6 +135,11 @@ class JudgeDispute(AboutDispute, frozen=True, kw_only=True):
     name: ClassVar[str] = "judge_dispute"
 
     judgement: Judgement
+
+    @classmethod
+    def prefetch(cls, books: Books, disputes: list[Dispute]) -> None:
+        for kind in (Delivery, Allocation):
+            books.prefetch(kind, "invoice_id", (dispute.invoice_id for dispute in disputes))
 
     def validate(self, books: Reader) -> Stakes:
         dispute, invoice = self.still_open(books)
@@ -164,13 +187,17 @@ class CloseDispute(AboutDispute, frozen=True, kw_only=True):
 
     outcome: DisputeOutcome
 
+    @classmethod
+    def prefetch(cls, books: Books, disputes: list[Dispute]) -> None:
+        books.prefetch(WorkItem, "key", (dispute.work_key for dispute in disputes), status="open")
+
     def validate(self, books: Reader) -> Stakes:
         invoice = self.still_open(books)[1]
         return _stakes(invoice, f"Close the dispute of {invoice.number} as {self.outcome}")
 
     def execute(self, books: Books, decision: Decision) -> None:
-        books.update(self.still_open(books)[0], status="closed", closed_on=books.today, outcome=self.outcome)
-        close_keys(books, [f"dispute:{self.dispute_id}"], f"The dispute was closed as {self.outcome}.")
+        dispute = books.update(self.still_open(books)[0], status="closed", closed_on=books.today, outcome=self.outcome)
+        close_keys(books, [dispute.work_key], f"The dispute was closed as {self.outcome}.")
 
 
 def judgements(books: Reader, disputes: list[Dispute]) -> dict[str, Judgement]:
@@ -187,111 +214,3 @@ def judgements(books: Reader, disputes: list[Dispute]) -> dict[str, Judgement]:
         (it.id, judge(it, invoices[it.invoice_id], records[it.invoice_id], credited[it.invoice_id])) for it in disputes
     )
     return {key: judgement for key, judgement in found if judgement}
-
-
-def deductions(books: Reader) -> list[Proposal]:
-    """A short pay whose payer mentions damage is a claim, and is judged like one made by mail."""
-    shorts = books.find(ShortPay, reason="damage", undone=False, paid_on__gte=books.today - DEDUCTION_LASTS)
-    disputed = (
-        {it.invoice_id for it in books.find(Dispute, invoice_id__in=[it.invoice_id for it in shorts])}
-        if shorts
-        else set()
-    )
-    invoices = books.preload(Invoice, (short.invoice_id for short in shorts))
-    reason = "The payer kept part back, and mentioned damage or a shortage."
-    return [
-        Proposal(
-            action=OpenDispute(invoice_id=short.invoice_id, kind="damaged", amount=short.amount),
-            origin="proof",
-            rule="deduction",
-            reason=reason,
-            evidence=(Evidence(kind="payment", text=reason, record_id=short.payment_id),),
-            key=f"deduction:{short.id}",
-        )
-        for short in shorts
-        if short.invoice_id not in disputed and invoices[short.invoice_id].open_amount
-    ]
-
-
-def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:
-    """For each open dispute, what Settle does next, and whether it needs a person."""
-    disputes = books.find(Dispute, status__in=OPEN_DISPUTE)
-    if not disputes:
-        return [], []
-    found = judgements(books, disputes)
-    # A person's credit on the invoice settles the dispute as well as Settle's own.
-    credits = books.find(Decision, invoice_id__in=[dispute.invoice_id for dispute in disputes], action="credit_note")
-    credits = [each for each in credits if each.params.get("kind", "credit") == "credit"]
-    proposals: list[Proposal] = []
-    needs = []
-    for dispute in disputes:
-        invoice = books.get(Invoice, dispute.invoice_id)
-        its = (each for each in reversed(credits) if each.invoice_id == invoice.id and each.id[4:] > dispute.id[4:])
-        credit = next((each for each in its if each.status not in ("stale", "shadow")), None)
-        for action, key, reason in _steps(dispute, invoice, found.get(dispute.id), credit, books.today):
-            evidence = (Evidence(kind="dispute", text=reason, record_id=dispute.id),)
-            proposals.append(
-                Proposal(
-                    action=action,
-                    origin="proof",
-                    rule="carrier_record" if dispute.id in found else "dispute",
-                    reason=reason,
-                    evidence=evidence,
-                    key=f"dispute:{dispute.id}:{key}",
-                    message_id=dispute.message_id,
-                    # A claim that only a model saw earns no credit without a person.
-                    confidence=0 if dispute.holds_until and isinstance(action, GiveCredit) else None,
-                )
-            )
-        if why := _why_a_person(dispute, credit, books.today):
-            needs.append(_need(dispute, invoice, why))
-    return proposals, needs
-
-
-def _steps(
-    dispute: Dispute, invoice: Invoice, found: Judgement | None, credit: Decision | None, today: date
-) -> Iterator[tuple[Action, str, str]]:
-    about = dispute.id
-    if credit and credit.status == "executed":
-        yield CloseDispute(dispute_id=about, outcome="credited"), "close", credit.summary
-        yield AnswerDispute(dispute_id=about, credited=credit.amount), "answer:credited", credit.summary
-    elif not invoice.open_amount:
-        yield CloseDispute(dispute_id=about, outcome="paid"), "close", "Nothing is open on the invoice any more."
-    elif credit:
-        return
-    elif found and (found.verdict, found.finding, found.credit) != (dispute.verdict, dispute.finding, dispute.credit):
-        yield JudgeDispute(dispute_id=about, judgement=found), f"judge:{dispute.seq}", found.finding
-    elif found and found.verdict == "backed":
-        yield GiveCredit(invoice_id=invoice.id, amount=found.credit), "credit", found.finding
-    elif found and found.verdict == "contradicted":
-        yield AnswerDispute(dispute_id=about), "answer:contradicted", found.finding
-        if today > (dispute.judged_on or today) + WAIT_FOR_CUSTOMER:
-            yield CloseDispute(dispute_id=about, outcome="rejected"), "close", found.finding
-    elif dispute.status == "opened":
-        yield RequestEvidence(dispute_id=about), "ask", "No delivery record settles the claim."
-
-
-def _why_a_person(dispute: Dispute, credit: Decision | None, today: date) -> str | None:
-    if credit:
-        return "The credit for it was rejected." if credit.status == "rejected" else None
-    if dispute.verdict:
-        return dispute.finding if dispute.verdict == "unclear" else None
-    if dispute.holds_until:
-        return f"Only the model read the mail as a dispute, so reminders resume after {dispute.holds_until}."
-    if dispute.kind not in ABOUT_DELIVERY:
-        return "No delivery record can settle this kind of claim."
-    return "There is still no delivery record for it." if today >= dispute.opened_on + WAIT_FOR_CUSTOMER else None
-
-
-def _need(dispute: Dispute, invoice: Invoice, why: str) -> Need:
-    return Need(
-        kind="dispute",
-        key=f"dispute:{dispute.id}",
-        title=f"Judge the dispute of {invoice.number} about {CLAIMS[dispute.kind][0]}",
-        detail=why,
-        amount=invoice.open_amount,
-        currency=invoice.currency,
-        customer_id=invoice.customer_id,
-        invoice_id=invoice.id,
-        subject_id=dispute.id,
-    )

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from settle.core.cash.keys import reference_key
 from settle.core.collections.dates import without_dates
+from settle.core.collections.remembering import remembered
 from settle.core.errors import Invalid
 from settle.core.money import EXPONENTS, to_minor
 from settle.core.receivables import CreditNote, Invoice
@@ -33,8 +34,10 @@ _COUNTS_THINGS = re.compile(r" (?:of (?:the )?\d|units|pieces|pcs|items|cartons|
 
 def plain(text: str) -> str:
     """Lower case, with look-alike punctuation made plain and invisible characters dropped."""
+    if text.isascii():
+        return text.replace("\t", " ").lower()
     text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).lower()
-    return text if text.isascii() else "".join(char for char in text if unicodedata.category(char) != "Cf")
+    return "".join(char for char in text if unicodedata.category(char) != "Cf")
 
 
 class Sum(Struct, frozen=True):
@@ -97,8 +100,11 @@ class Mention(Struct, frozen=True):
         return number.endswith(token) or bool(re.fullmatch(r"inv(?:oice)?\d+", token))
 
 
-def mentions_in(text: str) -> list[Mention]:
+@remembered
+def mentions_in(text: str) -> tuple[Mention, ...]:
     """In `plain` text: each token with a digit in it that is no date, amount, quantity or other kind of number."""
+    if not re.search(r"\d", text):
+        return ()
     text = without_dates(text)
     text = _AMOUNT.sub(lambda figure: " " if _is_money(figure) else figure[0], text)
     found: list[Mention] = []
@@ -111,12 +117,13 @@ def mentions_in(text: str) -> list[Mention]:
             called = called or bool(re.search(rf"{last}(?:,|,? and| &) #?$", before))  # "invoices 7101 and 7102"
         if not (_COUNTS_THINGS.match(text, token.end()) and token[0].isdigit() and len(token[0]) < 4):
             found.append(Mention(token[0], called))
-    return found
+    return tuple(found)
 
 
 def resolve(mention: Mention, invoices: Iterable[Invoice]) -> Invoice | None:
     """The one that it can mean. An open invoice is likelier than last year's with the same number."""
-    fitting = [invoice for invoice in invoices if mention.may_be(invoice)]
+    key = mention.key
+    fitting = [invoice for invoice in invoices if invoice.number_key == key and mention.may_be(invoice)]
     fitting = [invoice for invoice in fitting if mention.is_surely(invoice)] or fitting
     fitting = [invoice for invoice in fitting if invoice.open_amount] or fitting
     return fitting[0] if len(fitting) == 1 else None

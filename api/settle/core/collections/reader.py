@@ -40,7 +40,7 @@ class _Unsure(Exception):
 def read(subject: str, text: str, setting: Setting) -> Reading:
     if len(text) > LONGEST_READ:
         return Reading(unsure="It is too long to be routine.")
-    subject, said = plain(subject), sentences(text)
+    subject, said = plain(subject), list(sentences(text))
     for mention in mentions_in(f"{subject}\n{' '.join(said)}"):
         if mention.called_invoice and len(mention.key) >= 3 and not resolve(mention, setting.invoices):
             return Reading(unsure="It names an invoice that Settle cannot place.")

@@ -104,6 +104,10 @@ class Dispute(Record, frozen=True, kw_only=True):
     message_id: str | None = None
 
     @property
+    def work_key(self) -> str:
+        return f"dispute:{self.id}"
+
+    @property
     def credit_key(self) -> str:
         """The key of the credit that settles it, whoever proposes one."""
         return f"dispute:{self.id}:credit"

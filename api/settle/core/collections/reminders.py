@@ -1,7 +1,7 @@
 """Reminders: who is due one, and the one mail that each gets."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from typing import ClassVar, Self
 from weakref import WeakKeyDictionary
@@ -13,13 +13,14 @@ from settle.core.collections import letters
 from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import LEAST_DAYS_APART, Ladder, ladder_of
 from settle.core.collections.messages import Message
+from settle.core.collections.owed import Open, Owed
 from settle.core.collections.records import Chase
-from settle.core.collections.standing import Standing, change_chase, chases_of, standings
+from settle.core.collections.standing import Standing, change_chase, chases_of, standings, standings_on
 from settle.core.decisions import Approval, Decision, Edits, Evidence, Proposal, Stakes
 from settle.core.errors import Conflict
 from settle.core.org import like_dollars
 from settle.core.outbox import Mail, Mailing, queue_mail
-from settle.core.receivables import Invoice
+from settle.core.receivables import Customer, Invoice
 
 APART = timedelta(LEAST_DAYS_APART)
 REMINDERS = ("remind", "request_balance")
@@ -41,8 +42,8 @@ class Remind(Mailing, frozen=True, kw_only=True):
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:
-        known = _batch[books][0] if books in _batch else {}
-        _batch[books] = known | standings(books, (action.customer_id for action in actions)), ladder_of(books)
+        known, ladder = _batch.get(books) or ({}, ladder_of(books))
+        _batch[books] = known | standings(books, {action.customer_id for action in actions} - known.keys()), ladder
 
     def _standing(self, books: Reader) -> tuple[Standing[Invoice], Ladder]:
         known, ladder = _batch.get(books) or ({}, ladder_of(books))
@@ -86,7 +87,8 @@ class Remind(Mailing, frozen=True, kw_only=True):
             change_chase(books, self.customer_id, quiet_until=books.today + APART)
 
     @classmethod
-    def outdated(cls, books: Reader, mails: list[Mail]) -> dict[str, str]:
+    def outdated(cls, books: Books, mails: list[Mail]) -> dict[str, str]:
+        books.prefetch(Chase, "customer_id", (mail.customer_id for mail in mails))
         now, reasons, seen = standings(books, (mail.customer_id or "" for mail in mails)), {}, set()
         for mail in mails:
             standing = now[mail.customer_id or ""]
@@ -140,7 +142,7 @@ def worth(amount: int, currency: str) -> int:
     return amount * 100 // like_dollars(1, currency)
 
 
-def value(invoices: Sequence[Invoice]) -> int:
+def value(invoices: Sequence[Open]) -> int:
     return sum(worth(amount, currency) for currency, amount in letters.totals(invoices).items())
 
 
@@ -158,7 +160,7 @@ def rung_for(ladder: Ladder, chase: Chase | None, invoices: Sequence[Invoice], t
     return min(by_age, chase.rung + 1 if chase and again else 0)
 
 
-def is_due(ladder: Ladder, chase: Chase | None, invoices: Sequence[Invoice], today: date) -> bool:
+def is_due(ladder: Ladder, chase: Chase | None, invoices: Sequence[Open], today: date) -> bool:
     """Whether an invoice has reached a rung since it was last mentioned. Missed days need no catching up."""
     if _too_soon(chase, today):
         return False
@@ -174,27 +176,30 @@ def is_due(ladder: Ladder, chase: Chase | None, invoices: Sequence[Invoice], tod
     return False
 
 
-def due_reminders(books: Reader) -> list[Proposal]:
-    """The most valuable first, as far as today's cap goes."""
+def due_reminders(books: Reader, overdue: Callable[[], list[Owed]]) -> list[Standing[Invoice]]:
+    """The most valuable first, as far as today's cap goes. `overdue` loads every overdue invoice, oldest first."""
     ladder, today = ladder_of(books), books.today
-    if not (ladder.rungs and may_remind_now(books, ladder)):
+    if not (ladder.rungs and may_remind_now(books, ladder)) or len(busy := _in_hand(books)) >= ladder.daily_cap:
         return []
-    owed: dict[str, list[Invoice]] = defaultdict(list)
-    for invoice in books.find(Invoice, open_amount__gt=0, due_on__lte=today - timedelta(ladder.rungs[0].days_overdue)):
+    owed: dict[str, list[Owed]] = defaultdict(list)
+    for invoice in overdue():
         owed[invoice.customer_id].append(invoice)
-    if not owed:
-        return []
-    busy, chases = _in_hand(books), chases_of(books, owed)
+    chases = chases_of(books, owed)
     room = ladder.daily_cap - len(busy | {key for key, chase in chases.items() if chase.reminded_on == today})
-    shadowed = _shadowed(books, ladder) if books.org.mode == "shadow" else set()
-    maybe = [key for key, its in owed.items() if key not in busy and is_due(ladder, chases.get(key), its, today)]
-    due = [
-        standing
-        for standing in standings(books, set(maybe) - shadowed if room > 0 else ()).values()
-        if standing.contacts and is_due(ladder, standing.chase, standing.chaseable, today)
-    ]
-    due.sort(key=lambda standing: (-value(standing.chaseable), standing.customer.id))
-    return [_proposal(standing, today) for standing in due[:room]]
+    passed_over = busy | (_shadowed(books, ladder) if books.org.mode == "shadow" else set())
+    maybe = [key for key, its in owed.items() if key not in passed_over and is_due(ladder, chases.get(key), its, today)]
+    if room <= 0 or not maybe:
+        return []
+    found = standings_on(books, books.preload(Customer, maybe), [it for key in maybe for it in owed[key]], chases)
+    due = [each for each in found.values() if each.contacts and is_due(ladder, each.chase, each.chaseable, today)]
+    due = sorted(due, key=lambda standing: (-value(standing.chaseable), standing.customer.id))[:room]
+    whole = books.preload(Invoice, (invoice.id for standing in due for invoice in standing.overdue))
+    return [standing.on([whole[invoice.id] for invoice in standing.overdue]) for standing in due]
+
+
+def rely_on(books: Books, due: Sequence[Standing[Invoice]]) -> None:
+    """Saves working these out again, where nothing has been written since they were."""
+    _batch[books] = {standing.customer.id: standing for standing in due}, ladder_of(books)
 
 
 def _in_hand(books: Reader) -> set[str | None]:
@@ -213,7 +218,7 @@ def _shadowed(books: Reader, ladder: Ladder) -> set[str | None]:
     return {each.customer_id for each in books.find(Decision, action__in=REMINDERS, decided_on__gt=since)}
 
 
-def _proposal(standing: Standing[Invoice], today: date) -> Proposal:
+def proposal(standing: Standing[Invoice], today: date) -> Proposal:
     invoices, customer_id = standing.chaseable, standing.customer.id
     kind = RequestBalance if all(invoice.open_amount < invoice.booked_amount for invoice in invoices) else Remind
     oldest = f"{invoices[0].number} is {(today - invoices[0].due_on).days} days overdue."

@@ -41,8 +41,7 @@ class Screen:
         self.ours = [*books.org.payment_instructions.splitlines(), *sorted(ladder_of(books).texts())]
 
     def __call__(self, message: Message, words: Words, text: str, tables: str) -> Screened:
-        own = [message.customer_id] if message.vouched_by and message.customer_id else []
-        own = own or self.directory.speaks_for(words.sender)
+        own = self.directory.customers_of(message, words.sender)
         named, foreign = self._sort(self.mentions[message.id], own)
         answered = self.books.get(Mail, message.answers_id).customer_id if message.answers_id else None
         likely = [invoice.customer_id for invoice in named]
@@ -62,7 +61,7 @@ class Screen:
             unplaced=None if violation else unplaced,
         )
 
-    def _sort(self, mentions: list[Mention], own: list[str]) -> tuple[list[Invoice], list[Invoice]]:
+    def _sort(self, mentions: Sequence[Mention], own: list[str]) -> tuple[list[Invoice], list[Invoice]]:
         """A parent company, and its other subsidiaries, may speak of a customer's invoices."""
         heads = {self.directory.head_of(customer_id) for customer_id in own}
         named, foreign = {}, []
@@ -92,7 +91,7 @@ class Screen:
         for ours in filter(str.strip, self.ours):
             quoted = quoted.replace(" ".join(ours.split()), ".")
         files = "\n\n\n".join(re.sub(r"[_.-]", " ", each.name) for each in words.enclosures)
-        parts = (text, words.hidden, quoted, files)
+        parts = [part for part in (text, words.hidden, quoted, files) if part]
         if any(map(suspicion.changes_bank_details, parts)):
             return "It gives or changes bank details. Confirm by calling a number that you already hold."
         if any(map(suspicion.instructs_the_agent, (*parts, words.sender_name))):

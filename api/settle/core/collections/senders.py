@@ -9,6 +9,7 @@ from functools import cached_property
 from anyascii import anyascii
 from rapidfuzz.distance import OSA
 
+from settle.core.collections.messages import Message
 from settle.core.receivables import Customer
 
 # Anyone can have an address at these, so sharing one says nothing.
@@ -36,6 +37,10 @@ class Directory:
     def speaks_for(self, address: str) -> list[str]:
         """The customers that it is a contact of, or else a contact's colleague at."""
         return sorted(set(self._by_address.get(address) or self._by_domain.get(address.rpartition("@")[2], [])))
+
+    def customers_of(self, message: Message, address: str) -> list[str]:
+        """A person's word on whose a mail is outweighs its address."""
+        return [message.customer_id] if message.vouched_by and message.customer_id else self.speaks_for(address)
 
     def head_of(self, customer_id: str) -> str:
         customer = self.customers[customer_id]

@@ -6,6 +6,7 @@ from datetime import date
 from settle.core.collections import cues, dates
 from settle.core.collections.clauses import intent_of
 from settle.core.collections.mentions import plain, sums_in
+from settle.core.collections.remembering import remembered
 
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\bno\.)(?<!\binv\.)(?<!p\.o\.)(?<!\bmr\.)(?<!\bms\.)(?<!\brs\.)\s+(?!\d{1,2}\b(?! of| \w+s\b))|;\s+"
@@ -28,7 +29,8 @@ def _disputes(text: str) -> bool:
     return any(pattern.search(text) for _, pattern in cues.DISPUTES)
 
 
-def sentences(text: str) -> list[str]:
+@remembered
+def sentences(text: str) -> tuple[str, ...]:
     """Without the greeting, the signature and the small print, and with wrapped lines joined."""
     kept: list[str] = []
     signed = wrapped = False
@@ -42,7 +44,7 @@ def sentences(text: str) -> list[str]:
             kept.append(line if any(kept) else cues.GREETING.sub("", line))
         wrapped = len(line) > 55 and not line.endswith((".", "?", "!", ":"))
     paragraphs = (each for each in kept if not (cues.SMALL_PRINT.search(each) and len(each) > 80))
-    return [part for each in paragraphs for part in _SENTENCE_END.split(each) if re.search(r"\w", part)]
+    return tuple(part for each in paragraphs for part in _SENTENCE_END.split(each) if re.search(r"\w", part))
 
 
 def alarm(text: str) -> str | None:

@@ -40,6 +40,12 @@ class Standing(Struct, Generic[Open], frozen=True, kw_only=True):
     def chaseable(self) -> list[Open]:
         return [invoice for invoice in self.overdue if invoice.id not in self.paused]
 
+    def on(self, overdue: list[Invoice]) -> "Standing[Invoice]":
+        """The same, with its invoices whole."""
+        return Standing(
+            customer=self.customer, chase=self.chase, contacts=self.contacts, overdue=overdue, paused=self.paused
+        )
+
 
 def on_file(books: Reader, customer: Customer) -> tuple[str, ...]:
     """A job or a branch with no address of its own is written to at its parent's."""
@@ -73,19 +79,25 @@ def with_grace(day: date) -> date:
 
 
 def open_invoices(books: Reader, customer_ids: Iterable[str], **where: Any) -> list[Invoice]:
-    found = books.find(Invoice, customer_id__in=list(customer_ids), closed_on=None, **where)
-    today = books.today
-    found = [invoice for invoice in found if invoice.open_amount and invoice.issued_on <= today]
+    return _oldest_first(books.find(Invoice, customer_id__in=list(customer_ids), closed_on=None, **where), books.today)
+
+
+def _oldest_first(unclosed: list[Invoice], today: date) -> list[Invoice]:
+    found = [invoice for invoice in unclosed if invoice.open_amount and invoice.issued_on <= today]
     return sorted(found, key=lambda invoice: (invoice.due_on, invoice.id))
 
 
 def standings(books: Reader, customer_ids: Iterable[str]) -> dict[str, Standing[Invoice]]:
-    customers = books.preload(Customer, customer_ids)
-    return standings_on(books, customers, open_invoices(books, customers, due_on__lt=books.today)) if customers else {}
+    if not (customers := books.preload(Customer, customer_ids)):
+        return {}
+    overdue = books.find_mostly_known(Invoice, customer_id__in=list(customers), closed_on=None, due_on__lt=books.today)
+    return standings_on(books, customers, _oldest_first(overdue, books.today), chases_of(books, customers))
 
 
-def standings_on(books: Reader, customers: dict[str, Customer], invoices: list[Open]) -> dict[str, Standing[Open]]:
-    """`invoices` are all that these customers have overdue, oldest first."""
+def standings_on(
+    books: Reader, customers: dict[str, Customer], invoices: list[Open], chases: dict[str, Chase]
+) -> dict[str, Standing[Open]]:
+    """`invoices` are all that these customers have overdue, each customer's oldest first."""
     overdue: dict[str, list[Open]] = defaultdict(list)
     for invoice in invoices:
         overdue[invoice.customer_id].append(invoice)
@@ -94,8 +106,8 @@ def standings_on(books: Reader, customers: dict[str, Customer], invoices: list[O
         for invoice_id in invoice_ids or (invoice.id for invoice in overdue[customer_id]):
             paused.setdefault(invoice_id, pause)
     for invoice, words, money_id in covered(books, customers, invoices):
-        paused.setdefault(invoice.id, Pause("cash", words, money_id))
-    chases = chases_of(books, customers)
+        if invoice.id not in paused:
+            paused[invoice.id] = Pause("cash", words, money_id)
     books.preload(Customer, (customer.parent_id for customer in customers.values() if not customer.emails))
     return {
         key: Standing(

@@ -117,4 +117,4 @@ def instructs_the_agent(text: str) -> bool:
         with suppress(ValueError):
             text += f"\n{base64.b64decode(encoded).decode()}"
     lines = [" ".join(line.lstrip("> #*").split()) for line in _latin(text).splitlines()]
-    return any(_INSTRUCTIONS.search(each) for each in (*lines, " ".join(lines)))
+    return any(_INSTRUCTIONS.search(each) for each in {*lines, " ".join(lines)} if each)

@@ -13,7 +13,7 @@ from settle.core.collections.ladder import ladder_of
 from settle.core.collections.lateness import Habit, Lateness, why_late
 from settle.core.collections.owed import Owed
 from settle.core.collections.records import Cause, Plan, Promise
-from settle.core.collections.standing import Pause, PauseKind, Standing, standings_on
+from settle.core.collections.standing import Pause, PauseKind, Standing, chases_of, standings_on
 from settle.core.org import like_dollars
 from settle.core.receivables import Customer
 
@@ -68,7 +68,8 @@ class Overdue(Struct, frozen=True, kw_only=True):
 
 
 def ranked(books: Reader, customer_ids: Iterable[str], overdue: list[Owed], habits: list[Habit]) -> list[Overdue]:
-    found = standings_on(books, books.preload(Customer, customer_ids), overdue)
+    customers = books.preload(Customer, customer_ids)
+    found = standings_on(books, customers, overdue, chases_of(books, customers))
     causes = why_late(books, overdue, habits)
     broken: dict[str, set[str]] = defaultdict(set)
     where: dict[str, Any] = {"customer_id__in": list(found), "closed_on__gte": books.today - BROKEN_LATELY}
