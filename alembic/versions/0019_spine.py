@@ -1,0 +1,8 @@
+"""Changes to the spine tables."""
+
+revision = "0019"
+down_revision = "0018"
+
+
+def upgrade() -> None:
+    pass
