@@ -30,6 +30,24 @@ def test_a_third_promise_goes_to_a_person(org):
         write(org, f"We will pay on March {day}.")
         org.run()
     assert len(org.all("promises")) == 2 and "twice before" in org.work("mail")[0]["detail"]
+    assert org.work("mail")[0]["data"]["promise"]["promised_on"] == "2026-03-19"
+
+
+def test_a_request_for_each_of_many_invoices_is_answered_and_a_repeat_is_not(org):
+    for number in (f"INV-750{each}" for each in range(7)):
+        org.invoice(number, "alder", 100_00)
+        write(org, f"Please send a copy of {number}.")
+    write(org, "Please send us a copy of INV-7500 and INV-7501.")
+    org.run()
+    assert len(sent(org, "invoice_copy")) == 7 and len(org.work("mail")) == 1
+
+
+def test_an_instalment_that_lacks_only_the_odd_cent_is_kept(org):
+    write(org, "Could we pay these in three monthly instalments starting 10 March?")
+    org.run()
+    org.approve(org.propose("write_off", "INV-7101", 676_83)["approval_id"])
+    org.run("2026-03-20")
+    assert statuses(org, "plans") == ["open"]
 
 
 def test_a_small_plan_is_agreed_and_chasing_resumes_when_an_instalment_is_missed(org):

@@ -2,11 +2,12 @@
 
 from typing import ClassVar, Self
 
+import msgspec
 from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
-from settle.core.collections.arrangements import AboutInvoices, contacts_of, write_to
+from settle.core.collections.arrangements import AboutInvoices, RecordPromise, contacts_of, write_to
 from settle.core.collections.messages import Message, work_key
 from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict
@@ -101,6 +102,8 @@ class Escalate(AboutMessage, frozen=True, kw_only=True):
     name: ClassVar[str] = "escalate"
     verb: ClassVar[str] = "Ask a person to read"
 
+    promise: RecordPromise | None = None  # where all that is asked is whether to take it
+
     def execute(self, books: Books, decision: Decision) -> None:
         message = books.update(books.get(Message, self.message_id), status="waiting")
         need = Need(
@@ -112,5 +115,6 @@ class Escalate(AboutMessage, frozen=True, kw_only=True):
             invoice_id=message.invoice_ids[0] if len(message.invoice_ids) == 1 else None,
             subject_id=message.id,
             evidence=decision.evidence,
+            data={"promise": msgspec.to_builtins(self.promise)} if self.promise else {},
         )
         raise_needs(books, [need])

@@ -224,7 +224,9 @@ def _outcome(agreed: Promise | Plan, still_open: int, today: date) -> Promise | 
         for part in agreed.instalments:
             paid -= part.amount
             late = today > with_grace(part.due_on)
-            parts.append(replace(part, status="kept" if paid >= 0 else "broken" if late else "open"))
+            # A customer who divides the sum for itself puts the odd cents elsewhere.
+            odd_cents = len(agreed.instalments) - 1 if part is not agreed.instalments[-1] else 0
+            parts.append(replace(part, status="kept" if paid >= -odd_cents else "broken" if late else "open"))
         status = "kept" if paid >= 0 else "broken" if any(part.status == "broken" for part in parts) else "open"
         agreed = replace(agreed, instalments=tuple(parts))
     return agreed if status == "open" else replace(agreed, status=status, closed_on=today)

@@ -25,7 +25,6 @@ from settle.core.work import WorkItem
 FURTHEST_PROMISE = timedelta(45)
 PROMISES_TAKEN = 2  # for one invoice; whoever needs a third is stalling
 SHORT_WAIT = timedelta(7)
-MOST_ANSWERS = 5  # to one customer in SHORT_WAIT, so that two robots cannot keep each other talking
 _ANSWERED = ("copy", "statement", "missing_po", "plan")
 _CAUSES: dict[Intent, Cause] = {
     "dispute": "disputed",
@@ -58,6 +57,12 @@ class Response(Struct, frozen=True, kw_only=True):
     more: tuple[Action, ...] = ()  # what only a model proposes, and only a person allows
 
 
+class _Stalling(Conflict):
+    def __init__(self, promise: RecordPromise) -> None:
+        super().__init__("The customer has promised this twice before.")
+        self.promise = promise
+
+
 def by_rules(message: Message, reading: Reading) -> Response:
     evidence = (Evidence(kind="mail", text=f"The mail of {message.dated_on}.", record_id=message.id),)
     basis = Proposal(action=NoAction(message_id=message.id), origin="rules", evidence=evidence, message_id=message.id)
@@ -88,7 +93,7 @@ def preload(books: Books, responses: Sequence[Response]) -> None:
 def respond(books: Books, response: Response) -> list[Decision]:
     """Under the lock. Whatever the books or the bounds refuse goes to a person, with the reason."""
     message, reading, basis = books.get(Message, response.message_id), response.reading, response.basis
-    decisions, unsure = [], reading.unsure
+    decisions, unsure, offered = [], reading.unsure, None
 
     def propose(action: Action, rule: str, reason: str) -> None:
         nonlocal basis
@@ -102,6 +107,13 @@ def respond(books: Books, response: Response) -> list[Decision]:
             for action in _actions(books, message, point):
                 propose(action, point.intent, _REASONS[point.intent])
         except (Conflict, Invalid) as refusal:
+            all_there_is = len(reading.points) == 1 and basis.origin == "rules" and not unsure
+            if (
+                isinstance(refusal, _Stalling)
+                and all_there_is
+                and len(refusal.promise.invoice_ids) == len(point.invoices)
+            ):
+                offered = refusal.promise
             unsure = unsure or str(refusal)
     for action in response.more:
         try:
@@ -109,7 +121,9 @@ def respond(books: Books, response: Response) -> list[Decision]:
         except (Conflict, Invalid) as refusal:
             unsure = unsure or str(refusal)
     if unsure or not decisions:
-        propose(Escalate(message_id=message.id), "unclear", unsure or "Nothing in it could be acted on.")
+        propose(
+            Escalate(message_id=message.id, promise=offered), "unclear", unsure or "Nothing in it could be acted on."
+        )
     status: MessageStatus = "waiting" if decisions[-1].action == Escalate.name else "handled"
     intents = tuple(dict.fromkeys(point.intent for point in reading.points)) or ("unclear",)
     spoken_of = (each.id for point in reading.points if point.intent in _CAUSES for each in point.invoices)
@@ -162,9 +176,10 @@ def _promise(books: Reader, point: Point, customer_id: str, ids: tuple[str, ...]
         raise Conflict("The customer says that it is paid, but no such cash is on the invoice.")
     if point.day > books.today + FURTHEST_PROMISE:
         raise Conflict(f"The customer offers to pay on {point.day}, which is over {FURTHEST_PROMISE.days} days off.")
+    promise = RecordPromise(customer_id=customer_id, invoice_ids=ids, promised_on=point.day, amount=point.amount)
     if _about(books.find(Promise, customer_id=customer_id), ids) >= PROMISES_TAKEN:
-        raise Conflict("The customer has promised this twice before.")
-    return RecordPromise(customer_id=customer_id, invoice_ids=ids, promised_on=point.day, amount=point.amount)
+        raise _Stalling(promise)
+    return promise
 
 
 def _plan(books: Reader, point: Point, customer_id: str, ids: tuple[str, ...]) -> Action:
@@ -197,8 +212,9 @@ def _answer(books: Reader, message: Message, intent: Intent, customer_id: str, i
     if message.automatic:
         raise Conflict("A program sent it, and Settle answers none.")
     recent = books.find(Mail, customer_id=customer_id, queued_on__gt=books.today - SHORT_WAIT, answers_id__ne=None)
+    # Each answer must be about an invoice that no recent one was, so two robots cannot keep each other talking.
     kind = "statement" if intent == "statement" else "invoice_copy"
-    if len(recent) >= MOST_ANSWERS or any((mail.kind, mail.invoice_ids) == (kind, ids) for mail in recent):
+    if {each for mail in recent if mail.kind == kind for each in mail.invoice_ids}.issuperset(ids):
         raise Conflict("The customer asks for what was sent only days ago.")
     answer = SendStatement if intent == "statement" else AttachPo if intent == "missing_po" else Reissue
     return answer(customer_id=customer_id, invoice_ids=ids)
