@@ -1,4 +1,4 @@
-"""The stored forecast of large books."""
+"""The stored forecast of large books, and indexes for mining and watching playbooks."""
 
 from settle.store.ddl import run, tenant_table
 
@@ -23,3 +23,6 @@ def upgrade() -> None:
             EXECUTE FUNCTION note_move()""")
     for table in ("promises", "plans", "disputes"):
         run(f"CREATE INDEX IF NOT EXISTS {table}_changed ON {table} (org_id, seq)")
+    run("CREATE INDEX ON decisions (org_id, playbook_id) WHERE status = 'rejected'")
+    run("""CREATE INDEX ON work_items (org_id, customer_id, closed_on)
+        WHERE closed_by <> 'agent' AND kind IN ('short_pay', 'mail')""")

@@ -9,7 +9,9 @@ from settle.core.memory import mining
 from settle.core.memory.agreement import Tally
 from settle.core.memory.episodes import Source
 from settle.core.memory.profiles import LATE, Paid
-from settle.core.memory.records import Episode
+from settle.core.memory.records import Episode, Playbook
+from settle.core.memory.running import ITEM_KINDS
+from settle.core.people import AGENT
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
 from settle.store.session import Session, columns
@@ -25,29 +27,50 @@ _SOURCES: dict[type[Source], str] = {
 }
 
 
-def progress(session: Session) -> tuple[int, int]:
-    """The chain's length, and how much of it memory has read."""
-    ((length, seq),) = session.execute("SELECT length, seq FROM chains LEFT JOIN memory_progress USING (org_id)")
-    return length, seq or 0
+def progress(session: Session) -> tuple[int, int, bool]:
+    """The chain's length, how much of it memory has read, and whether any playbook is active."""
+    sql = """SELECT length, seq, EXISTS (SELECT FROM playbooks WHERE status = 'active')
+        FROM chains LEFT JOIN memory_progress USING (org_id)"""
+    ((length, seq, has_playbooks),) = session.execute(sql)
+    return length, seq or 0, has_playbooks
 
 
 def keep_progress(session: Session, seq: int) -> None:
-    sql = "INSERT INTO memory_progress VALUES (%s, %s) ON CONFLICT (org_id) DO UPDATE SET seq = excluded.seq"
+    """Its transaction does not wait for the disk: if it is lost, the same events are only read again."""
+    sql = """INSERT INTO memory_progress VALUES (%s, %s) ON CONFLICT (org_id) DO UPDATE SET seq = excluded.seq
+        RETURNING set_config('synchronous_commit', 'off', true)"""
     session.execute(sql, [session.org_id, seq])
 
 
 def news(session: Session, seq: int) -> tuple[list[Source], list[str]]:
-    """Since `seq`: the verdicts and payments that no episode tells of, and the chased customers who paid late."""
+    """Since `seq`: the verdicts and payments that no episode tells of, and the customers who paid late after
+    being chased, or paid after being sent an order number."""
     changed = (f"SELECT id FROM {kind.table} WHERE {rows} AND seq > %(seq)s" for kind, rows in _SOURCES.items())
     sql = f"""SELECT id FROM ({" UNION ALL ".join(changed)}) s
             WHERE NOT EXISTS (SELECT FROM episodes WHERE source_id = s.id)
-        UNION SELECT customer_id FROM invoices i WHERE seq > %(seq)s AND closed_on >= due_on + {LATE}
-            AND EXISTS (SELECT FROM outbox WHERE customer_id = i.customer_id COLLATE "default")"""
+        UNION SELECT customer_id FROM invoices i WHERE seq > %(seq)s AND closed_on IS NOT NULL AND (
+            closed_on >= due_on + {LATE} AND (
+                SELECT true FROM outbox WHERE customer_id = i.customer_id COLLATE "default" LIMIT 1)
+            OR po_number IS NOT NULL AND (
+                SELECT true FROM decisions WHERE invoice_id = i.id AND action = 'attach_po' AND origin <> 'playbook'
+                LIMIT 1))"""
     ids = sorted((each for (each,) in session.execute(sql, {"seq": seq})), key=lambda each: each[4:])
     found: dict[str, Source] = {}
     for kind in _SOURCES:
         found |= session.preload(kind, (each for each in ids if each.startswith(kind.prefix)))
     return [found[each] for each in ids if each in found], [each for each in ids if each not in found]
+
+
+def active_playbooks(session: Session, changed_since: int | None) -> list[Playbook]:
+    """With `changed_since`, only those of the customers that something has happened to."""
+    touched = """AND (seq > %(seq)s OR customer_id = ANY(ARRAY(
+        SELECT customer_id FROM invoices WHERE seq > %(seq)s
+        UNION SELECT customer_id FROM disputes WHERE seq > %(seq)s
+        UNION SELECT customer_id FROM approvals WHERE status IN ('approved', 'rejected') AND seq > %(seq)s
+        UNION SELECT customer_id FROM work_items WHERE status = 'open' AND kind = ANY(%(kinds)s) AND seq > %(seq)s)))"""
+    sql = f"""SELECT {columns(Playbook)} FROM playbooks
+        WHERE status = 'active' {"" if changed_since is None else touched} ORDER BY id"""
+    return session.remember(session.query(Playbook, sql, {"seq": changed_since, "kinds": list(ITEM_KINDS)}))
 
 
 def index_terms(session: Session, episode_ids: Sequence[str]) -> None:
@@ -93,7 +116,7 @@ def keep_vectors(session: Session, model: str, added: Mapping[str, bytes], remov
     session.execute(sql, [session.org_id, model, list(added), list(added.values())])
 
 
-def paid(session: Session, customer_ids: Sequence[str]) -> dict[str, list[Paid]]:
+def paid(session: Session, customer_ids: Sequence[str], since: date = date.min) -> dict[str, list[Paid]]:
     """The last year's invoices that cash closed, dated by the payment that brought most of it."""
     sql = """WITH reminders AS (
             SELECT invoice_id, array_agg(DISTINCT sent_on) AS days
@@ -111,7 +134,8 @@ def paid(session: Session, customer_ids: Sequence[str]) -> dict[str, list[Paid]]
             SELECT FROM fresh_starts f WHERE f.customer_id COLLATE "C" = i.customer_id AND made_on >= cash.booked_on
         ) ORDER BY paid_on, i.id"""
     found: dict[str, list[Paid]] = {}
-    for each in session.query(Paid, sql, {"ids": list(customer_ids), "since": session.today - REMEMBERED}):
+    params = {"ids": list(customer_ids), "since": max(since, session.today - REMEMBERED)}
+    for each in session.query(Paid, sql, params):
         found.setdefault(each.customer_id, []).append(each)
     return found
 
@@ -127,6 +151,15 @@ def precedents(session: Session, customer_ids: Sequence[str]) -> list[Decision]:
             )
         ORDER BY id"""
     return session.query(Decision, sql, [list(customer_ids), session.today - REMEMBERED, list(mining.ACTIONS)])
+
+
+def dealt_with(session: Session, customer_ids: Sequence[str]) -> list[WorkItem]:
+    """The short pays and mails that a person closed or dismissed, less those whose episode was retracted."""
+    sql = f"""SELECT {columns(WorkItem)} FROM work_items w
+        WHERE customer_id = ANY(%s) AND closed_on >= %s AND closed_by <> '{AGENT}' AND kind IN ('short_pay', 'mail')
+            AND NOT EXISTS (SELECT FROM episodes WHERE source_id = w.id AND retracted)
+        ORDER BY id"""
+    return session.query(WorkItem, sql, [list(customer_ids), session.today - REMEMBERED])
 
 
 def unjudged(session: Session, limit: int) -> list[Decision]:

@@ -1,6 +1,15 @@
 from datetime import date, timedelta
 
+import pytest
+from msgspec.structs import replace
+
+from settle.core.authority import decide
+from settle.core.concessions import GiveCredit
+from settle.core.decisions import Proposal
+from settle.core.memory.records import Playbook
+from settle.services.verification import verify_org
 from tests.support.cash import ALDER, allocate, invoices, unapply
+from tests.support.mail import write
 
 
 def day(count):
@@ -84,21 +93,113 @@ def test_an_order_number_that_people_had_to_send_goes_with_each_new_invoice(org)
     assert [each["invoice_external_ids"] for each in org.all("outbox", kind="invoice_copy")][2:] == [["INV-7303"]]
 
 
-def test_a_recurring_small_claim_is_credited_up_to_what_people_gave(org):
-    def claim(number, amount):
-        org.invoice(number, "alder", 2_000_00)
-        org.post(
-            "/disputes", invoice_id=org.one("invoices", number)["id"], kind="price", amount=amount, reason="Old price"
-        )
-        org.run()
-        return org.all("disputes")[-1]["id"]
-
-    for number in ("INV-7301", "INV-7302"):
-        org.post(f"/disputes/{claim(number, 40_00)}/credit", amount=40_00, reason="Agreed")
+def test_an_order_number_is_not_sent_twice_nor_for_a_whole_book_at_once(org):
+    numbers = [f"INV-73{each:02}" for each in range(26)]
+    for number in numbers:
+        org.invoice(number, "alder", 500_00, due="2026-03-31", po_number="4500118273")
+    alder, ids = org.one("customers", "alder")["id"], [each["id"] for each in org.all("invoices")]
+    for pair in (ids[:2], ids[2:4]):
+        org.post("/collections/mail", action="attach_po", customer_id=alder, invoice_ids=pair)
     adopt(org)
-    claim("INV-7303", 35_00)
-    claim("INV-7304", 41_00)
+    org.run(day(1))
+    assert len(org.all("decisions", origin="playbook")) == 20
+    org.run(day(2))
+    assert [key for each in org.all("outbox", kind="invoice_copy") for key in each["invoice_external_ids"]] == numbers
+
+
+def claim(org, number, amount, kind="price"):
+    org.invoice(number, "alder", 2_000_00, lines=[{"sku": "CTN", "quantity": 50, "amount": 2_000_00}])
+    org.post("/disputes", invoice_id=org.one("invoices", number)["id"], kind=kind, amount=amount, reason="They say so")
+    org.run()
+    return org.all("disputes")[-1]["id"]
+
+
+def test_claims_that_people_met_only_in_part_teach_no_playbook(org):
+    for number in ("INV-7301", "INV-7302"):
+        org.post(f"/disputes/{claim(org, number, 100_00)}/credit", amount=40_00, reason="Only this much")
+    org.run()
+    assert org.all("playbooks") == []
+
+
+def test_credits_that_the_carrier_backed_do_not_teach_settle_to_credit_claims_with_no_record(org):
+    for number in ("INV-7301", "INV-7302"):
+        claim(org, number, 600_00, "damaged")
+        record = {"invoice_external_id": number, "sku": "CTN", "dated_on": day(0), "shipped": 50, "damaged": 15}
+        org.load("deliveries", {"external_id": number, **record})
+        org.run()
+        assert org.approve(org.all("approvals", status="pending")[0]["id"]).is_success
+    org.run()
+    assert (org.open_amount("INV-7302"), org.all("playbooks")) == (1_400_00, [])
+
+
+def test_a_recurring_small_claim_is_credited_up_to_what_people_gave(org):
+    for number in ("INV-7301", "INV-7302"):
+        org.post(f"/disputes/{claim(org, number, 40_00)}/credit", amount=40_00, reason="Agreed")
+    adopt(org)
+    claim(org, "INV-7303", 35_00)
+    claim(org, "INV-7304", 41_00)
     assert (org.open_amount("INV-7303"), org.open_amount("INV-7304")) == (1_965_00, 2_000_00)
+
+
+def test_further_promises_that_people_keep_taking_are_taken_up_to_a_last_day(org):
+    def promise(on):
+        write(org, f"We will pay INV-7301 on {on}.")
+        org.run()
+        return org.work("mail")
+
+    org.invoice("INV-7301", "alder", 900_00)
+    promise("March 3"), promise("March 5")
+    for on, words in ((day(8), "March 9"), (day(10), "March 11")):
+        (item,) = promise(words)
+        org.post("/promises", **item["data"]["promise"])
+        org.post(f"/messages/{item['subject_id']}/resolve", reason="Phoned them")
+        assert org.all("promises")[-1]["promised_on"] == on
+    assert "by 20 days past due" in adopt(org)["title"]
+    assert (promise("March 20"), org.all("messages")[-1]["status"]) == ([], "handled")
+    assert len(promise("March 23")) == 1 and org.all("promises")[-1]["promised_on"] == day(19)
+
+
+@pytest.mark.parametrize(("approved", "status"), [(True, "suspended"), (False, "withdrawn")])
+def test_retracting_a_verdict_stops_the_playbook_that_was_learned_from_it(org, approved, status):
+    forgive_twice(org)
+    if approved:
+        adopt(org)
+    episode = next(each for each in org.all("episodes") if "Their bank keeps it" in each["text"])
+    org.post(f"/episodes/{episode['id']}/retract", reason="A mistake")
+    pay_short(org, "INV-9120", 3_100_00)
+    assert ([each["status"] for each in org.all("playbooks")], org.open_amount("INV-9120")) == ([status], 25_00)
+
+
+def test_a_quick_run_uses_the_playbooks_of_the_customer_who_has_just_paid(found):
+    org = found(today=None)
+    org.settings(mode="autonomous")
+    org.customer("alder", "Alderwood Machine Works Inc")
+    forgive_twice(org)
+    adopt(org)
+    org.settle()
+    org.invoice("INV-9120", "alder", 3_100_00)
+    org.payment("INV-9120", 3_075_00, ALDER, "INV-9120")
+    org.settle()
+    assert org.open_amount("INV-9120") == 0
+
+
+@pytest.mark.parametrize("fault", ["too much", "another customer", "learned from payments alone"])
+def test_the_verifier_fails_on_a_playbook_that_oversteps(org, fault):
+    forgive_twice(org)
+    playbook_id, org.tampered = adopt(org)["id"], True
+    org.invoice("INV-9120", "birch" if fault == "another customer" else "alder", 3_100_00)
+    credit = GiveCredit(invoice_id=org.one("invoices", "INV-9120")["id"], amount=25_00 + (fault == "too much"))
+    payment_id = org.all("payments")[0]["id"]
+    with org.writing("agent") as books:
+        if fault == "learned from payments alone":
+            books.event("playbook.proposed")
+            real = books.get(Playbook, playbook_id)
+            cases = tuple(replace(each, source_id=payment_id) for each in real.replay)
+            made = books.put(replace(real, id=books.new_id(Playbook), seq=0, prior=0, status="proposed", replay=cases))
+        else:
+            made = decide(books, Proposal(action=credit, origin="playbook", playbook_id=playbook_id))
+    (failed,) = [each for each in verify_org(org.database, org.id).checks if not each.ok]
+    assert (failed.name, failed.record_id) == ("memory", made.id)
 
 
 def late_payer(org, delay):
@@ -134,6 +235,7 @@ def test_a_reliable_late_payer_is_left_in_peace_until_they_stop_paying(org):
     assert org.all("playbooks")[0]["status"] == "active"
     org.post(f"/customers/{playbook['customer_id']}/profile/retract", reason="New owners")
     assert org.get(f"/customers/{playbook['customer_id']}/profile")["temper"] == "unknown"
+    assert org.all("playbooks")[0]["status"] == "suspended"
 
 
 def test_agreement_counts_what_people_did_after_shadow_decisions(org):

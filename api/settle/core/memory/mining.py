@@ -9,19 +9,23 @@ from settle.core.cash import shortfalls
 from settle.core.cash.applying import ApplyCash
 from settle.core.cash.records import ShortPay
 from settle.core.collections.answers import AttachPo
+from settle.core.collections.arrangements import RecordPromise
 from settle.core.collections.disputes import CLAIMS, CloseDispute
 from settle.core.collections.records import Dispute
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision
 from settle.core.memory.profiles import STEADY, Paid, Profile
 from settle.core.memory.records import Bounds, Condition, Move, Precedent
+from settle.core.memory.running import meets, promise_in
 from settle.core.money import format_money, share
 from settle.core.work import WorkItem
 
 FEWEST_AGREEING, FEWEST_FOR_A_HOLD = 2, 5
 _REMINDED = ("with no reminder", "after one reminder", "after several reminders")
 HEADROOM = 2  # a bound is this many times the largest case that people allowed
-ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name)  # those that the past is read for
+LONGEST_WAIT = 120  # days past due, beyond which no playbook takes a promise
+# Those that the past is read for.
+ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name, RecordPromise.name)
 
 
 class Past(Struct, kw_only=True):
@@ -30,8 +34,9 @@ class Past(Struct, kw_only=True):
     paid: list[Paid]
     decisions: list[Decision] = []  # a person's, those that waited for approval, and each order number sent
     shorts: list[ShortPay] = []
-    dismissed: list[WorkItem] = []
+    items: list[WorkItem] = []  # the short pays and mails that a person dealt with
     disputes: list[Dispute] = []
+    due_on: dict[str, date] = {}  # of the invoices that those mails made promises on
 
 
 class Draft(Struct, frozen=True, kw_only=True):
@@ -43,8 +48,8 @@ class Draft(Struct, frozen=True, kw_only=True):
 
     @property
     def borne_out(self) -> bool:
-        agreed = sum(each.agreed for each in self.replay)
-        return agreed >= FEWEST_AGREEING and agreed * 4 >= len(self.replay) * 3
+        agreed = [each.source_id for each in self.replay if each.agreed]
+        return len(set(agreed)) >= FEWEST_AGREEING and len(agreed) * 4 >= len(self.replay) * 3
 
 
 def is_verdict(decision: Decision) -> bool:
@@ -95,26 +100,21 @@ def _attach_po(past: Past) -> Iterator[Draft]:
 def _oldest_first(past: Past) -> Iterator[Draft]:
     latest = {each.payment_id: each for each in past.decisions if each.action == ApplyCash.name}
     judged = [each for each in latest.values() if each.params.get("oldest_first") is not None]
-    agreeing = [each for each in judged if each.params["oldest_first"]]
-    if agreeing:
-        how = {True: "the oldest first", False: "not the oldest first"}
+    how = {True: "the oldest first", False: "not the oldest first"}
+    for currency in dict.fromkeys(each.currency for each in judged if each.params["oldest_first"]):
+        met = [each for each in judged if each.currency == currency]
+        agreeing = [each for each in met if each.params["oldest_first"]]
         replay = (
-            _precedent(x, x.params["oldest_first"], f"{x.summary}: {how[x.params['oldest_first']]}.") for x in judged
+            _precedent(x, x.params["oldest_first"], f"{x.summary}: {how[x.params['oldest_first']]}.") for x in met
         )
         bounds = Bounds(
-            currency=agreeing[-1].currency,
+            currency=currency,
             most=HEADROOM * max(each.amount for each in agreeing),
             whole_invoices=not any(line.get("short_reason") for each in agreeing for line in each.params["lines"]),
         )
         title = f"Apply {past.name}'s payments that name nothing to the oldest invoices"
         condition = Condition(trigger="cash_unmatched")
         yield Draft(title=title, condition=condition, move="apply_oldest_first", bounds=bounds, replay=tuple(replay))
-
-
-def meets(condition: Condition, short: ShortPay) -> bool:
-    if condition.basis_points:
-        return abs(short.amount - share(short.owed, condition.basis_points, 10_000)) <= 1
-    return short.amount == condition.amount
 
 
 def _credit_verdict(past: Past, invoice_id: str, after_id: str) -> Decision | None:
@@ -124,7 +124,7 @@ def _credit_verdict(past: Past, invoice_id: str, after_id: str) -> Decision | No
 
 def _short_pay_verdicts(past: Past) -> list[tuple[ShortPay, str, date, bool]]:
     """Each with its verdict's record and date, and whether it was forgiven."""
-    dismissed, found = {each.subject_id: each for each in past.dismissed}, []
+    dismissed, found = {each.subject_id: each for each in past.items if each.status == "dismissed"}, []
     for short in past.shorts:
         if credit := _credit_verdict(past, short.invoice_id, short.id):
             found.append(
@@ -168,22 +168,50 @@ def _standing_short_pays(past: Past) -> Iterator[Draft]:
 
 
 def _small_claims(past: Past) -> Iterator[Draft]:
+    """Only from claims like those it would meet: for a stated sum, which the carrier's record does not decide."""
     refusals = {x.params.get("dispute_id"): x for x in past.decisions if x.params.get("outcome") == "rejected"}
-    for kind, currency in dict.fromkeys((each.kind, each.currency) for each in past.disputes):
-        alike = (x for x in past.disputes if (x.kind, x.currency) == (kind, currency) and x.verdict != "contradicted")
-        verdicts = [v for x in alike if (v := _credit_verdict(past, x.invoice_id, x.id) or refusals.get(x.id))]
-        if given := [each for each in verdicts if each.action == GiveCredit.name and each.status == "executed"]:
-            most = max(each.amount for each in given)
-            replay = (
-                _precedent(x, x in given, f"{x.summary}: {'given' if x in given else 'no credit'}.") for x in verdicts
-            )
-            yield Draft(
-                title=f"Credit {past.name}'s claims about {CLAIMS[kind][0]} up to {format_money(most, currency)}",
-                condition=Condition(trigger="claim", kind=kind),
-                move="credit_claim",
-                bounds=Bounds(currency=currency, most=most),
-                replay=tuple(replay),
-            )
+    judged = [
+        (x, verdict, verdict.status == "executed" and verdict.effect == "credit" and verdict.amount >= x.claimed_amount)
+        for x in past.disputes
+        if x.claimed_amount and x.verdict in (None, "unclear")
+        if (verdict := _credit_verdict(past, x.invoice_id, x.id) or refusals.get(x.id))
+    ]
+    for kind, currency in dict.fromkeys((x.kind, x.currency) for x, _, in_full in judged if in_full):
+        met = [each for each in judged if (each[0].kind, each[0].currency) == (kind, currency)]
+        most = max(x.claimed_amount or 0 for x, _, in_full in met if in_full)
+        how = {True: "the claim was met in full", False: "the claim was not met in full"}
+        yield Draft(
+            title=f"Credit {past.name}'s claims about {CLAIMS[kind][0]} up to {format_money(most, currency)}",
+            condition=Condition(trigger="claim", kind=kind),
+            move="credit_claim",
+            bounds=Bounds(currency=currency, most=most),
+            replay=tuple(_precedent(x, in_full, f"{x.summary}: {how[in_full]}.") for _, x, in_full in met),
+        )
+
+
+def _further_promises(past: Past) -> Iterator[Draft]:
+    """From the promises that Settle would not take by itself, as the customer had made too many on those invoices."""
+    replay, waits = [], []
+    for item in past.items:
+        if not ((asked := promise_in(item)) and past.due_on.keys() >= set(asked.invoice_ids)):
+            continue
+        if taken := next((each for each in past.decisions if each.id[4:] > item.id[4:] and _takes(each, asked)), None):
+            replay.append(_precedent(taken, True, f"{taken.summary}: a person did this."))
+            waits.append((asked.promised_on - min(past.due_on[each] for each in asked.invoice_ids)).days)
+        else:
+            text = f"A promise for {asked.promised_on} was not taken."
+            replay.append(Precedent(source_id=item.id, on=item.opened_on, text=text, agreed=False))
+    if (days := min(HEADROOM * max(waits, default=0), LONGEST_WAIT)) > 0:
+        title = f"Take {past.name}'s further promises to pay by {days} days past due"
+        condition = Condition(trigger="promise")
+        yield Draft(
+            title=title, condition=condition, move="take_promise", bounds=Bounds(days=days), replay=tuple(replay)
+        )
+
+
+def _takes(decision: Decision, asked: RecordPromise) -> bool:
+    same_day = decision.action == asked.name and decision.params["promised_on"] == str(asked.promised_on)
+    return same_day and decision.status == "executed" and set(decision.params["invoice_ids"]) >= set(asked.invoice_ids)
 
 
 _MINERS: tuple[Callable[[Past], Iterator[Draft]], ...] = (
@@ -192,6 +220,7 @@ _MINERS: tuple[Callable[[Past], Iterator[Draft]], ...] = (
     _oldest_first,
     _standing_short_pays,
     _small_claims,
+    _further_promises,
 )
 
 

@@ -1,15 +1,16 @@
 """A playbook's life: proposed, approved, suspended when its customer changes, and retired."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any, ClassVar, Literal, Self
 
 from msgspec.structs import asdict, replace
 
+from settle.core import verdicts
 from settle.core.authority import decide
 from settle.core.books import Books, Reader
 from settle.core.collections.records import Hold
-from settle.core.decisions import Action, Decision, Evidence, Proposal, Stakes
+from settle.core.decisions import Action, Approval, Decision, Evidence, Proposal, Stakes
 from settle.core.errors import Conflict
 from settle.core.memory import mining
 from settle.core.memory.mining import Draft, Past
@@ -67,10 +68,15 @@ class StopPlaybook(Action, frozen=True, kw_only=True):
             books.update(hold, until=books.today - timedelta(1))
 
 
+def _is_version_of(draft: Draft, playbook: Playbook) -> bool:
+    same = (playbook.condition, playbook.move) == (draft.condition, draft.move)
+    return same and playbook.bounds.currency == draft.bounds.currency
+
+
 def _is_news(draft: Draft, earlier: Sequence[Playbook], today: date) -> bool:
     """One that was turned down or stopped comes back only on cases that have happened since."""
     for each in earlier:
-        if (each.condition, each.move) != (draft.condition, draft.move):
+        if not _is_version_of(draft, each):
             continue
         if each.status in ("proposed", "active"):
             return False
@@ -83,14 +89,26 @@ def _is_news(draft: Draft, earlier: Sequence[Playbook], today: date) -> bool:
     return True
 
 
+def stop_those_resting_on(books: Books, customer_id: str, source_ids: Container[str], reason: str) -> None:
+    """A playbook is no better than its cases, so it stops when a person takes one of them back."""
+    for each in books.find(Playbook, customer_id=customer_id, status__in=("proposed", "active")):
+        if not any(case.agreed and case.source_id in source_ids for case in each.replay):
+            continue
+        if each.status == "active":
+            stop = StopPlaybook(playbook_id=each.id, status="suspended")
+            decide(books, Proposal(action=stop, origin="person", reason=reason))
+        elif each.approval_id:
+            verdicts.decline(books, books.get(Approval, each.approval_id), "stale", reason)
+
+
 def found_in(past: Past, earlier: Sequence[Playbook], today: date) -> Iterator[Draft]:
     return (draft for draft in mining.drafts(past) if _is_news(draft, earlier, today))
 
 
-def propose(books: Books, customer_id: str, past: Past, draft: Draft, earlier: Sequence[Playbook]) -> Decision:
+def propose(books: Books, customer_id: str, past: Past, draft: Draft, suspended: Sequence[Playbook]) -> Decision:
     books.event("playbook.proposed")
-    for each in earlier:
-        if each.status == "suspended" and (each.condition, each.move) == (draft.condition, draft.move):
+    for each in suspended:
+        if _is_version_of(draft, each):
             books.update(each, status="retired")
     fields: dict[str, Any] = asdict(draft) | {
         "customer_id": customer_id,

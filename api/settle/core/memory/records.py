@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from settle.core.record import Record
 
-Trigger = Literal["invoice_open", "cash_unmatched", "short_pay", "claim"]
-Move = Literal["hold_reminders", "attach_po", "apply_oldest_first", "forgive", "leave_to_collect", "credit_claim"]
+Trigger = Literal["invoice_open", "cash_unmatched", "short_pay", "claim", "promise"]
+Move = Literal[
+    "hold_reminders", "attach_po", "apply_oldest_first", "forgive", "leave_to_collect", "credit_claim", "take_promise"
+]
 PlaybookStatus = Literal["proposed", "active", "suspended", "rejected", "withdrawn", "retired"]
 
 

@@ -1,59 +1,62 @@
 """Whether an active playbook still describes its customer."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from settle.core.books import Reader
 from settle.core.cash.records import ShortPay
-from settle.core.collections.records import OPEN_DISPUTE, Dispute, Plan
+from settle.core.collections.records import Dispute, Plan
 from settle.core.decisions import Decision, Proposal
 from settle.core.memory import drift
 from settle.core.memory.drift import Seen
-from settle.core.memory.mining import meets
 from settle.core.memory.playbooks import StopPlaybook
 from settle.core.memory.profiles import Paid
-from settle.core.memory.records import Baseline, Playbook
+from settle.core.memory.records import Baseline, Move, Playbook
+from settle.core.memory.running import Open, meets
 from settle.core.money import format_money
 from settle.core.receivables import Invoice
 
-Owned = TypeVar("Owned", Invoice, ShortPay, Decision)
+Owned = TypeVar("Owned", ShortPay, Decision, Dispute)
+_CASH = ("apply_cash", "unapply_cash")
 LOOK_BACK = timedelta(90)
 MOST_CLAIMS = 3  # in 30 days, unless it was learned from more
 SLOW = Baseline(usual=30, spread=5)  # for a customer who had paid too seldom to have one
 
 
-def suspensions(books: Reader, playbooks: Sequence[Playbook], paid: dict[str, list[Paid]]) -> list[Proposal]:
-    ids, today = sorted({each.customer_id for each in playbooks}), books.today
+def suspensions(now: Open, playbooks: Sequence[Playbook], paid: dict[str, list[Paid]]) -> dict[str, Proposal]:
+    """By playbook."""
+    books, today = now.books, now.books.today
     since = today - LOOK_BACK
-    disputes = books.find(Dispute, customer_id__in=ids)
+
+    def of_customers(kind: type[Owned], moves: Container[Move], **where: Any) -> dict[str | None, list[Owned]]:
+        ids = sorted({each.customer_id for each in playbooks if each.move in moves})
+        return _by_customer(books.find(kind, customer_id__in=ids, **where) if ids else [])
+
     # An invoice in dispute or on a plan is unpaid for a reason that we know of.
-    excused = {each.invoice_id for each in disputes if each.status in OPEN_DISPUTE}
-    excused.update(x for plan in books.find(Plan, customer_id__in=ids, status="open") for x in plan.invoice_ids)
-    unpaid = _by_customer(books.find(Invoice, customer_id__in=ids, closed_on=None, due_on__lt=today))
-    shorts = _by_customer(books.find(ShortPay, customer_id__in=ids, undone=False, paid_on__gte=since))
-    decided = _by_customer(books.find(Decision, customer_id__in=ids, decided_on__gte=since, action="unapply_cash"))
-    ours = _by_customer(books.find(Decision, customer_id__in=ids, decided_on__gte=since, origin="playbook"))
-    found = []
+    excused = {each.invoice_id for each in now.disputes}
+    excused.update(
+        x for it in books.find(Plan, customer_id__in=now.customer_ids, status="open") for x in it.invoice_ids
+    )
+    watched = [each.id for each in playbooks]
+    rejected = _by_customer(books.find(Decision, playbook_id__in=watched, origin="playbook", status="rejected"))
+    cash = of_customers(Decision, ["apply_oldest_first"], decided_on__gte=since, action__in=_CASH)
+    shorts = of_customers(ShortPay, ["forgive"], undone=False, paid_on__gte=since)
+    claims = of_customers(Dispute, ["credit_claim"], opened_on__gte=since)
+    found = {}
     for each in playbooks:
         key, start = each.customer_id, each.watched_from or each.since
-        untouched = [x for x in unpaid.get(key, ()) if x.id not in excused and x.open_amount * 2 > x.amount]
+        unpaid = [
+            x for x in now.invoices[key] if x.due_on < today and x.id not in excused and x.open_amount * 2 > x.amount
+        ]
         change = (
-            _timing(each, [x for x in paid.get(key, ()) if x.paid_on > start], untouched, start, today)
-            or _overruled(
-                [x for x in ours.get(key, ()) if x.playbook_id == each.id and x.decided_on >= start],
-                decided.get(key, []),
-            )
-            or _other_short_pays(
-                each, [x for x in shorts.get(key, ()) if x.id[4:] > each.id[4:] and x.paid_on >= start]
-            )
-            or _more_claims(each, [x for x in disputes if x.customer_id == key and x.opened_on > start], today)
+            _timing(each, [x for x in paid.get(key, ()) if x.paid_on > start], unpaid, start, today)
+            or _overruled(each, [*rejected.get(key, ()), *cash.get(key, ())])
+            or _other_short_pays(each, [x for x in shorts.get(key, ()) if x.seq > each.seq and x.paid_on >= start])
+            or _more_claims(each, [x for x in claims.get(key, ()) if x.opened_on > start], today)
         )
         if change:
-            stop = StopPlaybook(playbook_id=each.id, status="suspended")
-            found.append(
-                Proposal(action=stop, origin="rules", rule="drift", reason=change, key=f"drift:{each.id}:{each.seq}")
-            )
+            stop, once = StopPlaybook(playbook_id=each.id, status="suspended"), f"drift:{each.id}:{each.seq}"
+            found[each.id] = Proposal(action=stop, origin="rules", rule="drift", reason=change, key=once)
     return found
 
 
@@ -73,11 +76,13 @@ def _timing(playbook: Playbook, paid: list[Paid], unpaid: list[Invoice], start: 
     return drift.detect(usual, recent, today, only_unpaid=playbook.move != "hold_reminders")
 
 
-def _overruled(its: list[Decision], undone: list[Decision]) -> str | None:
-    for each in its:
-        if each.status == "rejected":
+def _overruled(playbook: Playbook, decisions: list[Decision]) -> str | None:
+    """Since it was last approved: whoever resumed it knew of anything earlier."""
+    undone = [each for each in decisions if each.action == "unapply_cash" and each.seq > playbook.seq]
+    for each in (x for x in decisions if x.playbook_id == playbook.id):
+        if each.status == "rejected" and each.seq > playbook.seq:
             return f"A person rejected what it proposed: {each.summary}."
-        if each.payment_id and any(x.payment_id == each.payment_id and x.id > each.id for x in undone):
+        if any(x.payment_id == each.payment_id and x.id > each.id for x in undone):
             return f"A person undid what it did: {each.summary}."
     return None
 

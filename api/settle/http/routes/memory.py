@@ -5,10 +5,12 @@ from typing import Annotated, Any, TypeVar
 from litestar.params import QueryParameter
 from msgspec import Struct
 
+from settle.core.books import Books
 from settle.core.cash.records import Belief, BeliefKind
+from settle.core.decisions import Approval
 from settle.core.errors import Conflict
 from settle.core.fields import NO_NUL
-from settle.core.memory import profiles
+from settle.core.memory import playbooks, profiles
 from settle.core.memory.profiles import Profile
 from settle.core.memory.records import Episode, FreshStart
 from settle.core.receivables import Customer
@@ -37,13 +39,12 @@ def _belief_views(session: Session, beliefs: list[Belief]) -> list[BeliefView]:
     return [view(BeliefView, each, customer_name=names.get(each.customer_id)) for each in beliefs]
 
 
-def _retract(call: Call, kind: type[Retractable], record_id: str, reason: str) -> Retractable:
-    with call.writing() as books:
-        record = books.get(kind, record_id)
-        if record.retracted:
-            raise Conflict("This is already retracted.")
-        books.event(f"{kind.__name__.lower()}.retracted")
-        return books.update(record, retracted=True, retracted_reason=reason)
+def _retract(books: Books, kind: type[Retractable], record_id: str, reason: str) -> Retractable:
+    record = books.get(kind, record_id)
+    if record.retracted:
+        raise Conflict("This is already retracted.")
+    books.event(f"{kind.__name__.lower()}.retracted")
+    return books.update(record, retracted=True, retracted_reason=reason)
 
 
 @route("GET", "/v1/beliefs", needs="read")
@@ -65,7 +66,9 @@ def list_beliefs(
 @route("POST", "/v1/beliefs/{id:str}/retract", needs="cash")
 def retract_belief(call: Call, id: Id, data: WithReason) -> BeliefView:
     """Settle stops using it. Cash that it already helped to apply stays where it is."""
-    return _belief_views(call.session, [_retract(call, Belief, id, data.reason)])[0]
+    with call.writing() as books:
+        belief = _retract(books, Belief, id, data.reason)
+    return _belief_views(call.session, [belief])[0]
 
 
 @route("GET", "/v1/episodes", needs="read")
@@ -88,8 +91,14 @@ def list_episodes(
 
 @route("POST", "/v1/episodes/{id:str}/retract", needs="cash")
 def retract_episode(call: Call, id: Id, data: WithReason) -> Episode:
-    """It is no longer recalled, and no playbook is drawn from the decision that it tells of."""
-    return _retract(call, Episode, id, data.reason)
+    """It is no longer recalled, no playbook is drawn from it, and one that already was is suspended."""
+    with call.writing() as books:
+        episode = _retract(books, Episode, id, data.reason)
+        approval = books.preload(Approval, [episode.source_id]).get(episode.source_id)
+        told_of = approval.decision_id if approval else episode.source_id
+        why = f"A case that it was learned from was retracted: {data.reason}"
+        playbooks.stop_those_resting_on(books, episode.customer_id or "", {told_of}, why)
+    return episode
 
 
 @route("GET", "/v1/customers/{id:str}/profile", needs="read")
@@ -101,9 +110,11 @@ def get_profile(call: Call, id: Id) -> Profile:
 
 @route("POST", "/v1/customers/{id:str}/profile/retract", needs="cash")
 def retract_profile(call: Call, id: Id, data: WithReason) -> FreshStart:
-    """Starts the customer's profile afresh, from the payments that come after today."""
+    """Starts the customer's profile afresh, from the payments after today. Playbooks drawn from it are suspended."""
     with call.writing() as books:
         customer = books.get(Customer, id)
+        paid = {each.payment_id for each in store.paid(books, [id]).get(id, [])}
+        playbooks.stop_those_resting_on(books, id, paid, f"The customer's profile was retracted: {data.reason}")
         books.event("profile.retracted")
         start = FreshStart(
             id=books.new_id(FreshStart), customer_id=customer.id, made_on=books.today, reason=data.reason

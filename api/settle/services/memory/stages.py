@@ -1,16 +1,14 @@
-"""The run's memory and playbook stages."""
+"""The run's memory stage: it learns from what is new, and then runs the playbooks."""
 
 from collections.abc import Sequence
 
-from settle.core import work
-from settle.core.cash import inbox
 from settle.core.cash.records import ShortPay
 from settle.core.collections.records import Dispute
 from settle.core.decisions import Approval, Decision, Proposal
 from settle.core.memory import episodes, playbooks, profiles, running, watch
 from settle.core.memory.episodes import Source
-from settle.core.memory.mining import Past
-from settle.core.memory.records import Playbook
+from settle.core.memory.mining import Draft, Past
+from settle.core.memory.records import Episode, Playbook
 from settle.core.receivables import Customer, Invoice, Payment
 from settle.core.work import WorkItem
 from settle.services import executor
@@ -20,25 +18,30 @@ from settle.services.pipeline import BATCH, Run, stage
 from settle.store import memory as store
 from settle.store.session import Session
 
+Found = tuple[str, Past, Draft]  # and whose it is
 
-@stage("memory", woken_by=[Decision, Approval, WorkItem])
-def remember(run: Run) -> None:
-    """What happens while learning is off is passed over for good."""
+
+@stage("memory", woken_by=[Decision, Approval, WorkItem, Playbook, Payment, Invoice, Dispute, Episode])
+def use_memory(run: Run) -> None:
+    """With nothing new and no playbook it is one query. What happens while learning is off is passed over for good."""
     with run.reading() as session:
-        length, read = store.progress(session)
-        if length == read:
-            return
-        sources, late_payers = store.news(session, read) if run.org.learning else ([], [])
+        length, read, has_playbooks = store.progress(session)
+        sources, payers = store.news(session, read) if run.org.learning and length > read else ([], [])
+        watched = store.active_playbooks(session, None if run.full else read) if has_playbooks else []
+        stops, moves = _playbooks_say(session, watched) if watched and run.org.learning else ([], [])
     sources = [each for each in sources if episodes.source_of(each)]
     run.in_batches(sources, _write_episodes, lambda source: f"remembering {source.id}")
-    judged = (each.customer_id for each in sources if episodes.source_of(each) == "verdict")
-    customer_ids = sorted({*late_payers, *filter(None, judged)})
     if run.org.mode != "shadow":  # where a proposal is only ever recorded, and so could never be approved
+        judged = (each.customer_id for each in sources if episodes.source_of(each) == "verdict")
+        customer_ids = sorted({*payers, *filter(None, judged)})
         for start in range(0, len(customer_ids), BATCH):
-            _propose_playbooks(run, customer_ids[start : start + BATCH])
-    with run.database.session(run.org_id) as session:
-        store.keep_progress(session, length)
-    if sources or run.full:
+            run.in_batches(_drafts(run, customer_ids[start : start + BATCH]), _propose, lambda found: found[2].title)
+    run.submit(stops)
+    run.in_batches(moves, _carry_out, lambda proposal: proposal.reason)
+    if length > read:
+        with run.database.session(run.org_id) as session:
+            store.keep_progress(session, length)
+    if run.full or Episode.table in run.changed:
         search.keep_indexes(run.database, run.org_id, search.configured())
 
 
@@ -48,17 +51,20 @@ def _write_episodes(books: OpenBooks, sources: Sequence[Source]) -> None:
         store.index_terms(books, [each.id for each in episodes.write(books, sources)])
 
 
-def _propose_playbooks(run: Run, customer_ids: list[str]) -> None:
+def _drafts(run: Run, customer_ids: list[str]) -> list[Found]:
     with run.reading() as session:
         earlier: dict[str, list[Playbook]] = {each: [] for each in customer_ids}
         for playbook in session.find(Playbook, customer_id__in=customer_ids):
             earlier[playbook.customer_id].append(playbook)
         pasts = _pasts(session, earlier)
-    found = [(key, draft) for key, past in pasts.items() for draft in playbooks.found_in(past, earlier[key], run.today)]
-    if found:
-        with run.writing() as books:
-            for key, draft in found if books.org.learning and books.org.mode != "shadow" else ():
-                playbooks.propose(books, key, pasts[key], draft, earlier[key])
+    return [(key, it, draft) for key, it in pasts.items() for draft in playbooks.found_in(it, earlier[key], run.today)]
+
+
+def _propose(books: OpenBooks, found: Sequence[Found]) -> None:
+    if books.org.learning and books.org.mode != "shadow":
+        suspended = books.find(Playbook, customer_id__in=sorted({each[0] for each in found}), status="suspended")
+        for key, past, draft in found:
+            playbooks.propose(books, key, past, draft, [each for each in suspended if each.customer_id == key])
 
 
 def _pasts(session: Session, earlier: dict[str, list[Playbook]]) -> dict[str, Past]:
@@ -69,40 +75,37 @@ def _pasts(session: Session, earlier: dict[str, list[Playbook]]) -> dict[str, Pa
         changes = [x.since for x in earlier[key] if x.move == "hold_reminders" and x.status == "suspended"]
         recent = [each for each in paid.get(key, []) if all(each.paid_on >= day for day in changes)]
         pasts[key] = Past(name=customer.name, profile=profiles.profile(recent), paid=paid.get(key, []))
-    since = session.today - store.REMEMBERED
     for decision in store.precedents(session, ids):
         pasts[decision.customer_id or ""].decisions.append(decision)
-    for short in session.find(ShortPay, customer_id__in=ids, undone=False, paid_on__gte=since):
-        pasts[short.customer_id].shorts.append(short)
-    for item in session.find(WorkItem, status="dismissed", kind="short_pay", customer_id__in=ids):
-        pasts[item.customer_id or ""].dismissed.append(item)
-    for dispute in session.find(Dispute, customer_id__in=ids, opened_on__gte=since):
-        pasts[dispute.customer_id].disputes.append(dispute)
+    for item in store.dealt_with(session, ids):
+        pasts[item.customer_id or ""].items.append(item)
+    # The rest matters only beside a verdict.
+    if judged := [key for key, past in pasts.items() if past.decisions or past.items]:
+        since = session.today - store.REMEMBERED
+        for short in session.find(ShortPay, customer_id__in=judged, undone=False, paid_on__gte=since):
+            pasts[short.customer_id].shorts.append(short)
+        for dispute in session.find(Dispute, customer_id__in=judged, opened_on__gte=since):
+            pasts[dispute.customer_id].disputes.append(dispute)
+        asked = (running.promise_in(item) for past in pasts.values() for item in past.items)
+        for invoice in session.preload(Invoice, (key for each in asked if each for key in each.invoice_ids)).values():
+            if invoice.customer_id in pasts:
+                pasts[invoice.customer_id].due_on[invoice.id] = invoice.due_on
     return pasts
 
 
-@stage("playbooks", woken_by=[Playbook, Payment, Invoice, Dispute])
-def run_playbooks(run: Run) -> None:
+def _playbooks_say(session: Session, active: list[Playbook]) -> tuple[list[Proposal], list[Proposal]]:
     """Drift is looked for first, so that a playbook never acts on the day that it stops being true."""
-    with run.reading() as session:
-        if not (active := session.find(Playbook, status="active") if run.org.learning else []):
-            return
-        paid = store.paid(session, sorted({each.customer_id for each in active if each.move == "hold_reminders"}))
-        stops = watch.suspensions(session, active, paid)
-    run.submit(stops)
-    with run.reading() as session:
-        proposals = running.proposals(session, session.find(Playbook, status="active") if stops else active)
-    run.in_batches(proposals, _carry_out, lambda proposal: proposal.reason)
+    holds = [each for each in active if each.move == "hold_reminders"]
+    since = min((each.watched_from or each.since for each in holds), default=None)
+    paid = store.paid(session, sorted({each.customer_id for each in holds}), since) if since else {}
+    now = running.Open(session, active)
+    stops = watch.suspensions(now, active, paid)
+    return list(stops.values()), running.proposals(now, [each for each in active if each.id not in stops])
 
 
 def _carry_out(books: OpenBooks, proposals: Sequence[Proposal]) -> list[Decision]:
-    """The item that a playbook has dealt with, or sent for approval, needs nobody any more."""
     still = books.preload(Playbook, (each.playbook_id for each in proposals))
-    decisions = executor.submit(books, [x for x in proposals if still[x.playbook_id or ""].status == "active"])
-    done = [each for each in decisions if each.status in ("executed", "pending")]
-    keys = [inbox.cash_key(each.payment_id) for each in done if each.payment_id]
-    keys += [(each.key or "").removesuffix(":credit") for each in done if each.rule == "forgive"]
-    if keys:
-        books.event("work_item.closed")
-        work.close_keys(books, keys, "A playbook dealt with it.")
+    allowed = [each for each in proposals if books.org.learning and still[each.playbook_id or ""].status == "active"]
+    decisions = executor.submit(books, allowed)
+    running.clear_away(books, decisions)
     return decisions

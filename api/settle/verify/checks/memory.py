@@ -3,34 +3,47 @@
 from settle.core.cash.records import Belief, ShortPay
 from settle.core.decisions import Approval, Decision
 from settle.core.memory.episodes import source_of
-from settle.core.memory.records import Episode, Playbook
+from settle.core.memory.records import Episode, Move, Playbook
 from settle.core.people import AGENT
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
 from settle.verify.check import Check, Moment, require
 
 _UNFOUNDED = "It has no verdict or payment behind it."
+_ACTIONS: dict[Move, str] = {
+    "hold_reminders": "hold",
+    "attach_po": "attach_po",
+    "apply_oldest_first": "apply_cash",
+    "forgive": "credit_note",
+    "leave_to_collect": "leave_to_collect",
+    "credit_claim": "credit_note",
+    "take_promise": "record_promise",
+}
+_FROM_PAYMENTS = ("hold_reminders", "attach_po")  # the moves that give nothing up; all others need people's verdicts
 
 
 class Memory(Check):
     name = "memory"
-    proves = "All in memory cites a person's verdict or an observed payment, and no playbook ran without approval."
+    proves = "All in memory cites a verdict or an observed payment, and no playbook ran unapproved or out of bounds."
     watches = (Belief, Episode, Playbook, Decision, Approval, WorkItem, ShortPay, Payment)
 
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}  # verdicts, and the few payments that an episode may tell of
-        self.active: set[str] = set()
+        self.active: dict[str, Playbook] = {}
 
     def see(self, moment: Moment) -> None:
         for decision in moment.rows(Decision):
             if decision.origin == "playbook" and not decision.prior:
-                require(decision.playbook_id in self.active, decision.id, "Its playbook was not approved and active.")
+                self._move(decision)
             if decision.approval_id and decision.status in ("executed", "rejected"):
                 self.sources[decision.id] = "verdict"
         for kind in (Decision, Approval, WorkItem, ShortPay, Payment):
             for record in moment.written.get(kind, ()):
                 if (source := source_of(record)) and (source == "payment" or moment.event.actor != AGENT):
                     self.sources[record.id] = source
+        for item in moment.rows(WorkItem):
+            if item.status == "closed" and moment.event.actor != AGENT and "promise" in item.data:
+                self.sources[item.id] = "verdict"
         for belief in moment.rows(Belief):
             self._belief(moment, belief)
         for episode in moment.rows(Episode):
@@ -38,6 +51,16 @@ class Memory(Check):
                 require(self.sources.get(episode.source_id) == episode.source, episode.id, _UNFOUNDED)
         for playbook in moment.rows(Playbook):
             self._playbook(moment, playbook)
+
+    def _move(self, decision: Decision) -> None:
+        if (playbook := self.active.get(decision.playbook_id or "")) is None:
+            return require(False, decision.id, "Its playbook was not approved and active.")
+        bounds = playbook.bounds
+        within = not (bounds.most and decision.amount) or (
+            decision.amount <= bounds.most and decision.currency == bounds.currency
+        )
+        allowed = (decision.action, decision.customer_id) == (_ACTIONS[playbook.move], playbook.customer_id)
+        return require(allowed and within, decision.id, "It is outside what its playbook was approved to do.")
 
     @staticmethod
     def _belief(moment: Moment, belief: Belief) -> None:
@@ -60,7 +83,9 @@ class Memory(Check):
         if before is None:
             # Payments are too many to keep a list of; their ids are enough to tell one from anything else.
             cited = (
-                x.source_id in self.sources or x.source_id.startswith(f"{Payment.prefix}_") for x in playbook.replay
+                self.sources.get(x.source_id) == "verdict"
+                or (playbook.move in _FROM_PAYMENTS and x.source_id.startswith(f"{Payment.prefix}_"))
+                for x in playbook.replay
             )
             require(playbook.replay and all(cited), playbook.id, _UNFOUNDED)
         else:
@@ -73,4 +98,6 @@ class Memory(Check):
         if playbook.status == "active" and playbook.id not in self.active:
             approved = decision and (decision.effect, decision.status) == ("loosen", "executed")
             require(approved, playbook.id, "It became active with no approval.")
-        (self.active.add if playbook.status == "active" else self.active.discard)(playbook.id)
+        self.active.pop(playbook.id, None)
+        if playbook.status == "active":
+            self.active[playbook.id] = playbook
