@@ -76,6 +76,7 @@ class Run:
         self.changed = set(changed or ())
         self.tally: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
+        self.written = 0  # events
         self._known: Rows = {}
         self._known_at, self._snapshots = -1, 0
         with self.reading() as session:
@@ -108,6 +109,7 @@ class Run:
                 raise Paused
             yield books
         self._known, self._known_at = known, books.length + len(books.events)
+        self.written += len(books.events)
         for event, rows in books.events:
             self.changed.update(event.records)
             if event.type.startswith("decision.") and isinstance(made := rows[event.decision_id or ""], Decision):
