@@ -8,7 +8,7 @@ from settle.core.cash.cases import Case
 from settle.core.cash.desk import Desk
 from settle.core.cash.payers import Directory
 from settle.core.cash.records import Belief, Refund
-from settle.core.cash.review import Review, sittings
+from settle.core.cash.review import Review, in_order
 from settle.core.decisions import Decision
 from settle.core.org import Org
 from settle.core.receivables import CreditNote, Customer, Invoice, Payment, Remittance
@@ -19,7 +19,7 @@ from settle.store import cash as store
 from settle.store.session import Session
 
 PASSES = 3  # what one line proves or teaches can settle a line that came before it
-LINES_IN_MEMORY = 10_000
+LINES_AT_ONCE = 5_000
 DIRECTORIES_KEPT = 8
 _directories: dict[str, tuple[bytes | None, Directory]] = {}
 
@@ -37,29 +37,35 @@ def directory(session: Session) -> Directory:
 
 @stage("cash", woken_by=[Payment, Invoice, CreditNote, Customer, Remittance, Belief, Refund, Org])
 def apply_cash(run: Run) -> None:
-    since: int | None = None
+    first = done = None
     for _ in range(PASSES):
         with run.reading() as session:
-            here, last, any_new = store.now(session)
-            if here == last and not any_new:
+            outlook = store.outlook(session)
+            first = first or outlook
+            if not done and outlook.here == outlook.last and not outlook.any_new:
                 return
-            due, since = store.due(session, last), since if since is not None else last.seq if last else 0
-        for start in range(0, len(due), LINES_IN_MEMORY):
-            _review(run, due[start : start + LINES_IN_MEMORY])
-        with run.database.session(run.org_id) as session:
-            store.keep_progress(session, here)
+            due = store.due(session, done or outlook.last)
+        _review(run, due)
+        done = outlook.here
         if not due:
             break
-    _tie_up(run, since or 0)
+    assert first and done
+    if first.loose_ends or outlook.loose_ends:
+        _tie_up(run, first.last.seq if first.last else 0)
+    with run.database.session(run.org_id) as session:
+        store.keep_progress(session, done)
 
 
-def _review(run: Run, payment_ids: list[str]) -> None:
-    with run.reading() as session:
-        payments = store.still_due(session, payment_ids)
-    for lines in sittings(payments):
+def _review(run: Run, due: list[str]) -> None:
+    size = LINES_AT_ONCE
+    while due:
         with run.reading() as session:
-            found = Review(session, directory(session), lines).cases()
+            lines = in_order(store.still_due(session, due[:size]))
+            found, put_off = Review(session, directory(session), lines).cases()
         run.in_batches(found, _commit, _describe)
+        due = [*(each.id for each in put_off), *due[size:]]
+        # Where returns hold most lines back, reading them all again for every few would be quadratic.
+        size = min(LINES_AT_ONCE, 100 + 20 * len(found)) if put_off else LINES_AT_ONCE
 
 
 def _commit(books: OpenBooks, batch: Sequence[Case]) -> list[Decision]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from settle.core.cash import watching
 from settle.core.cash.payers import Party
 from settle.core.receivables import Payment
-from settle.store.session import Session, columns
+from settle.store.session import Session
 
 _CHANGED = f"""
     SELECT unnest(ARRAY['c:' || customer_id, 'k:' || number_key, 'k:' || po_key, 'a:' || open_amount])
@@ -21,7 +21,8 @@ _CHANGED = f"""
     UNION ALL SELECT 'p:' || amount FROM payments WHERE status = 'new'
     UNION ALL SELECT '{watching.NEXT_DAY}' WHERE %(day)s < %(today)s"""
 
-_FOR_THE_AGENT = "(status = 'new' OR (status IN ('unapplied', 'unidentified', 'money_out') AND NOT manual))"
+_WAITING = ("unapplied", "unidentified", "money_out")
+_FOR_THE_AGENT = f"(status = 'new' OR (status IN {_WAITING} AND NOT manual))"
 
 
 class Progress(Struct, frozen=True):
@@ -32,35 +33,50 @@ class Progress(Struct, frozen=True):
     setting: str
 
 
-def now(session: Session) -> tuple[Progress, Progress | None, bool]:
-    """Where the books are, where the last look was, and whether any line is new."""
-    sql = """SELECT length, seq, day, setting, EXISTS (SELECT FROM payments WHERE status = 'new' AND booked_on <= %s)
-        FROM chains LEFT JOIN cash_progress USING (org_id)"""
-    ((length, seq, day, setting, any_new),) = session.execute(sql, [session.today])
+class Outlook(Struct, frozen=True):
+    here: Progress
+    last: Progress | None  # where the last look was
+    any_new: bool
+    loose_ends: bool  # a refund to pay, or a remittance since the last look
+
+
+def outlook(session: Session) -> Outlook:
+    sql = """SELECT length, p.seq, day, setting, EXISTS (SELECT FROM payments WHERE status = 'new' AND booked_on <= %s),
+            EXISTS (SELECT FROM refunds WHERE debit_id IS NULL)
+                OR EXISTS (SELECT FROM remittances r WHERE r.seq > coalesce(p.seq, 0) AND payment_id IS NULL)
+        FROM chains LEFT JOIN cash_progress p USING (org_id)"""
+    ((length, seq, day, setting, any_new, loose_ends),) = session.execute(sql, [session.today])
     org = session.org
     here = Progress(length, session.today, f"{org.mode} {org.opening_on} {org.learning}")
-    return here, Progress(seq, day, setting) if setting == here.setting else None, any_new
+    if setting != here.setting:
+        return Outlook(here, None, any_new, True)
+    return Outlook(here, Progress(seq, day, setting), any_new, loose_ends)
 
 
 def due(session: Session, last: Progress | None) -> list[str]:
     """The ids, oldest first, of new lines and of the waiting ones that a change since `last` may bear on. With no
     `last`, of all that wait."""
-    new = "SELECT id FROM payments WHERE status = 'new'"
+    new = "status = 'new'"
     if last is None:
-        again = "SELECT id FROM payments WHERE unapplied_amount > 0 UNION SELECT payment_id FROM cash_watches"
+        again = """SELECT id FROM payments WHERE unapplied_amount > 0 AND status <> 'new'
+            UNION SELECT payment_id FROM cash_watches"""
     else:
-        again = f"SELECT payment_id FROM cash_watches WHERE key IN ({_CHANGED})"
+        again = f"SELECT DISTINCT payment_id FROM cash_watches WHERE key IN ({_CHANGED})"
         if session.org.mode == "shadow":  # which leaves every line new
             new += " AND (seq > %(seq)s OR booked_on > %(day)s)"
-    sql = f"""SELECT id FROM payments WHERE id = ANY(ARRAY({new} UNION {again})) AND booked_on <= %(today)s
-        AND {_FOR_THE_AGENT} ORDER BY booked_on, amount <= 0, id"""
+    # OFFSET 0 keeps it one look-up by id for each line, whatever the planner knows of a table just filled.
+    sql = f"""SELECT id FROM (
+            SELECT id, booked_on, amount FROM payments WHERE {new}
+            UNION SELECT id, booked_on, amount FROM ({again}) AS again (key),
+                LATERAL (SELECT * FROM payments WHERE id = key COLLATE "C" OFFSET 0) AS line WHERE {_FOR_THE_AGENT}
+        ) AS due WHERE booked_on <= %(today)s ORDER BY booked_on, amount <= 0, id"""
     params = {"seq": last and last.seq, "day": last and last.day, "today": session.today}
     return [payment_id for (payment_id,) in session.execute(sql, params)]
 
 
 def still_due(session: Session, ids: list[str]) -> list[Payment]:
-    sql = f"SELECT {columns(Payment)} FROM payments WHERE id = ANY(%s) AND {_FOR_THE_AGENT}"
-    return session.remember(session.query(Payment, sql, [ids]))
+    found = session.preload(Payment, ids).values()
+    return [each for each in found if each.status == "new" or (each.status in _WAITING and not each.manual)]
 
 
 def keep_progress(session: Session, progress: Progress) -> None:

@@ -88,6 +88,7 @@ def _prove(cash: Cash, pool: Sequence[Document], sure: bool, known: Sequence[Kno
         doubt = _DOUBTS[found.search.doubt]
         return Doubt(doubt.cause, doubt.detail, found.options() + shorts)
     chosen = found.sets[0]
+    shorts = [each for each in shorts if each.documents != chosen]  # an earned discount is no rival to itself
     if not shorts and not found.search.luck_ruled_out:
         shorts = [Option([each], "It would be short.") for each in larger if _a_common_part(each, cash.amount)]
     if not shorts and len(chosen) > 2 and len(pool) > FEW:

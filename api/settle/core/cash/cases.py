@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from settle.core import ledger, work
 from settle.core.books import Books
 from settle.core.cash import inbox
-from settle.core.cash.applying import ApplyCash
 from settle.core.cash.records import ShortPay
+from settle.core.cash.undoing import ReturnPayment, prefetch_undoing
 from settle.core.decisions import Decision, Proposal
 from settle.core.receivables import Invoice, Payment, PaymentStatus
-from settle.core.work import Need
+from settle.core.work import Need, WorkItem
 
 
 class Case(Struct, kw_only=True, gc=False):
@@ -29,7 +30,11 @@ def record(
     """A line that changed since it was read is left for the next look."""
     now = books.preload(Payment, (case.payment.id for case in cases))
     cases = [case for case in cases if now[case.payment.id].seq == case.payment.seq]
-    decisions = submit(books, [proposal for case in cases for proposal in case.proposals])
+    proposals = [proposal for case in cases for proposal in case.proposals]
+    if returns := [each.action for each in proposals if isinstance(each.action, ReturnPayment)]:
+        prefetch_undoing(books, [line for each in returns for line in (each.payment_id, each.debit_id)])
+    books.prefetch(WorkItem, "key", (inbox.cash_key(x.payment.id) for x in cases if x.need or x.payment.prior))
+    decisions = submit(books, proposals)
     if books.org.mode == "shadow":
         return decisions
     books.event("payment.reviewed")
@@ -46,7 +51,8 @@ def record(
             settled.append(inbox.cash_key(payment.id))
     if settled:
         work.close_keys(books, settled, "Settle has explained it.")
-    work.raise_needs(books, [*needs, *_short_pays(books, cases)])
+    work.raise_needs(books, needs)
+    _raise_short_pays(books)
     return decisions
 
 
@@ -58,11 +64,11 @@ def _restate(books: Books, case: Case) -> None:
     books.update(payment, status=case.status, customer_id=case.customer_id)
 
 
-def _short_pays(books: Books, cases: Sequence[Case]) -> list[Need]:
+def _raise_short_pays(books: Books) -> None:
     """An instalment is no deduction, and a discount taken late is simply still owed, so nobody need look at those."""
-    actions = (each.action for case in cases for each in case.proposals if isinstance(each.action, ApplyCash))
-    ids = [action.payment_id for action in actions if any(line.short_reason for line in action.lines)]
-    shorts = books.find(ShortPay, payment_id__in=ids, undone=False, reason__ne="instalment") if ids else []
-    late = (each for each in shorts if each.reason == "unearned_discount")
-    owed = {each.id for each in late if books.get(Invoice, each.invoice_id).discount}
-    return [inbox.short_need(books, short) for short in shorts if short.id not in owed]
+    made = [row for _, rows in books.events for row in rows.values() if isinstance(row, ShortPay) and not row.prior]
+    for short in made:
+        late = short.reason == "unearned_discount" and books.get(Invoice, short.invoice_id).discount
+        if short.reason != "instalment" and not late:
+            need = inbox.short_need(books, short)  # under a key as new as the short pay, so there is none to look for
+            books.put(WorkItem(id=books.new_id(WorkItem), opened_on=books.today, **asdict(need)))

@@ -6,6 +6,7 @@ for each further pick or gap. Of n amounts there are about n-choose-depth such h
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, islice
 from math import comb, gcd
 from typing import Literal
@@ -60,7 +61,7 @@ def _search(amounts: list[int], total: int) -> Search:
         stages.append((count, _every_subset))
     verdict = Search((), "nothing_fits")
     for depth, find in stages:
-        fits.update(islice((fit for fit in find(amounts, total) if fit), MOST_FITS))
+        fits.update(islice(filter(None, find(amounts, total)), MOST_FITS))
         verdict = _weigh(amounts, total, fits, None if depth >= count else depth + 1)
         if depth >= count or verdict.doubt in (None, "several_fit"):
             break
@@ -108,6 +109,7 @@ def _depth(fit: Fit, count: int) -> int:
     return min(picks, count - picks, fit[-1] + 1 - picks + 1, fit[-1] - fit[0] + 1 - picks + 2)
 
 
+@lru_cache(maxsize=1024)
 def _family_size(depth: int, count: int) -> int:
     return sum(comb(count, choices) for choices in range(depth + 1))
 
@@ -131,9 +133,12 @@ def _to_depth_two(amounts: list[int], total: int) -> Iterator[Fit]:
     at_amount, at_sum = _places(amounts), _places(sums)
     yield from ((at,) for at in at_amount.get(total, ()))
     for at, amount in enumerate(amounts):
-        yield from (_run(at, end) for end in at_sum.get(sums[at] + total, ()) if end > at + 1)
-        yield from ((at, other) for other in at_amount.get(total - amount, ()) if other > at + 1)
-        yield from (_run(0, end, at) for end in at_sum.get(total + amount, ()) if end > at + 1)
+        if ends := at_sum.get(sums[at] + total):
+            yield from (_run(at, end) for end in ends if end > at + 1)
+        if others := at_amount.get(total - amount):
+            yield from ((at, other) for other in others if other > at + 1)
+        if ends := at_sum.get(total + amount):
+            yield from (_run(0, end, at) for end in ends if end > at + 1)
 
 
 def _at_depth_three(amounts: list[int], total: int) -> Iterator[Fit]:

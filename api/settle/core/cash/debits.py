@@ -1,23 +1,24 @@
 """Money out. Most of it is none of Settle's business; a return or a refund is."""
 
 import re
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
+from settle.core import ledger
 from settle.core.cash import inbox, references, watching
 from settle.core.cash.cases import Case
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
-from settle.core.cash.keys import unpadded
+from settle.core.cash.keys import reference_key, unpadded
 from settle.core.cash.narration import read_payment
 from settle.core.cash.records import Refund
 from settle.core.cash.refunds import LinkRefund
-from settle.core.cash.remittances import cheques_returned
-from settle.core.cash.undoing import ReturnPayment, cash_on_invoices
-from settle.core.decisions import Evidence, Proposal
+from settle.core.cash.undoing import RETURNED, ReturnPayment
+from settle.core.decisions import Decision, Evidence, Proposal
+from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.org import like_dollars
-from settle.core.receivables import Payment
+from settle.core.receivables import Invoice, Payment, Remittance
 from settle.core.work import Need
 
 RETURN_WINDOW = timedelta(90)
@@ -58,37 +59,7 @@ def bank_numbers(payment: Payment) -> set[str]:
 
 
 def _cash(desk: Desk, payment: Payment) -> Cash:
-    cash = desk.cash(read_payment(payment), abs(payment.amount), payment.currency, payment.booked_on)
-    desk.load_for([cash])
-    return cash
-
-
-def _ties(desk: Desk, line: Payment, cash: Cash, earlier: Payment) -> list[Evidence] | None:
-    """What links a line to an earlier payment beside the amount. None where something sets them apart."""
-    ties = []
-    ours, theirs = bank_numbers(line), bank_numbers(earlier)
-    if shared := ours & theirs:
-        ties.append(Evidence(kind="reference", text=f"Both carry the number {min(shared)}.", quote=min(shared)))
-    elif _CHEQUE.search(_text(line)) and _CHEQUE.search(_text(earlier)) and max(map(len, ours)) < 10:
-        return None
-    payer = desk.payer(cash)
-    if payer.sure and earlier.customer_id:
-        if desk.names.head(earlier.customer_id) not in map(desk.names.head, payer.customer_ids):
-            return None
-        ties += payer.evidence
-    elif cash.marks.keys() & _cash(desk, earlier).marks.keys():
-        ties.append(Evidence(kind="payer", text="Both carry the same payer."))
-    named = {each.id: each for found in desk.named_by(cash).values() for each in found}
-    paid = [each.invoice_id for each in cash_on_invoices(desk.books, earlier.id)] if named else []
-    both = [named[each] for each in paid if each in named]
-    if paid and not both and not shared and _names_other_invoices(desk, cash, earlier):
-        return None
-    return ties + [Evidence(kind="reference", text=f"It names {x.number}, which that payment paid.") for x in both]
-
-
-def _names_other_invoices(desk: Desk, cash: Cash, earlier: Payment) -> bool:
-    named = references.resolve(cash.narration, desk.named_by(cash), repairs=False)
-    return any(each.marked and each.key not in _cash(desk, earlier).keys for each in named)
+    return desk.cash(read_payment(payment), abs(payment.amount), payment.currency, payment.booked_on)
 
 
 def _to_a_stranger(debit: Payment) -> bool:
@@ -96,39 +67,132 @@ def _to_a_stranger(debit: Payment) -> bool:
     return bool(named) and not debit.reversal and not _BANKS_WORDS.search(_text(debit))
 
 
-def _best(desk: Desk, line: Payment, earlier: list[Payment]) -> tuple[list[Payment], list[Evidence]]:
-    """The earlier payments that are tied to the line most closely, and what ties the first."""
-    cash = _cash(desk, line)
-    tied = [(each, ties) for each in earlier if (ties := _ties(desk, line, cash, each)) is not None]
-    most = max((len(ties) for _, ties in tied), default=0)
-    best = [(each, ties) for each, ties in tied if len(ties) == most]
-    return [each for each, _ in best], best[0][1] if best else []
+class Returns:
+    """The earlier payments that a sitting's returns may take back, and the returned ones that may come again."""
+
+    def __init__(self, desk: Desk, debits: Sequence[Payment], credits: Sequence[Payment]) -> None:
+        self.desk, books = desk, desk.books
+        self._earlier: dict[tuple[int, str], list[Payment]] = {}
+        self._cheques: list[Remittance] = []
+        found = books.find(Payment, status="returned", amount__in={x.amount for x in credits}) if credits else []
+        if debits:
+            days, amounts = [each.booked_on for each in debits], {-each.amount for each in debits}
+            since = min(days) - RETURN_WINDOW
+            paid = books.find(Payment, amount__in=amounts, booked_on__gte=since, booked_on__lte=max(days))
+            found += [each for each in paid if each.status not in ("returned", "reversed", "payout")]
+            self._cheques = books.find(
+                Remittance, amount__in=amounts, deposit__ne=None, payment_id__ne=None, dated_on__gte=since
+            )
+        for each in found:
+            self._earlier.setdefault((each.amount, each.currency), []).append(each)
+        deposits = list(books.preload(Payment, (each.payment_id for each in self._cheques)))
+        self._decisions = books.find(Decision, payment_id__in=deposits, status="executed") if deposits else []
+        self._allocations: dict[str | None, list[Allocation]] = {}
+        if ids := [*(each.id for each in found), *deposits]:
+            for allocation in books.find(Allocation, payment_id__in=ids, kind="cash"):
+                self._allocations.setdefault(allocation.payment_id, []).append(allocation)
+        taken_back = (x for each in found if each.status == "returned" for x in self.taken_back(each))
+        books.preload(Invoice, (each.invoice_id for each in taken_back))
+        again = [each for each in credits if self._returned_before(each)] if found else []
+        self.cash = {each.id: _cash(desk, each) for each in (*debits, *found, *again)}
+
+    def taken_back(self, payment: Payment) -> list[Allocation]:
+        return [each for each in self._allocations.get(payment.id, ()) if each.reason == RETURNED]
+
+    def _standing(self, payment_id: str | None) -> list[Allocation]:
+        return ledger.standing(self._allocations.get(payment_id, []))
+
+    def _before(self, line: Payment) -> list[Payment]:
+        alike = self._earlier.get((abs(line.amount), line.currency), ())
+        return [each for each in alike if each.booked_on <= line.booked_on <= each.booked_on + RETURN_WINDOW]
+
+    def _returned_before(self, credit: Payment) -> list[Payment]:
+        return [each for each in self._before(credit) if each.status == "returned"]
+
+    def _paid_before(self, debit: Payment) -> list[Payment]:
+        return [each for each in self._before(debit) if each.status != "returned"]
+
+    def _cheques_before(self, debit: Payment) -> list[Remittance]:
+        same, since = (-debit.amount, debit.currency), debit.booked_on - RETURN_WINDOW
+        return [each for each in self._cheques if (each.amount, each.currency) == same and each.dated_on >= since]
+
+    def touches(self, debit: Payment) -> set[str]:
+        """The families whose invoices it may reopen, and the marks of the payers that it may be about."""
+        earlier = self._paid_before(debit)
+        ids = [*(each.id for each in earlier), *(each.payment_id for each in self._cheques_before(debit))]
+        families = {self.desk.names.head(x.customer_id) for each in ids for x in self._standing(each) if x.customer_id}
+        return families.union(*(self.cash[each.id].marks for each in earlier))
+
+    def review(self, debit: Payment) -> Case:
+        books, amount = self.desk.books, -debit.amount
+        best, ties = self._best(debit, self._paid_before(debit))
+        options = [ReturnPayment(debit_id=debit.id, payment_id=each.id) for each in best]
+        options += [] if ties else self._cheques_returned(debit)
+        history = debit.booked_on <= (books.org.opening_on or date.min)
+        if len(options) == 1:
+            original = books.get(Payment, options[0].payment_id)
+            telling = grain([amount]) < ROUND or debit.booked_on - original.booked_on <= USUAL_RETURN
+            likely = ties or (telling and not _to_a_stranger(debit))
+            if likely and not (history and original.status == "history"):
+                same = Evidence(kind="amount", text=f"It takes back just what came in on {original.booked_on}.")
+                proposal = Proposal(action=options[0], origin="proof", rule="return", evidence=(*ties, same))
+                return Case(payment=debit, proposals=[proposal])
+        need = None if history else _return_need(debit, options)
+        return Case(payment=debit, status="money_out", need=need, watch=[watching.original(amount)])
+
+    def redeposit_of(self, payment: Payment) -> tuple[Payment, list[Evidence]] | None:
+        """The returned payment that this one presents again."""
+        if payment.id not in self.cash:
+            return None
+        best, ties = self._best(payment, self._returned_before(payment))
+        if said := _REDEPOSIT.search(_text(payment)):
+            ties = [*ties, Evidence(kind="reference", text="The bank calls it a redeposit.", quote=said[0])]
+        return (best[0], ties) if len(best) == 1 and ties else None
+
+    def _cheques_returned(self, debit: Payment) -> Iterator[ReturnPayment]:
+        """The cheques of past deposits that a debit may take back, narrowed by their number where it gives one."""
+        cheques, numbers = self._cheques_before(debit), bank_numbers(debit)
+        for cheque in [each for each in cheques if reference_key(each.reference) in numbers] or cheques:
+            deposit = self.desk.books.get(Payment, cheque.payment_id or "")
+            its = {each.id for each in self._decisions if cheque.id in each.params.get("remittance_ids", ())}
+            cash = tuple(each.id for each in self._standing(deposit.id) if each.decision_id in its)
+            if cash and deposit.amount != cheque.amount and deposit.booked_on <= debit.booked_on:
+                yield ReturnPayment(debit_id=debit.id, payment_id=deposit.id, allocation_ids=cash)
+
+    def _best(self, line: Payment, earlier: list[Payment]) -> tuple[list[Payment], list[Evidence]]:
+        """The earlier payments that are tied to the line most closely, and what ties the first."""
+        tied = [(each, ties) for each in earlier if (ties := self._ties(line, each)) is not None]
+        most = max((len(ties) for _, ties in tied), default=0)
+        best = [(each, ties) for each, ties in tied if len(ties) == most]
+        return [each for each, _ in best], best[0][1] if best else []
+
+    def _ties(self, line: Payment, earlier: Payment) -> list[Evidence] | None:
+        """What links a line to an earlier payment beside the amount. None where something sets them apart."""
+        desk, cash, before, ties = self.desk, self.cash[line.id], self.cash[earlier.id], []
+        ours, theirs = bank_numbers(line), bank_numbers(earlier)
+        if shared := ours & theirs:
+            ties.append(Evidence(kind="reference", text=f"Both carry the number {min(shared)}.", quote=min(shared)))
+        elif _CHEQUE.search(_text(line)) and _CHEQUE.search(_text(earlier)) and max(map(len, ours)) < 10:
+            return None
+        payer = desk.payer(cash)
+        if payer.sure and earlier.customer_id:
+            if desk.names.head(earlier.customer_id) not in map(desk.names.head, payer.customer_ids):
+                return None
+            ties += payer.evidence
+        elif cash.marks.keys() & before.marks.keys():
+            ties.append(Evidence(kind="payer", text="Both carry the same payer."))
+        by_key = desk.named_by(cash)
+        named = {each.id: each for found in by_key.values() for each in found}
+        paid = [each.invoice_id for each in self._standing(earlier.id)] if named else []
+        both = [named[each] for each in paid if each in named]
+        if paid and not both and not shared:
+            written = references.resolve(cash.narration, by_key, repairs=False)
+            if any(each.marked and each.key not in before.keys for each in written):
+                return None  # it names other invoices
+        return ties + [Evidence(kind="reference", text=f"It names {x.number}, which that payment paid.") for x in both]
 
 
-def review_return(desk: Desk, debit: Payment) -> Case:
-    amount, since = -debit.amount, debit.booked_on - RETURN_WINDOW
-    found = desk.books.find(
-        Payment, amount=amount, currency=debit.currency, booked_on__gte=since, booked_on__lte=debit.booked_on
-    )
-    earlier = [each for each in found if each.status not in ("returned", "reversed", "payout")]
-    best, ties = _best(desk, debit, earlier)
-    cheques = [] if ties else cheques_returned(desk, debit, bank_numbers(debit), since)
-    options = [ReturnPayment(debit_id=debit.id, payment_id=each.id) for each in best] + cheques
-    history = debit.booked_on <= (desk.books.org.opening_on or since)
-    if len(options) == 1:
-        original = desk.books.get(Payment, options[0].payment_id)
-        telling = grain([amount]) < ROUND or debit.booked_on - original.booked_on <= USUAL_RETURN
-        likely = ties or (telling and not _to_a_stranger(debit))
-        if likely and not (history and original.status == "history"):
-            same = Evidence(kind="amount", text=f"It takes back just what came in on {original.booked_on}.")
-            proposal = Proposal(action=options[0], origin="proof", rule="return", evidence=(*ties, same))
-            return Case(payment=debit, proposals=[proposal])
-    need = None if history else _return_need(desk, debit, options)
-    return Case(payment=debit, status="money_out", need=need, watch=[watching.original(amount)])
-
-
-def _return_need(desk: Desk, debit: Payment, options: list[ReturnPayment]) -> Need:
-    originals = [desk.books.get(Payment, each.payment_id) for each in options[:10]]
+def _return_need(debit: Payment, options: list[ReturnPayment]) -> Need:
     return Need(
         kind="return",
         key=inbox.cash_key(debit.id),
@@ -137,34 +201,22 @@ def _return_need(desk: Desk, debit: Payment, options: list[ReturnPayment]) -> Ne
         amount=-debit.amount,
         currency=debit.currency,
         payment_id=debit.id,
-        data={"payment_ids": [each.id for each in originals]},
+        data={"payment_ids": [each.payment_id for each in options[:10]]},
     )
-
-
-def redeposit_of(desk: Desk, payment: Payment, returned: list[Payment]) -> tuple[Payment, list[Evidence]] | None:
-    """The returned payment that this one presents again."""
-    alike = [
-        each
-        for each in returned
-        if (each.amount, each.currency) == (payment.amount, payment.currency)
-        and each.booked_on <= payment.booked_on <= each.booked_on + RETURN_WINDOW
-    ]
-    best, ties = _best(desk, payment, alike) if alike else ([], [])
-    if said := _REDEPOSIT.search(_text(payment)):
-        ties = [*ties, Evidence(kind="reference", text="The bank calls it a redeposit.", quote=said[0])]
-    return (best[0], ties) if len(best) == 1 and ties else None
 
 
 def refunds_paid(desk: Desk, refunds: list[Refund]) -> Iterator[Proposal]:
     """A debit of the very amount that names the customer, or calls itself a refund and names nobody else."""
     amounts, taken = sorted({-each.amount for each in refunds}), set()
     debits = desk.books.find(Payment, status="money_out", amount__in=amounts)
+    read = {each.id: _cash(desk, each) for each in debits}
+    desk.load_for(list(read.values()))
     for refund in refunds:
         fitting = []
         for debit in debits:
             alike = (-debit.amount, debit.currency) == (refund.amount, refund.currency) and debit.id not in taken
             if alike and debit.booked_on >= refund.approved_on - REFUND_WINDOW and not is_return(debit):
-                payer = desk.payer(_cash(desk, debit))
+                payer = desk.payer(read[debit.id])
                 theirs = refund.customer_id and desk.names.head(refund.customer_id) in map(
                     desk.names.head, payer.customer_ids
                 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -41,9 +42,8 @@ class Desk:
         self.beliefs: dict[str, list[Belief | Lesson]] = {}
         self._habits: dict[str, list[Belief | Lesson]] = {}  # by family
         self._documents: dict[str, Document] = {}
-        self._by_key: dict[str, list[str]] = {}
-        self._by_family: dict[str, list[str]] = {}
-        self._keys_loaded: set[str] = set()
+        self._by_key: dict[str, list[str]] = {}  # invoices, under the keys that were asked for
+        self._by_family: dict[str, dict[str, Document]] = {}  # all but the invoices with nothing left to pay
         self._changed: set[str] = set()  # invoices and beliefs' keys that this batch has touched
         self._families_loaded: set[str] = set()
 
@@ -56,10 +56,17 @@ class Desk:
 
     def load_for(self, batch: list[Cash]) -> None:
         """The invoices that the lines name, and what is believed of their payers."""
-        if keys := sorted({key for cash in batch for key in cash.keys} - self._keys_loaded):
-            self._keys_loaded.update(keys)
-            self._add(self.books.find_mostly_known(Invoice, number_key__in=keys, voided=False))
-            self._add(self.books.find(Invoice, po_key__in=keys, voided=False))
+        if keys := sorted({key for cash in batch for key in cash.keys} - self._by_key.keys()):
+            fresh: dict[str | None, list[str]] = {key: [] for key in keys}
+            numbered = self.books.find_mostly_known(Invoice, number_key__in=keys, voided=False)
+            ordered = self.books.find_mostly_known(Invoice, po_key__in=keys, voided=False)
+            for invoice in numbered:
+                fresh[invoice.number_key].append(invoice.id)
+            for invoice in ordered:
+                if invoice.po_key != invoice.number_key:
+                    fresh[invoice.po_key].append(invoice.id)
+            self._by_key.update((key, fresh[key]) for key in keys)
+            self._add([*numbered, *ordered])
         marks = sorted({mark for cash in batch for mark in cash.marks} - self.beliefs.keys())
         self.beliefs.update((mark, []) for mark in marks)
         if marks and self.learning:
@@ -88,10 +95,15 @@ class Desk:
     def _add(self, documents: Iterable[Document]) -> None:
         for document in documents:
             if document.id not in self._documents:
-                self._documents[document.id] = document
-                self._by_family.setdefault(self.names.head(document.customer_id), []).append(document.id)
-                for key in references.keys_of(document):
-                    self._by_key.setdefault(key, []).append(document.id)
+                self._keep(document)
+
+    def _keep(self, document: Document) -> None:
+        self._documents[document.id] = document
+        family = self._by_family.setdefault(self.names.head(document.customer_id), {})
+        if isinstance(document, Invoice) and not (document.open_amount or document.erp_settled_amount):
+            family.pop(document.id, None)
+        else:
+            family[document.id] = document
 
     def payer(self, cash: Cash) -> Payer:
         if cash.customer_id:
@@ -102,18 +114,26 @@ class Desk:
         """The invoices under the line's keys: one family's, or anyone's."""
         found: dict[str, list[Document]] = {}
         for key in cash.keys:
-            for document in map(self._documents.__getitem__, self._by_key.get(key, ())):
-                if isinstance(document, Invoice) and head in (None, self.names.head(document.customer_id)):
+            for document in map(self._documents.__getitem__, self._by_key[key]):
+                if head is None or head == self.names.head(document.customer_id):
                     found.setdefault(key, []).append(document)
         return found
+
+    def touches(self, cash: Cash) -> set[str]:
+        """The families and the marks that deciding it may read or change."""
+        named = (each.customer_id for found in self.named_by(cash).values() for each in found)
+        return {*map(self.names.head, (*self.payer(cash).customer_ids, *named)), *cash.marks}
 
     def documents(self, heads: Iterable[str], cash: Cash) -> list[Document]:
         """The families' open documents and those that the line names, oldest first."""
         if not self._families_loaded.issuperset(heads := list(heads)):
             self.load_families(heads)
-        found = (self._documents[each] for head in heads for each in self._by_family.get(head, ()))
-        kept = (d for d in found if payable(d, cash.paid_on) or not cash.keys.isdisjoint(references.keys_of(d)))
-        return sorted(kept, key=lambda document: (document.issued_on, document.id))
+        found: dict[str, Document] = {}
+        for head in heads:
+            found |= self._by_family.get(head, {})
+            found |= {each.id: each for named in self.named_by(cash, head).values() for each in named}
+        kept = [d for d in found.values() if d.open_amount or payable(d, cash.paid_on) or _named(d, cash)]
+        return sorted(kept, key=attrgetter("issued_on", "id"))
 
     @cached_property
     def plans(self) -> list[Plan]:
@@ -144,10 +164,10 @@ class Desk:
             settles = action.settles(line)
             linked = action.linked(line, invoice, payment)
             left, in_erp = invoice.open_amount - settles + linked, invoice.erp_settled_amount - linked
-            self._documents[invoice.id] = replace(invoice, open_amount=left, erp_settled_amount=in_erp)
+            self._keep(replace(invoice, open_amount=left, erp_settled_amount=in_erp))
         for use in action.credits:
             note = self._documents[use.credit_note_id]
-            self._documents[note.id] = replace(note, open_amount=note.open_amount - use.amount)
+            self._keep(replace(note, open_amount=note.open_amount - use.amount))
         for lesson in action.lessons:
             if lesson.kind == "habit":
                 self.habits(self.names.head(lesson.customer_id or "")).append(lesson)
@@ -155,8 +175,13 @@ class Desk:
                 self.beliefs.setdefault(lesson.key, []).append(lesson)
 
 
+def _named(document: Document, cash: Cash) -> bool:
+    return not cash.keys.isdisjoint(references.keys_of(document))
+
+
 def payable(document: Document, paid_on: date) -> int:
     """What cash of this date could settle, which takes in what the ERP has shown as settled. Credit is negative."""
     if isinstance(document, CreditNote):
         return -document.open_amount
-    return document.open_amount + (document.erp_settled_amount if may_be_in_erp(document, paid_on) else 0)
+    in_erp = document.erp_settled_amount
+    return document.open_amount + (in_erp if in_erp and may_be_in_erp(document, paid_on) else 0)

@@ -6,6 +6,7 @@ name and the amount decide. Blanking keeps every character in its place, so that
 
 import re
 from decimal import Decimal
+from itertools import accumulate
 
 from anyascii import anyascii
 from msgspec import Struct
@@ -19,7 +20,8 @@ MOST_CHARACTERS = 20_000
 FIELD_WIDTHS = (18, 35, 80, 140)  # where banks cut a message off
 BLANK = "|"
 
-_ATOM = re.compile(r"[0-9]+|[^\W0-9_]+")
+_ATOM = re.compile(r"([0-9]+|[^\W0-9_]+)")
+_CUE_WORDS = CUES.keys() | {word for _, word in PAIRS}
 _FIELD_END = (
     r"(?= ?(?:ORIG ID|CO ID|DESC DATE|CO ENTRY|PMT DET|PMT INFO|IND ID|SND BK|REF|DES|ID|SEC)[:=]"
     r"| [A-Z/#]+[:=+]|[|\n?]|/[A-Z]{3,4}/|$)"
@@ -36,16 +38,21 @@ _NOT_THE_PAYER = re.compile(
     r"(?:(?:INDN:|IND NAME:)[^\d|\n]{0,22}?|\b(?:BNF[=:]|VIA:|A/C:)[^\d|\n]{0,36}?)"
     rf"(?:{_FIELD_END}|(?= INV)|/\d{{9}}\b)"
 )
+_LABELLED = r" ?(?:NO|NUMBER)?[#:= ]{0,3}[A-Z]{0,6}\d[A-Z0-9]*"
+_DATE_TIME_OR_SUM = (
+    r"(?<![/#-])(?<!INV )(?<!INVOICE )\d{4}([-/.])(?:0\d|1[0-2])\1[0-3]\d\b"
+    r"|(?<![/-])[0-3]?\d([-/.])[0-3]?\d\2(?:20\d\d|[23]\d)(?![\w/-])"
+    r"|[0-2]?\d:[0-5]\d(?::[0-5]\d)?\b|(?<!\.)\d[\d,]*\.\d\d(?![\d.])"
+)
+# Grouped so that most places in a line are ruled out by one test, as this is tried at every one.
 _BANKS_OWN = re.compile(
-    r"(?:\b(?:DATE|SSN|UTR|RRN|SEQ|TIME|ABA)|EED(?=:)|TRACE|TRN|IMAD|OMAD|BANK/)"
-    r" ?(?:NO|NUMBER)?[#:= ]{0,3}[A-Z]{0,6}\d[A-Z0-9]*"
-    r"|\b(?:ID|CK|CHK|CHQ|CHECK|CHEQUE|LOCKBOX|BATCH|ACCT|ACCOUNT|A/C) ?(?:NO)?[#:. ]{1,3}\d+\b(?![-/]\d)"
-    r"|\b(?:(?:LOCKBOX|REMOTE|BRANCH|MOBILE|COUNTER|ATM) DEP(?:OSIT)?"
+    rf"\b(?:(?=\d)(?:{_DATE_TIME_OR_SUM})|(?=[A-Z])(?:(?:DATE|SSN|UTR|RRN|SEQ|TIME|ABA){_LABELLED}"
+    r"|(?:ID|CK|CHK|CHQ|CHECK|CHEQUE|LOCKBOX|BATCH|ACCT|ACCOUNT|A/C) ?(?:NO)?[#:. ]{1,3}\d+\b(?![-/]\d)"
+    r"|(?:(?:LOCKBOX|REMOTE|BRANCH|MOBILE|COUNTER|ATM) DEP(?:OSIT)?"
     r"|(?:CUST|CUSTOMER|VENDOR|KUNDEN) ?(?:NO|NR|NUMBER))[#:. ]{1,3}\d+\b(?![-/]\d)"
-    r"|\bFP \d\d/\d\d/\d\d \d{4}\b"
-    r"|(?<![\w/#-])(?<!INV )(?<!INVOICE )\d{4}([-/.])(?:0\d|1[0-2])\1[0-3]\d\b"
-    r"|(?<![\w/-])[0-3]?\d([-/.])[0-3]?\d\2(?:20\d\d|[23]\d)(?![\w/-])"
-    r"|\b[0-2]?\d:[0-5]\d(?::[0-5]\d)?\b|(?<![\w.])\d[\d,]*\.\d\d(?![\d.])|(?:USD|EUR|GBP|CHF) ?\d[\d.]*,\d*"
+    r"|FP \d\d/\d\d/\d\d \d{4}\b))"
+    # These may touch the field before.
+    rf"|(?:EED(?=:)|TRACE|TRN|IMAD|OMAD|BANK/){_LABELLED}|(?:USD|EUR|GBP|CHF) ?\d[\d.]*,\d*"
 )
 _STREET = r"(?:ST|STREET|AVE|AVENUE|RD|ROAD|BLVD|DRIVE|PKWY|HWY|LANE|WAY)"
 _IN_AN_ADDRESS = re.compile(
@@ -80,13 +87,10 @@ class Mention(Struct, gc=False):
 
     at: int  # among the atoms
     digits: str
+    key: str  # without leading zeros
     cue: Cue | None = None
     buried: bool = False  # inside a longer code, such as a bank's own
     amount: int | None = None  # what the payer says they paid on it
-
-    @property
-    def key(self) -> str:
-        return unpadded(self.digits)
 
 
 class Narration(Struct, kw_only=True, gc=False):
@@ -112,10 +116,10 @@ def read(text: str, currency: str, account: str = "") -> Narration:
     """The first line of `text` is the payer column."""
     text = text[:MOST_CHARACTERS]
     upper = text.upper() if text.isascii() else _upper_in_place(text)
-    span = _payer_span(upper)
-    accounts = [labelled or iban for labelled, iban in _ACCOUNT.findall(upper)][:1]
+    span, stated = _payer_span(upper), _ACCOUNT.search(upper)
+    accounts = [stated[1] or stated[2]] if stated else []
     accounts += ["".join(_ATOM.findall(account.upper()))] if account.strip() else []
-    kept = _without_noise(upper, span)
+    kept = _without_noise(upper, span, has_account=bool(stated))
     atoms = split(kept)
     mentions = _mentions(atoms)
     for (start, end), amount in _remitted(upper, currency).items():
@@ -149,12 +153,11 @@ def _remitted(upper: str, currency: str) -> dict[tuple[int, int], int]:
 
 
 def split(upper: str) -> list[Atom]:
-    atoms, last = list[Atom](), 0
-    for found in _ATOM.finditer(upper):
-        word, (start, end) = found[0], found.span()
-        atoms.append(Atom(word if word.isascii() else fold(word), start, end, upper[last:start] if atoms else "\n"))
-        last = end
-    return atoms
+    pieces = _ATOM.split(upper)  # a gap, a word, a gap, and so on
+    edges, words = list(accumulate(map(len, pieces))), pieces[1::2]
+    if not upper.isascii():
+        words = [word if word.isascii() else fold(word) for word in words]
+    return list(map(Atom, words, edges[::2], edges[1::2], ["\n", *pieces[2::2]]))
 
 
 def fold(word: str) -> str:
@@ -169,7 +172,8 @@ def _payer_span(upper: str) -> tuple[int, int] | None:
     column = upper.find("\n")
     if column > 0 and not _INTERMEDIARY.fullmatch(upper[:column].strip()):
         return 0, column
-    found = _PAYER.search(upper, column + 1) or _PAYER_FIRST.match(upper, column + 1)
+    labelled = ":" in upper or "=" in upper or "/" in upper or "?" in upper
+    found = labelled and (_PAYER.search(upper, column + 1) or _PAYER_FIRST.match(upper, column + 1))
     return found.span(1) if found else None
 
 
@@ -177,18 +181,21 @@ def _blank(found: re.Match[str]) -> str:
     return BLANK * len(found[0])
 
 
-def _without_noise(upper: str, payer: tuple[int, int] | None) -> str:
+def _without_noise(upper: str, payer: tuple[int, int] | None, *, has_account: bool) -> str:
     if "RMR*" in upper:
         upper = _REMITTED.sub(lambda found: found[0][: found.end(1) - found.start()].ljust(len(found[0]), BLANK), upper)
     if "RF" in upper:
         upper = _CREDITOR_REFERENCE.sub(_inner_reference, upper)
     if payer:
         start, end = payer
-        name = _IN_AN_ADDRESS.sub(_blank, upper[start:end])
+        name = upper[start:end]
+        name = name if name.replace(" ", "").isalpha() else _IN_AN_ADDRESS.sub(_blank, name)
         # A full field touches the next label, so that label's first letter makes way for a boundary.
         upper = upper[:start] + name + (BLANK + upper[end + 1 :] if upper[end : end + 1].isalpha() else upper[end:])
     upper = _ZIP.sub(lambda found: found[1].ljust(len(found[0]), BLANK), upper)
-    upper = _BANKS_OWN.sub(_blank, _ACCOUNT.sub(_blank, _NOT_THE_PAYER.sub(_blank, upper)))
+    if ":" in upper or "=" in upper:
+        upper = _NOT_THE_PAYER.sub(_blank, upper)
+    upper = _BANKS_OWN.sub(_blank, _ACCOUNT.sub(_blank, upper) if has_account else upper)
     return _SUBFIELD.sub("   ", upper) if "?" in upper else upper
 
 
@@ -205,18 +212,19 @@ def _mentions(atoms: list[Atom]) -> list[Mention]:
     cue: Cue | None = None
     for at, atom in enumerate(atoms):
         word = atom.text
-        if BLANK in atom.gap or "\n" in atom.gap:
+        if cue and (BLANK in atom.gap or "\n" in atom.gap):
             cue = None
         if not word.isdigit():
-            # A cue carries over a number's own prefix, as in "invoice SI-204".
-            prefix = len(word) <= 4 and at + 1 < len(atoms) and atoms[at + 1].gap in ("", "-", "/")
-            carries = word in LINKS or word in THROUGH or (prefix and atoms[at + 1].text.isdigit())
-            cue = PAIRS.get((atoms[at - 1].text, word), CUES.get(word) or (cue if carries else None))
+            if cue or word in _CUE_WORDS:
+                # A cue carries over a number's own prefix, as in "invoice SI-204".
+                prefix = len(word) <= 4 and at + 1 < len(atoms) and atoms[at + 1].gap in ("", "-", "/")
+                carries = word in LINKS or word in THROUGH or (prefix and atoms[at + 1].text.isdigit())
+                cue = PAIRS.get((atoms[at - 1].text, word), CUES.get(word) or (cue if carries else None))
             continue
         after_code = not atom.gap and atoms[at - 1].text not in CUES and atoms[at - 1].text not in LINKS
         before_code = at + 2 < len(atoms) and not atoms[at + 1].gap and not atoms[at + 2].gap
         buried = (after_code and not atoms[at - 1].gap) or (before_code and atoms[at + 1].text not in CUES)
-        mentions.append(Mention(at, word, cue, buried))
+        mentions.append(Mention(at, word, unpadded(word), cue, buried))
     return mentions
 
 
@@ -225,7 +233,7 @@ def lookup_keys(narration: Narration) -> set[str]:
     keys = set()
     for mention in narration.mentions:
         digits = mention.digits
-        keys.add(unpadded(digits))
+        keys.add(mention.key)
         if len(digits) > 6 and YEAR.match(digits):  # 2026-0417 with its hyphen dropped
             keys.add(unpadded(digits[4:]))
     return keys

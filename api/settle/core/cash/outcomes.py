@@ -71,7 +71,8 @@ def exactly(cash: Cash, documents: Sequence[Document]) -> tuple[tuple[Line, ...]
     """The allocations under which the cash settles these documents to the cent, with or without earned discounts."""
     invoices = [each for each in documents if isinstance(each, Invoice)]
     owed = [payable(each, cash.paid_on) for each in invoices]
-    credit = sum(each.open_amount for each in documents if isinstance(each, CreditNote))
+    notes = [each for each in documents if isinstance(each, CreditNote)]
+    credit = sum(each.open_amount for each in notes)
     discounts, gap = [0] * len(invoices), sum(owed) - credit - cash.amount
     if gap < 0 or not invoices or not all(owed):
         return None
@@ -81,11 +82,11 @@ def exactly(cash: Cash, documents: Sequence[Document]) -> tuple[tuple[Line, ...]
             return _beside_the_erp(cash, invoices) if not credit else None
     cash_parts = [amount - discount for amount, discount in zip(owed, discounts, strict=True)]
     uses = []
-    for note in documents:
-        left = note.open_amount if isinstance(note, CreditNote) else 0
+    for note in notes:
+        left = note.open_amount
         # Onto the largest invoices, and the note's own customer's first, so that each invoice keeps some cash.
         order = sorted(range(len(invoices)), key=lambda at: (invoices[at].customer_id != note.customer_id, -owed[at]))
-        for at in order if left else ():
+        for at in order:
             if used := min(left, cash_parts[at]):
                 uses.append(CreditUse(credit_note_id=note.id, invoice_id=invoices[at].id, amount=used))
                 cash_parts[at] -= used

@@ -15,6 +15,7 @@ MOST_NAMESAKES = 12
 SHORTEST_CUT = 10  # letters: fewer than this, cut from a longer name, only suggest it
 MOST_WORDS = 12
 _START = 5  # letters by which most words are ruled out with one look-up
+_LAST_LETTER = chr(0x10FFFF)
 _ON_BEHALF = ("FOR", "OBO", "OF")
 
 
@@ -87,12 +88,12 @@ class Directory:
         return found
 
     def hits(self, atoms: list[Atom]) -> list[_Hit]:
-        found = (self._hit(atoms, at) for at, atom in enumerate(atoms) if atom.text[:_START] in self._starts)
-        return [hit for hit in found if hit]
+        starts = self._starts
+        return [hit for at, atom in enumerate(atoms) if atom.text[:_START] in starts and (hit := self._hit(atoms, at))]
 
     def _hit(self, atoms: list[Atom], first: int) -> _Hit | None:
         """The longest run of words from `first` that is a customer's name, or the start of one."""
-        best, letters = None, ""
+        runs, letters, start, strayed = [], "", 0, None
         for last in range(first, min(first + MOST_WORDS, len(atoms))):
             atom = atoms[last]
             if last > first and ("|" in atom.gap or "\n" in atom.gap):
@@ -100,12 +101,16 @@ class Directory:
             if atom.text in UNSAID and last > first:
                 continue
             before, letters = letters, letters + atom.text
-            start = bisect_left(self._letters, letters)
-            fits = [each for each in self._entries[start : start + MOST_NAMESAKES + 1] if each[0].startswith(letters)]
-            if not fits:
-                return best or self._misspelt(letters, len(before), start, first, last)
-            best = _judge(atoms, first, last, letters, fits) or best
-        return best
+            start = bisect_left(self._letters, letters, start)
+            if start == len(self._letters) or not self._letters[start].startswith(letters):
+                strayed = letters, len(before), start, first, last
+                break
+            runs.append((last, letters, start))
+        for last, letters, start in reversed(runs):
+            end = min(bisect_left(self._letters, letters + _LAST_LETTER, start), start + MOST_NAMESAKES + 1)
+            if hit := _judge(atoms, first, last, letters, self._entries[start:end]):
+                return hit
+        return self._misspelt(*strayed) if strayed else None
 
     def _misspelt(self, letters: str, whole_words: int, near: int, first: int, last: int) -> _Hit | None:
         """A long start in common, as when a cut name touches the next field or a word is abbreviated."""
@@ -231,7 +236,8 @@ def identify(
 
 def by_name(narration: Narration, names: Directory) -> Payer:
     atoms, (start, end) = narration.atoms, narration.payer_span or (0, 0)
-    hits = names.hits(atoms)
+    if not (hits := names.hits(atoms)):
+        return Payer()
     for hit in hits:
         if start <= atoms[hit.first].start < end and _goes_on(atoms, hit.first, -1):
             hit.sure = hit.sure and atoms[hit.first - 1].start < start  # the tail of another firm's name

@@ -36,10 +36,9 @@ def with_payer(match: Match, payer: Payer) -> Match:
 def outright(desk: Desk, cash: Cash, payer: Payer) -> Match | None:
     """The common case, which needs none of the payer's other invoices: those named are theirs and add up exactly."""
     heads = {desk.names.head(each) for each in payer.customer_ids}
-    if len(heads) != 1 or not cash.keys or cash.paid_invoice_ids or cash.narration.cut:
+    if len(heads) != 1 or cash.paid_invoice_ids or cash.narration.cut or not (own := desk.named_by(cash, *heads)):
         return None
-    own = desk.named_by(cash, *heads)
-    named = [each for each in references.resolve(cash.narration, own, repairs=False) if each.documents] if own else []
+    named = references.resolve(cash.narration, own, repairs=False)
     documents = distinct(named)
     plain = all(len(each.documents) == 1 and each.amount is None for each in named)
     if plain and all(d.currency == cash.currency and d.posted_on <= desk.today for d in documents):

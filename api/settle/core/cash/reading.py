@@ -42,7 +42,7 @@ class Reading:
         self.index = references.index(self.documents) if cash.keys else {}
         self.habits = desk.habits(heads[0]) if len(heads) == 1 else []
         self.round = grain([cash.amount]) >= ROUND
-        found = references.resolve(cash.narration, self.index)
+        found = references.resolve(cash.narration, self.index) if cash.keys else []
         self.loose = [each for each in found if not each.documents]
         self.named = [each for each in found if any(d.id not in cash.paid_invoice_ids for d in each.documents)]
         self.spent = [each for each in self.named if not any(map(self.usable, each.documents))]
@@ -51,8 +51,10 @@ class Reading:
         self.chosen = distinct(self.live)
 
     def usable(self, document: Document) -> bool:
-        there = document.currency == self.cash.currency and document.posted_on <= self.desk.today
-        return there and bool(payable(document, self.cash.paid_on)) and document.id not in self.cash.paid_invoice_ids
+        cash = self.cash
+        there = document.currency == cash.currency and document.posted_on <= self.desk.today
+        left = document.open_amount or payable(document, cash.paid_on)
+        return there and left != 0 and document.id not in cash.paid_invoice_ids
 
     def owed(self, documents: Sequence[Document]) -> int:
         return sum(payable(each, self.cash.paid_on) for each in documents)
@@ -61,8 +63,8 @@ class Reading:
     def pool(self) -> list[Document]:
         """What the payer could have meant without saying so: their own and their subsidiaries', issued by then."""
         theirs = {member for each in self.payer.customer_ids or self.heads for member in self.desk.names.under(each)}
-        issued = (each for each in self.documents if each.issued_on <= self.cash.paid_on)
-        return [each for each in issued if each.customer_id in theirs and self.usable(each)]
+        by = self.cash.paid_on
+        return [d for d in self.documents if d.issued_on <= by and d.customer_id in theirs and self.usable(d)]
 
     @cached_property
     def fits(self) -> by_amount.Fits:

@@ -115,7 +115,9 @@ def _outright(narration: Narration, mention: Mention, documents: Index) -> tuple
 def resolve(narration: Narration, documents: Index, *, repairs: bool = True) -> list[Reference]:
     """Reads the numbers from left to right against one payer's documents."""
     mentions = narration.mentions
-    exact = {mention.at: hit for mention in mentions if (hit := _outright(narration, mention, documents))}
+    exact = {m.at: hit for m in mentions if m.key in documents and (hit := _outright(narration, m, documents))}
+    if not repairs and len(exact) < 2:
+        return [hit[0] for hit in exact.values()]
     taken: dict[int, int] = {}
     for at in sorted(exact, key=lambda at: exact[at][1] - exact[at][2]):
         if at not in taken:  # the longest first: the year in 2026-0417 is no reference of its own

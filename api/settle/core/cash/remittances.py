@@ -7,15 +7,14 @@ from datetime import date, timedelta
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from settle.core.books import Books
+from settle.core.books import Books, Reader
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.keys import reference_key, unpadded
 from settle.core.cash.narration import read
 from settle.core.cash.payers import Payer
-from settle.core.cash.undoing import ReturnPayment, cash_on_invoices
-from settle.core.decisions import Decision
 from settle.core.errors import Conflict
 from settle.core.fields import Amount, Currency, Input, Key, Line, SignedAmount, check_dates
 from settle.core.loading.batch import Loaded, load
@@ -67,7 +66,7 @@ def load_remittances(books: Books, items: Sequence[RemittanceIn]) -> Loaded:
     return load(books, Remittance, items, create, revise)
 
 
-def as_cash(desk: Desk, remittance: Remittance, paid_on: date) -> Cash:
+def _as_cash(desk: Desk, remittance: Remittance) -> Cash:
     """Written out as a narration would be, a line for each document, so that the same proof reads it."""
     payer = " ".join(remittance.payer_name.split())
     said = [f"{'CN' if (each.amount or 0) < 0 else 'INV'} {' '.join(each.number.split())}" for each in remittance.lines]
@@ -79,24 +78,24 @@ def as_cash(desk: Desk, remittance: Remittance, paid_on: date) -> Cash:
             for mention in inside:
                 mention.amount = line.amount if mention.key == reference_key(line.number) else None
         start += len(text) + 1
-    cash = desk.cash(narration, remittance.amount, remittance.currency, paid_on)
+    cash = desk.cash(narration, remittance.amount, remittance.currency, remittance.dated_on)
     cash.customer_id = remittance.customer_id
-    desk.load_for([cash])
     return cash
+
+
+def _unclaimed(books: Reader, days: list[date]) -> list[Remittance]:
+    first, last = min(days) - ADVICE_WINDOW, max(days) + ADVICE_WINDOW
+    return books.find(Remittance, payment_id=None, withdrawn=False, dated_on__gte=first, dated_on__lte=last)
 
 
 class Advices:
     """The remittances that no bank line has claimed yet."""
 
     def __init__(self, desk: Desk, payments: Sequence[Payment]) -> None:
-        days = [payment.booked_on for payment in payments]
-        between = {"dated_on__gte": min(days) - ADVICE_WINDOW, "dated_on__lte": max(days) + ADVICE_WINDOW}
         self.desk, self._claimed = desk, set[str]()
         self._by_amount: dict[tuple[int, str], list[list[Remittance]]] = defaultdict(list)
         deposits: dict[tuple[str, str], list[Remittance]] = defaultdict(list)
-        for each in desk.books.find(
-            Remittance, payment_id=None, withdrawn=False, limit=None, newest_first=False, **between
-        ):
+        for each in _unclaimed(desk.books, [payment.booked_on for payment in payments]) if payments else ():
             self._by_amount[each.amount, each.currency].append([each])
             # A bank shows either each batch of a lockbox, or its whole day.
             for name in dict.fromkeys((each.deposit, each.deposit.partition("/")[0])) if each.deposit else ():
@@ -105,13 +104,24 @@ class Advices:
             alike = self._by_amount[sum(each.amount for each in cheques), currency]
             if cheques not in alike:
                 alike.append(cheques)
+        fitting = {each.id: each for line in payments for each in self.of_the_amount(line)}
+        self.cash = {key: _as_cash(desk, each) for key, each in fitting.items()}
+
+    def of_the_amount(self, payment: Payment) -> list[Remittance]:
+        return [
+            each for group in self._by_amount.get((payment.unapplied_amount, payment.currency), ()) for each in group
+        ]
+
+    def as_cash(self, remittance: Remittance, paid_on: date) -> Cash:
+        return replace(self.cash[remittance.id], paid_on=paid_on)
 
     def claim(self, remittances: Sequence[Remittance]) -> None:
         self._claimed.update(each.id for each in remittances)
 
     def behind(self, payment: Payment, cash: Cash, payer: Payer) -> list[Remittance]:
         """The one advice, or the cheques of the one deposit, that this line's cash is."""
-        groups = self._by_amount.get((cash.amount, cash.currency), ())
+        if not (groups := self._by_amount.get((cash.amount, cash.currency))):
+            return []
         free = (group for group in groups if self._claimed.isdisjoint(each.id for each in group))
         ranked = [(tie, group) for group in free if (tie := self._tie(payment, cash, payer, group))]
         best = [group for tie, group in ranked if tie == max(tie for tie, _ in ranked)]
@@ -130,7 +140,7 @@ class Advices:
         box = _NUMBER.findall((first.deposit or "").partition(" ")[2] or first.deposit or "")
         if len(group) > 1:
             return 0 if payer.sure or apart > CLEARING else 3 if carried.intersection(map(unpadded, box)) else 1
-        theirs = self.desk.payer(as_cash(self.desk, first, cash.paid_on))
+        theirs = self.desk.payer(self.cash[first.id])
         agreed = set(map(names.head, payer.customer_ids)) & set(map(names.head, theirs.customer_ids))
         if payer.sure and theirs.sure and not agreed:
             return 0
@@ -141,24 +151,3 @@ class Advices:
         nameless = cash.narration.intermediary or not cash.marks
         telling = first.deposit or grain([cash.amount]) < ROUND
         return int(bool(nameless and telling and apart <= CLEARING))
-
-
-def cheques_returned(desk: Desk, debit: Payment, numbers: set[str], since: date) -> list[ReturnPayment]:
-    """The cheques of past deposits that a debit may take back, narrowed by their number where it gives one."""
-    cheques = desk.books.find(
-        Remittance,
-        amount=-debit.amount,
-        currency=debit.currency,
-        deposit__ne=None,
-        payment_id__ne=None,
-        dated_on__gte=since,
-    )
-    options = []
-    for cheque in [each for each in cheques if reference_key(each.reference) in numbers] or cheques:
-        deposit = desk.books.get(Payment, cheque.payment_id or "")
-        decisions = desk.books.find(Decision, payment_id=deposit.id, status="executed")
-        its = {each.id for each in decisions if cheque.id in each.params.get("remittance_ids", ())}
-        cash = tuple(each.id for each in cash_on_invoices(desk.books, deposit.id) if each.decision_id in its)
-        if cash and deposit.amount != cheque.amount and deposit.booked_on <= debit.booked_on:
-            options.append(ReturnPayment(debit_id=debit.id, payment_id=deposit.id, allocation_ids=cash))
-    return options

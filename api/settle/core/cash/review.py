@@ -1,7 +1,7 @@
 """Looking at a batch of bank lines, oldest first, and saying what should become of each."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -17,6 +17,7 @@ from settle.core.cash.outcomes import Doubt, Match, Option, about_amount
 from settle.core.cash.payers import Directory, Payer
 from settle.core.cash.references import Document
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
+from settle.core.cash.turns import Turns
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision, Evidence, Proposal
 from settle.core.erp.doubts import Doubts
@@ -24,16 +25,12 @@ from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
 
-LINES_AT_ONCE = 2_000
 MOST_OF_ROUND_AMOUNTS = 1_000
 
 
-def sittings(payments: Sequence[Payment]) -> Iterator[list[Payment]]:
-    """Batches to decide and commit in turn. A return comes after what it returns, and before its redeposit."""
-    ordered = sorted(payments, key=lambda each: (each.booked_on, debits.is_return(each), each.id))
-    for _, group in groupby(ordered, debits.is_return):
-        lines = list(group)
-        yield from (lines[start : start + LINES_AT_ONCE] for start in range(0, len(lines), LINES_AT_ONCE))
+def in_order(payments: Sequence[Payment]) -> list[Payment]:
+    """A return comes after what it returns, and before its redeposit."""
+    return sorted(payments, key=lambda each: (each.booked_on, debits.is_return(each), each.id))
 
 
 class Review:
@@ -48,10 +45,10 @@ class Review:
         self.doubts = Doubts(books)
         self.released: set[str | None] = set()
         self._recall([each.id for each in credits if each.prior])
-        self.desk.load_for(list(self.cash.values()))
-        self.advices = remittances.Advices(self.desk, payments)
-        amounts = sorted({each.amount for each in credits})
-        self.returned = books.find(Payment, status="returned", amount__in=amounts) if amounts else []
+        self.advices = remittances.Advices(self.desk, credits)
+        self._returning = [each for each in payments if debits.is_return(each)]
+        self.returns = debits.Returns(self.desk, self._returning, credits)
+        self.desk.load_for([*self.cash.values(), *self.advices.cash.values(), *self.returns.cash.values()])
         self._load_what_is_not_plain()
 
     def _recall(self, ids: list[str]) -> None:
@@ -78,6 +75,8 @@ class Review:
                 if not payer.sure:
                     heads += proof.anchors(desk, cash)
                     strangers.add(cash.amount)
+        for cash in self.advices.cash.values():
+            heads += (*map(desk.names.head, desk.payer(cash).customer_ids), *proof.anchors(desk, cash))
         desk.load_families(heads)
         desk.load_habits(desk.names.head(x) for payer, _ in self.first_look.values() for x in payer.customer_ids)
         self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
@@ -88,12 +87,26 @@ class Review:
             for each in self.books.find(Invoice, limit=limit, newest_first=False, **where) if amounts else ():
                 self.same_amount.setdefault((each.open_amount, each.currency), []).append(each)
 
-    def cases(self) -> list[Case]:
-        return [self._case(payment) for payment in self.payments]
+    def cases(self) -> tuple[list[Case], list[Payment]]:
+        """And the lines that must wait until these are committed, which the first never does."""
+        turns, found, put_off = Turns(), [], []
+        for payment in self.payments:
+            if self._returning and self._waits(payment, turns):
+                put_off.append(payment)
+            else:
+                found.append(self._case(payment))
+        return found, put_off
+
+    def _waits(self, payment: Payment, turns: Turns) -> bool:
+        if payment.id not in self.cash:
+            return debits.is_return(payment) and turns.return_waits(-payment.amount, self.returns.touches(payment))
+        advised = [self.advices.cash[each.id] for each in self.advices.of_the_amount(payment)]
+        touches = self.desk.touches(self.cash[payment.id]).union(*map(self.desk.touches, advised))
+        return turns.credit_waits([payment.amount, *(each.amount for each in advised)], touches)
 
     def _case(self, payment: Payment) -> Case:
         if debits.is_return(payment):
-            case = debits.review_return(self.desk, payment)
+            case = self.returns.review(payment)
         elif payment.amount <= 0:
             case = Case(payment=payment, status="money_out")
         elif not payment.unapplied_amount:
@@ -128,7 +141,7 @@ class Review:
             case := self._as_advised(payment, payer, outcome, advised)
         ):
             return case
-        redeposit = debits.redeposit_of(self.desk, payment, self.returned) if self.returned else None
+        redeposit = self.returns.redeposit_of(payment)
         if redeposit and not named:
             outcome = self._as_before(cash, *redeposit) or outcome
         outcome = self.unless_counted(payment, cash, outcome)
@@ -167,7 +180,7 @@ class Review:
     def _as_advised(self, payment: Payment, payer: Payer, own: Match | Doubt, advised: list[Remittance]) -> Case | None:
         proposals, doubts = [], []
         for advice in advised:
-            cash = remittances.as_cash(self.desk, advice, payment.booked_on)
+            cash = self.advices.as_cash(advice, payment.booked_on)
             theirs = self.desk.payer(cash)
             outcome = proof.prove(self.desk, cash, theirs if theirs.customer_ids or len(advised) > 1 else payer)
             if len(advised) == 1 and isinstance(own, Match) and own.by_reference:
@@ -199,7 +212,7 @@ class Review:
         return self._waiting(payment, payer, replace(doubt, detail=_about_cheques(doubts)))
 
     def _as_before(self, cash: Cash, original: Payment, ties: list[Evidence]) -> Match | None:
-        before = self.books.find(Allocation, payment_id=original.id, kind="cash", reason="Returned by the bank")
+        before = self.returns.taken_back(original)
         lines = tuple(Line(invoice_id=each.invoice_id or "", amount=-each.amount) for each in before)
         still_open = all(self.desk.invoice(line.invoice_id).open_amount >= line.amount for line in lines)
         if not lines or not still_open or any(each.currency != cash.currency for each in before):
@@ -256,8 +269,9 @@ class Review:
 
     def candidates(self, payment: Payment, payer: Payer, doubt: Doubt) -> list[inbox.Candidate]:
         cash = self.cash[payment.id]
-        alike = [] if payer.sure else self.same_amount.get((cash.amount, cash.currency), [])[:3]
-        return candidates.rank(self.desk, cash, payer, doubt, [self.desk.invoice(each.id) for each in alike])
+        alike = [] if payer.sure else self.same_amount.get((cash.amount, cash.currency), [])
+        still = (now for each in alike if (now := self.desk.invoice(each.id)).open_amount == cash.amount)
+        return candidates.rank(self.desk, cash, payer, doubt, list(islice(still, 3)))
 
     def _waiting(self, payment: Payment, payer: Payer, doubt: Doubt) -> Case:
         cash, customer_id = self.cash[payment.id], self._whose(payment, payer)

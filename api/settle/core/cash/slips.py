@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
 
 from settle.core.cash import by_amount, habits, shortfalls
 from settle.core.cash.outcomes import Doubt, Match, Option, cited, numbers
@@ -23,26 +24,21 @@ def transpositions(key: str) -> set[str]:
 
 def near(key: str, documents: Index, *, any_digit: bool, stump: bool = False) -> Iterator[tuple[Document, str]]:
     """The documents that a number may have been meant for, and what happened to it."""
+    if len(key) < 3:
+        return
     swapped = transpositions(key)
-    for other, named in documents.items() if len(key) >= 3 else ():
+    for other, named in documents.items():
         if other in swapped:
             how = SWAPPED
         elif other != key and other.startswith(key) and (stump or len(key) >= SHORT):
             how = "it is cut short"
         elif len(other) >= SHORT and len(key) - len(other) in (1, 2) and key.startswith(other):
             how = "a check digit is added"
-        elif any_digit and len(key) > SHORT and _one_digit_apart(key, other):
+        elif any_digit and len(key) > SHORT and Levenshtein.distance(key, other, score_cutoff=1) == 1:
             how = "one digit is wrong"
         else:
             continue
         yield from ((document, how) for document in named)
-
-
-def _one_digit_apart(key: str, other: str) -> bool:
-    if len(key) == len(other):
-        return sum(a != b for a, b in zip(key, other, strict=True)) == 1
-    short, long = sorted((key, other), key=len)
-    return len(long) - len(short) == 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
 
 def _repairs(reading: Reading, reference: Reference) -> list[Reference]:
@@ -68,6 +64,8 @@ def repaired(reading: Reading) -> Match | Doubt | None:
         return None
     choices: Choices = [[each, *_repairs(reading, each)] for each in reading.live]
     choices += [[None, *found] for each in (*reading.loose, *reading.spent) if (found := _repairs(reading, each))]
+    if not choices:
+        return None
     matches: dict[frozenset[str], tuple[Match, list[Document]]] = {}
     for picked in islice(_readings(choices), MOST_READINGS):
         documents = distinct(picked)

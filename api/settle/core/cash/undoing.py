@@ -1,5 +1,6 @@
 """Taking cash back off invoices: because a person says so, or because the bank did."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import ClassVar
 
@@ -9,14 +10,15 @@ from settle.core import ledger, work
 from settle.core.books import Books, Reader
 from settle.core.cash import inbox
 from settle.core.cash.applying import ApplyCash, book_gain, money_in, take_back, unlearn
-from settle.core.cash.records import Refund, ShortPay
+from settle.core.cash.records import Belief, Refund, ShortPay
 from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
-from settle.core.receivables import Invoice, Payment, Remittance
+from settle.core.receivables import CreditNote, Invoice, Payment, Remittance
 from settle.core.work import WorkItem
 
+RETURNED = "Returned by the bank"
 _FORGIVEN = ("bank_fee", "withheld_tax", "discount")
 
 
@@ -131,7 +133,7 @@ class ReturnPayment(Action, frozen=True, kw_only=True):
 
     def execute(self, books: Books, decision: Decision) -> None:
         debit, payment = books.get(Payment, self.debit_id), books.get(Payment, self.payment_id)
-        reason, cash = "Returned by the bank", self._cash(books, debit, payment)
+        reason, cash = RETURNED, self._cash(books, debit, payment)
         _undo(books, payment, cash, reason, debit.booked_on)
         take_back(books, payment, reason)
         ledger.allocate(books, "returned", -debit.amount, payment_id=payment.id, on=debit.booked_on, reason=reason)
@@ -142,6 +144,24 @@ class ReturnPayment(Action, frozen=True, kw_only=True):
         books.update(debit, status="return", related_payment_id=payment.id, customer_id=customer_id)
         inbox.tidy(books, payment.id, "The bank took it back.")
         inbox.tidy(books, debit.id, "It is linked to the payment that it took back.")
+
+
+def prefetch_undoing(books: Books, payment_ids: Sequence[str]) -> None:
+    """All that taking these payments back will read, so that it costs no query for each."""
+    payments = books.preload(Payment, payment_ids).values()
+    related = books.preload(Payment, (each.related_payment_id for each in payments))
+    ids = [*payment_ids, *related]
+    for kind in (Allocation, ShortPay, Belief, Remittance):
+        books.prefetch(kind, "payment_id", ids)
+    books.prefetch(Refund, "debit_id", (each.id for each in payments if each.amount < 0))
+    own = books.find(Allocation, payment_id__in=ids)
+    books.prefetch(Payment, "related_payment_id", (each.payment_id for each in own if each.kind == "returned"))
+    invoices = books.preload(Invoice, (each.invoice_id for each in own))
+    books.prefetch(Allocation, "invoice_id", invoices)
+    books.preload(CreditNote, (each.credit_note_id for each in books.find(Allocation, invoice_id__in=list(invoices))))
+    books.preload(Decision, (each.decision_id for each in own if each.source_amount != each.amount))
+    keys = [*map(inbox.cash_key, ids), *map(inbox.short_key, books.find(ShortPay, payment_id__in=ids))]
+    books.prefetch(WorkItem, "key", keys)
 
 
 def withdraw_payment(books: Books, payment: Payment, reason: str) -> None:

@@ -108,7 +108,12 @@ class Remove(Step, frozen=True, kw_only=True):
         ids = [step.document_id for step in steps]
         for kind in (Invoice, CreditNote):
             books.preload(kind, (step.document_id for step in steps if step.kind is kind))
+        for side_id in ("invoice_id", "credit_note_id"):
+            books.prefetch(Allocation, side_id, ids)
         moves = (*books.find(Allocation, invoice_id__in=ids), *books.find(Allocation, credit_note_id__in=ids))
+        books.preload(Payment, (each.payment_id for each in moves))
+        books.preload(Invoice, (each.invoice_id for each in moves))
+        books.preload(CreditNote, (each.credit_note_id for each in moves))
         touched = {key for each in moves for key in (each.invoice_id, each.credit_note_id)}
         for step in in_events(books, "aging.undone", steps):
             document: Any = books.get(step.kind, step.document_id)
