@@ -1,8 +1,16 @@
-"""Changes to the spine tables."""
+"""The terms that a locked period's aging keeps, and what each approver has approved lately."""
+
+from settle.store.ddl import record_table, run
 
 revision = "0019"
 down_revision = "0018"
 
 
 def upgrade() -> None:
-    pass
+    record_table(
+        "locked_terms",
+        """invoice_id text COLLATE "C" NOT NULL, through date NOT NULL, issued_on date NOT NULL,
+        due_on date NOT NULL, customer_id text COLLATE "C" NOT NULL""",
+        "(through)",
+    )
+    run("CREATE INDEX ON approvals (org_id, verdict_by, closed_on) WHERE verdict_by IS NOT NULL")

@@ -10,7 +10,7 @@ from settle.core.decisions import Approval, Decision, DecisionStatus, Proposal, 
 from settle.core.people import Member, is_sole_member
 from settle.core.policy import Facts
 from settle.core.receivables import Customer
-from settle.core.work import Need, raise_needs
+from settle.core.work import Need, open_item
 
 _STATUS_BY_TIER: tuple[DecisionStatus, ...] = ("executed", "executed", "pending", "blocked")
 
@@ -62,7 +62,7 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
     elif decision.approval_id:
         books.put(_approval(decision, decision.approval_id))
     elif status == "blocked":
-        raise_needs(books, [_security_need(decision)])
+        open_item(books, _security_need(decision))
     return decision
 
 

@@ -168,21 +168,24 @@ def allocate(
 
 def reverse(books: Books, allocation: Allocation, *, on: date | None = None, reason: str = "") -> Allocation:
     """A dated reversal, today by default. The original stays on the books."""
+    invoice = books.get(Invoice, allocation.invoice_id) if allocation.invoice_id else None
+    if invoice and invoice.voided:
+        raise Conflict(f"Invoice {invoice.number} is void, so nothing on it can be reversed.")
+    source = _source(books, allocation.payment_id, allocation.credit_note_id)
+    # Undoing a rise lowers the balance, which must not go below zero on any day.
+    not_before = [side.open_since for side in (invoice, source) if side and allocation.amount < 0]
     reversal = replace(
         allocation,
         id=books.new_id(Allocation),
         seq=0,
-        posted_on=books.org.first_open(max(on or books.today, allocation.posted_on)),
+        posted_on=books.org.first_open(max(on or books.today, allocation.posted_on, *not_before)),
         amount=-allocation.amount,
         source_amount=-allocation.source_amount,
         reason=reason,
         reverses_id=allocation.id,
         decision_id=books.decision_id,
     )
-    invoice = books.get(Invoice, allocation.invoice_id) if allocation.invoice_id else None
-    if invoice and invoice.voided:
-        raise Conflict(f"Invoice {invoice.number} is void, so nothing on it can be reversed.")
-    return _book(books, reversal, invoice, _source(books, allocation.payment_id, allocation.credit_note_id))
+    return _book(books, reversal, invoice, source)
 
 
 def standing(allocations: list[Allocation]) -> list[Allocation]:

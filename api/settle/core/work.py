@@ -52,6 +52,11 @@ class WorkItem(Record, frozen=True, kw_only=True):
     resolution: str = ""
 
 
+def open_item(books: Books, need: Need) -> None:
+    """For a cause that is known to be new, so that nothing need be looked up."""
+    books.put(WorkItem(id=books.new_id(WorkItem), opened_on=books.today, **asdict(need)))
+
+
 def raise_needs(books: Books, needs: Iterable[Need]) -> None:
     """Opens an item for each need, or brings the open one up to date. What a person dismissed stays dismissed."""
     by_key = {need.key: need for need in needs}
@@ -60,7 +65,7 @@ def raise_needs(books: Books, needs: Iterable[Need]) -> None:
     known = {item.key: item for item in books.find(WorkItem, key__in=list(by_key), status__ne="closed")}
     for key, need in by_key.items():
         if (item := known.get(key)) is None:
-            books.put(WorkItem(id=books.new_id(WorkItem), opened_on=books.today, **asdict(need)))
+            open_item(books, need)
         elif item.status == "open":
             books.update(item, **asdict(need))
 

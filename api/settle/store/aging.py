@@ -31,6 +31,9 @@ def _as_of(table: str, balance: str, link: str, moved: str, fields: str) -> str:
 OPEN_INVOICES = _as_of("invoices", "open_amount", "invoice_id", "amount", "r.id, r.customer_id, r.due_on")
 OPEN_CREDIT = _as_of("credit_notes", "open_amount", "credit_note_id", "source_amount", "r.id")
 UNAPPLIED_CASH = _as_of("payments", "unapplied_amount", "payment_id", "source_amount", "r.id")
+# By invoice `id`, the terms that it had then, where they were corrected after the period was locked.
+LOCKED_TERMS = """(SELECT DISTINCT ON (invoice_id) invoice_id AS id, issued_on, due_on, customer_id FROM locked_terms
+    WHERE through >= %(as_of)s ORDER BY invoice_id, locked_terms.id)"""
 
 
 def scope(session: Session, as_of: date, currency: str | None) -> dict[str, object]:
@@ -40,6 +43,11 @@ def scope(session: Session, as_of: date, currency: str | None) -> dict[str, obje
 
 def by_customer(session: Session, as_of: date, currency: str) -> list[AgingRow]:
     """Largest balance first."""
+    params, parts = scope(session, as_of, currency), OPEN_INVOICES
+    # The join takes the open invoices off their covering index, so it is made only where it changes something.
+    if as_of <= (session.value("SELECT max(through) FROM locked_terms") or date.min):
+        parts = f"""SELECT coalesce(t.customer_id, p.customer_id) AS customer_id, amount,
+            coalesce(t.due_on, p.due_on) AS due_on FROM ({parts}) p LEFT JOIN {LOCKED_TERMS} t USING (id)"""
     sql = f"""SELECT aged.*, c.name AS customer_name FROM (
             SELECT customer_id, sum(amount) AS total,
                 coalesce(sum(amount) FILTER (WHERE late <= 0), 0) AS current,
@@ -47,10 +55,10 @@ def by_customer(session: Session, as_of: date, currency: str) -> list[AgingRow]:
                 coalesce(sum(amount) FILTER (WHERE late BETWEEN 31 AND 60), 0) AS days_31_60,
                 coalesce(sum(amount) FILTER (WHERE late BETWEEN 61 AND 90), 0) AS days_61_90,
                 coalesce(sum(amount) FILTER (WHERE late > 90), 0) AS over_90
-            FROM (SELECT customer_id, amount, %(as_of)s - due_on AS late FROM ({OPEN_INVOICES}) parts) parts
+            FROM (SELECT customer_id, amount, %(as_of)s - due_on AS late FROM ({parts}) parts) parts
             GROUP BY customer_id
         ) aged JOIN customers c ON c.id = aged.customer_id WHERE total <> 0 ORDER BY total DESC, customer_id"""
-    return session.query(AgingRow, sql, scope(session, as_of, currency))
+    return session.query(AgingRow, sql, params)
 
 
 def total(session: Session, parts: str, as_of: date, currency: str) -> int:
@@ -67,10 +75,11 @@ class Balance(Struct, frozen=True, kw_only=True):
 def balances(session: Session, customer_ids: list[str]) -> dict[str, list[Balance]]:
     """What each customer owes today, in each currency."""
     sql = """SELECT customer_id, currency, sum(open_amount) AS open_amount,
-            coalesce(sum(open_amount) FILTER (WHERE due_on < %(today)s), 0) AS overdue_amount
-        FROM invoices WHERE customer_id = ANY(%(ids)s) AND closed_on IS NULL AND posted_on <= %(today)s
+            coalesce(sum(open_amount) FILTER (WHERE due_on < %(as_of)s), 0) AS overdue_amount
+        FROM invoices WHERE customer_id = ANY(%(ids)s) AND closed_on IS NULL AND posted_on <= %(as_of)s
+            AND coalesce(import_id, '') <> %(loading)s
         GROUP BY customer_id, currency ORDER BY currency"""
     found: dict[str, list[Balance]] = {}
-    for balance in session.query(Balance, sql, {"ids": customer_ids, "today": session.today}):
+    for balance in session.query(Balance, sql, scope(session, session.today, None) | {"ids": customer_ids}):
         found.setdefault(balance.customer_id, []).append(balance)
     return found

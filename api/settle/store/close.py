@@ -19,7 +19,7 @@ def bank_lines(session: Session, currency: str, through: date) -> int:
         AND id NOT IN (
             SELECT source_id FROM journal_entries WHERE 'bank' IN (debit, credit) AND posted_on <= %(through)s
                 AND source_id IN (SELECT id FROM payments WHERE status = 'reversed')
-            GROUP BY source_id HAVING count(*) > 1)"""
+            GROUP BY source_id HAVING sum(CASE debit WHEN 'bank' THEN amount ELSE -amount END) = 0)"""
     return int(session.value(sql, {"currency": currency, "through": through}))
 
 
