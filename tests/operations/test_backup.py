@@ -1,12 +1,26 @@
 import json
 import stat
+import subprocess
 import zipfile
 
 import pytest
 
+from settle.core.errors import SettleError
+from settle.services import backups
 from tests.operations.cluster import cluster, owned_database
 from tests.support.audited import tell_story
-from tests.support.live import live_server, settle
+from tests.support.live import live_server
+from tests.support.live import settle as run
+
+PASSPHRASE = "walnut ferry ninety lamps"
+
+
+def settle(*arguments, env=None, passphrase=PASSPHRASE):
+    return run(*arguments, env={"SETTLE_BACKUP_PASSPHRASE": passphrase, **(env or {})}, stdin=subprocess.DEVNULL)
+
+
+def opened(file):
+    return backups.opened(file, lambda: PASSPHRASE)
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +33,10 @@ def backed_up(tmp_path_factory):
         org.customer("birch", "Birchfield Clinics LLC")
         tell_story(org)
         before = {"invoices": org.all("invoices"), "keys": org.get("/audit/keys")}
+        assert "SETTLE_BACKUP_PASSPHRASE" in settle("backup", file, "--data", server.data, passphrase="").stderr
         done = settle("backup", file, "--data", server.data)
         assert done.returncode == 0, done.stderr
+        assert not zipfile.is_zipfile(file) and b"keys/" not in file.read_bytes()
         assert "already exists" in settle("backup", file, "--data", server.data).stderr
         assert "is running" in settle("restore", file, "--data", server.data).stderr
     return file, org, real, before
@@ -45,19 +61,23 @@ def test_an_owner_who_is_no_superuser_can_restore_and_back_up(backed_up, tmp_pat
         env = {"SETTLE_DATABASE_URL": owned_database(superuser_url), "SETTLE_DATA": str(tmp_path / "data")}
         assert settle("restore", backed_up[0], env=env).stdout.count("verified") == 2
         assert settle("backup", tmp_path / "again.zip", env=env).returncode == 0
-    with zipfile.ZipFile(backed_up[0]) as first, zipfile.ZipFile(tmp_path / "again.zip") as second:
+    with opened(backed_up[0]) as first, opened(tmp_path / "again.zip") as second:
         assert sorted(first.read("tables/invoices").splitlines()) == sorted(second.read("tables/invoices").splitlines())
         assert not [name for name in first.namelist() if "postgres" in name or "sessions" in name]
 
 
-@pytest.mark.parametrize(("fault", "said"), [("cut", "cut short"), ("later", "later release"), ("escape", "damaged")])
+FAULTS = {"cut": "cut short", "later": "later release", "escape": "damaged", "passphrase": "passphrase is not"}
+
+
+@pytest.mark.parametrize(("fault", "said"), FAULTS.items())
 def test_a_backup_that_cannot_be_used_is_refused_before_anything_is_written(backed_up, tmp_path, fault, said):
     bad = tmp_path / "bad.zip"
-    with zipfile.ZipFile(backed_up[0]) as good, zipfile.ZipFile(bad, "w") as archive:
+    with opened(backed_up[0]) as good, zipfile.ZipFile(bad, "w") as archive:
         change = {"later": {"revision": "9999"}, "escape": {"keys": ["../outside"]}}.get(fault, {})
         archive.writestr("settle-backup.json", json.dumps(json.loads(good.read("settle-backup.json")) | change))
         archive.writestr("keys/../outside", b"")
-    if fault == "cut":
+    if fault in ("cut", "passphrase"):
         bad.write_bytes(backed_up[0].read_bytes()[:-100])
-    assert said in settle("restore", bad, "--data", tmp_path / "new").stderr
+    with pytest.raises(SettleError, match=said):
+        backups.restore(tmp_path / "new", bad, lambda: "another" if fault == "passphrase" else PASSPHRASE)
     assert not (tmp_path / "new").exists()

@@ -11,8 +11,10 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from settle.core.errors import Invalid
 from settle.runtime import binaries
 from settle.services import installation, people
+from settle.services.server import running
 from settle.services.verification import verify_org
 from tests.support.live import eventually, live_server, settle
 
@@ -49,6 +51,15 @@ def test_a_second_server_on_the_folder_or_the_port_is_refused(live, tmp_path):
     assert second.returncode == 1 and f"already serving {live.data}" in second.stderr
     assert "Give another --port" in settle("serve", "--data", tmp_path, "--port", live.url.rpartition(":")[2]).stderr
     assert live.client.get("/health/ready").is_success
+
+
+@pytest.mark.parametrize(
+    "name", ["SETTLE_PUBLIC_URL", "SETTLE_PRIVATE_NETWORKS", "SETTLE_OIDC_ISSUER", "SETTLE_SMTP_URL"]
+)
+def test_a_mistyped_setting_stops_the_start_and_is_named(name, monkeypatch, tmp_path):
+    monkeypatch.setenv(name, "settle.example")
+    with pytest.raises(Invalid, match=name), running(tmp_path, "127.0.0.1", 0, workers=1):
+        pass
 
 
 @linux

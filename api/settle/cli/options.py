@@ -1,12 +1,13 @@
 """Options and output that commands share."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from settle.core.errors import Conflict, NotFound
+from settle.core.errors import Conflict, Invalid, NotFound
 from settle.runtime import settings
 
 if TYPE_CHECKING:
@@ -27,6 +28,16 @@ port = click.option("--port", type=click.IntRange(0, 65535), default=settings.DE
 
 def say(as_json: bool, value: dict[str, Any], words: str) -> None:
     click.echo(json.dumps(value) if as_json else words)
+
+
+def backup_passphrase(*, new: bool = False) -> str:
+    if passphrase := settings.setting(settings.BACKUP_PASSPHRASE):
+        return passphrase
+    if not sys.stdin.isatty():
+        raise Invalid(
+            f"Backups are encrypted. Set {settings.BACKUP_PASSPHRASE}, or run this at a terminal to be asked."
+        )
+    return str(click.prompt("The backup's passphrase", hide_input=True, confirmation_prompt=new, err=True))
 
 
 def chosen_org(database: "Database", org_id: str | None) -> "Org":

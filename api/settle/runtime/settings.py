@@ -1,6 +1,7 @@
 """The operator's settings, read from the environment. An organisation's own settings are on its chain."""
 
 import os
+import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
@@ -18,6 +19,7 @@ PRIVATE_NETWORKS = "SETTLE_PRIVATE_NETWORKS"
 TRUSTED_PROXIES = "SETTLE_TRUSTED_PROXIES"
 METRICS_TOKEN = "SETTLE_METRICS_TOKEN"
 LOG_LEVEL = "SETTLE_LOG_LEVEL"
+BACKUP_PASSPHRASE = "SETTLE_BACKUP_PASSPHRASE"
 DEFAULT_PORT = 8420
 
 
@@ -48,7 +50,10 @@ def url_of(host: str, port: int) -> str:
 
 def public_url() -> str:
     """Where people reach the web app, for links."""
-    return (setting(PUBLIC_URL) or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")
+    url = (setting(PUBLIC_URL) or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")
+    if not re.fullmatch(r"https?://[^/?#@\s]+", url):
+        raise Invalid(f"{PUBLIC_URL} must be a URL with no path, such as https://settle.example.com, not {url!r}.")
+    return url
 
 
 def requests_per_minute() -> int:

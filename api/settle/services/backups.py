@@ -1,10 +1,12 @@
-"""A backup is one zip file: every table at one instant, and the keys without which they cannot be used."""
+"""A backup is one encrypted zip file: every table at one instant, and the keys without which they cannot be used."""
 
 import os
 import re
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,8 +17,9 @@ from settle.core.audit import Report
 from settle.core.errors import Conflict, Invalid
 from settle.core.org import Org
 from settle.core.people import OPERATOR
-from settle.runtime import keys
+from settle.runtime import keys, passphrases
 from settle.services import executor, installation, people
+from settle.services.credentials import SHORTEST_PASSWORD
 from settle.services.verification import verify_org
 from settle.store import copies, migrations
 
@@ -33,17 +36,20 @@ class Manifest(Struct, frozen=True, kw_only=True):
     keys: list[str]
 
 
-def back_up(data: Path, target: Path) -> Manifest:
+def back_up(data: Path, target: Path, passphrase: str) -> Manifest:
     """Safe while Settle is serving. The file appears whole or not at all, and only its owner can read it."""
     if target.exists():
         raise Conflict(f"{target} already exists. Give a new name.")
     if not target.parent.is_dir():
         raise Invalid(f"There is no folder {target.parent}.")
+    if len(passphrase) < SHORTEST_PASSWORD:
+        raise Invalid(f"A passphrase needs at least {SHORTEST_PASSWORD} characters. A few unrelated words work well.")
     with installation.joined(data) as endpoints, tempfile.NamedTemporaryFile(dir=target.parent) as draft:
         before = _read_keys(data)  # first, so that no checkpoint among them is ahead of the tables
         with (
             copies.connected(endpoints.migration_url, snapshot=True) as connection,
-            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            passphrases.encrypting(draft, passphrase) as encrypted,
+            zipfile.ZipFile(encrypted, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             tables, orgs = copies.tables(connection), copies.org_ids(connection)
             if not orgs:
@@ -62,13 +68,13 @@ def back_up(data: Path, target: Path) -> Manifest:
     return manifest
 
 
-def restore(data: Path, source: Path) -> list[tuple[Org, Report]]:
+def restore(data: Path, source: Path, passphrase: Callable[[], str] = str) -> list[tuple[Org, Report]]:
     """Into a database with no organisation. Each one is then verified.
 
     A real one comes back paused: what it sent or posted after the backup, it would otherwise do again.
     """
     try:
-        with zipfile.ZipFile(source) as archive:
+        with opened(source, passphrase) as archive:
             manifest = msgspec.json.decode(archive.read(_MANIFEST), type=Manifest)
             if archive.testzip() or not all(_KEY_NAME.fullmatch(name) for name in manifest.keys):
                 raise zipfile.BadZipFile
@@ -84,6 +90,16 @@ def restore(data: Path, source: Path) -> list[tuple[Org, Report]]:
                     books.event("org.restored", note=f"From the backup of {manifest.taken_at:%Y-%m-%d %H:%M} UTC")
                     books.update(books.put(books.org), paused=True)
         return [(org, verify_org(database, org.id)) for org in people.organisations(database)]
+
+
+@contextmanager
+def opened(source: Path, passphrase: Callable[[], str]) -> Iterator[zipfile.ZipFile]:
+    """Release 0.1.0 wrote the zip file bare."""
+    with source.open("rb") as file, tempfile.TemporaryFile() as plain:
+        if encrypted := passphrases.is_encrypted(file):
+            passphrases.decrypt(file, passphrase(), plain)
+        with zipfile.ZipFile(plain if encrypted else file) as archive:
+            yield archive
 
 
 def _load(data: Path, archive: zipfile.ZipFile, manifest: Manifest) -> None:

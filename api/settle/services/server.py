@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from settle.adapters import oidc
+from settle.adapters.mail.servers import operators_relay
 from settle.core.errors import Conflict, Unavailable
 from settle.runtime import settings
 from settle.runtime.processes import Child, stop, wait_until
@@ -26,6 +28,7 @@ class Server(Struct, frozen=True):
 @contextmanager
 def running(data: Path, host: str, port: int, workers: int) -> Iterator[Server]:
     """Port 0 takes a free one."""
+    check_settings()
     wanted, port = port, port or _free_port(host, 0)
     url = settings.url_of(host, port)
     with serving(data, settings.setting(settings.PUBLIC_URL) or url) as (endpoints, servers):
@@ -40,6 +43,12 @@ def running(data: Path, host: str, port: int, workers: int) -> Iterator[Server]:
             yield Server(url, endpoints, [*servers, *ours])
         finally:
             stop(ours, seconds=GRACE_SECONDS + 3)
+
+
+def check_settings() -> None:
+    """A mistyped setting stops the start, rather than somebody's sign-in later."""
+    for read in (settings.public_url, settings.private_networks, oidc.configured, operators_relay):
+        read()
 
 
 def listener(host: str, port: int) -> socket.socket:

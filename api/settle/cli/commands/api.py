@@ -16,9 +16,10 @@ def command(host: str, port: int) -> None:
     from settle.http.app import HANDLER_THREADS, create_app
     from settle.runtime import logs, processes, settings
     from settle.services.installation import configured_database
-    from settle.services.server import GRACE_SECONDS, listener
+    from settle.services.server import GRACE_SECONDS, check_settings, listener
 
     logs.configure("INFO")
+    check_settings()
     set_asyncio_executor(ThreadPoolExecutor(HANDLER_THREADS))
     config = uvicorn.Config(
         create_app(configured_database()),

@@ -9,8 +9,10 @@ from settle.cli import options
 @click.argument("file", type=click.Path(dir_okay=False, resolve_path=True, path_type=Path))
 @options.data
 def command(file: Path, data: Path) -> None:
-    """Write every organisation's books, and the keys, to one file. Settle can keep serving."""
+    """Write every organisation's books, and the keys, to one encrypted file. Settle can keep serving.
+
+    It asks for a passphrase, unless SETTLE_BACKUP_PASSPHRASE is set."""
     from settle.services.backups import back_up
 
-    count = len(back_up(data, file).orgs)
-    click.echo(f"Wrote {count} organisation{'s' * (count != 1)} to {file}. It holds the keys: keep it as a secret.")
+    count = len(back_up(data, file, options.backup_passphrase(new=True)).orgs)
+    click.echo(f"Wrote {count} organisation{'s' * (count != 1)} to {file}. Only its passphrase opens it.")

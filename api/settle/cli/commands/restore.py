@@ -12,7 +12,7 @@ def command(file: Path, data: Path) -> None:
     """Load a backup into a new data folder, or an empty database, and verify it."""
     from settle.services.backups import restore
 
-    restored = restore(data, file)
+    restored = restore(data, file, options.backup_passphrase)
     for org, report in restored:
         failed = [f"{check.name}: {check.detail} ({check.record_id})" for check in report.checks if not check.ok]
         click.echo(
