@@ -1,12 +1,13 @@
 """What the compose file runs, as processes: two APIs and two workers, on servers that are not Settle's own."""
 
 import copy
+import itertools
 import json
 import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import psycopg
@@ -86,6 +87,8 @@ def test_two_apis_and_two_workers_keep_one_set_of_books(site):
     through_second.run()
     assert len(org.all("invoices")) == 8 and stranger.all("invoices") == []
     assert org.wait("verifications", through_second.post("/verifications")["id"])["ok"]
+    resume_the_change_feed_on_each_api_in_turn(org, through_second)
+    resume_the_live_feed_on_the_other_api_until_removed(org, through_second)
     eventually(lambda: len(receiver.received) >= 8 and len(list(site.folder.glob("beat*"))) == 2)
     for process in apis + workers:
         process.terminate()
@@ -93,6 +96,38 @@ def test_two_apis_and_two_workers_keep_one_set_of_books(site):
     numbers = [Webhook(secret).verify(body, headers)["seq"] for headers, body in receiver.received]
     assert numbers == sorted(set(numbers))
     assert {entry["level"] for entry in site.logged()} == {"info"}
+
+
+@contextmanager
+def live_feed(member, **headers):
+    """Gives its lines as they come."""
+    headers |= {"Authorization": f"Bearer {member.token}", "Accept": "text/event-stream"}
+    with member.client.stream("GET", "/v1/feed", headers=headers) as reply:
+        yield reply.iter_lines()
+
+
+def resume_the_change_feed_on_each_api_in_turn(org, through_second):
+    seen, page = [], {"more": True, "cursor": ""}
+    apis = itertools.cycle([org, through_second])
+    while page["more"]:
+        page = next(apis).get("/changes", cursor=page["cursor"], limit=4)
+        seen += [event["seq"] for event in page["items"]]
+    assert seen == list(range(1, page["after"] + 1))
+
+
+def resume_the_live_feed_on_the_other_api_until_removed(org, through_second):
+    erp, reader = org.post("/members", email="erp@larkspur.example", role="integration")["member"], copy.copy(org)
+    reader.token = org.post("/tokens", name="Reader", member_id=erp["id"])["secret"]
+    org.propose("credit_note", "INV-20410", 1_00)
+    with live_feed(reader) as lines:
+        place = next(line for line, then in itertools.pairwise(lines) if then == "event: changed").removeprefix("id: ")
+    org.propose("credit_note", "INV-20410", 2_00)
+    reader.client = through_second.client
+    with live_feed(reader, **{"Last-Event-ID": place}) as lines:
+        assert "$2.00" in next(line for line in lines if "Credit" in line)
+        org.post(f"/members/{erp['id']}/remove")
+        org.propose("credit_note", "INV-20410", 3_00)
+        assert [line for line in lines if "Credit" in line] == []
 
 
 @pytest.mark.parametrize("site", ["two roles"], indirect=True)

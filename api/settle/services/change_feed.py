@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from settle.core import catalog
-from settle.core.errors import Invalid
-from settle.core.events import Event, decode_event
-from settle.store import webhooks
+from settle.core.errors import Conflict, Invalid
+from settle.core.events import GENESIS, Event, decode_event
+from settle.store import chain, webhooks
 from settle.store.session import Session
 
 PAGE_BYTES = 8 * 2**20
@@ -37,9 +37,11 @@ class ChangeEvent(Struct, frozen=True, kw_only=True):
 
 
 class Changes(Struct, frozen=True, kw_only=True):
-    """Send `after` back for what follows. While `more` is true, some of it is already there."""
+    """Send `cursor` back for what follows. While `more` is true, some of it is already there. `after` is the number of
+    the last event read."""
 
     items: list[ChangeEvent]
+    cursor: str
     after: int
     more: bool
 
@@ -53,6 +55,22 @@ def check_topics(topics: Iterable[str]) -> None:
         if topic not in record_topics() and not re.fullmatch(r"[a-z_]+\.[a-z_]+", topic):
             kinds = ", ".join(record_topics())
             raise Invalid(f"{topic!r} is neither an event's type, such as checkpoint.signed, nor one of: {kinds}.")
+
+
+def cursor_at(session: Session, seq: int) -> str:
+    """With the event's hash, because a restored backup gives the same numbers to other events."""
+    return f"{seq}.{(chain.hash_at(session, seq) or GENESIS).hex()[:16]}"
+
+
+def place_of(session: Session, cursor: str) -> int:
+    if not (shape := re.fullmatch(r"([0-9]{1,15})\.[0-9a-f]{16}", cursor)):
+        raise Invalid("The cursor is not one that this feed gave.")
+    if cursor_at(session, int(shape[1])) != cursor:
+        raise Conflict(
+            "This cursor is another organisation's, or the books were restored to before it. "
+            "Read again from the start, passing over each event whose `id` you have seen."
+        )
+    return int(shape[1])
 
 
 def scan(session: Session, after: int, limit: int, topics: Collection[str]) -> tuple[list[tuple[Event, bytes]], int]:

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 from settle.core.people import Token
 from settle.services import change_feed
@@ -34,9 +35,16 @@ def test_topics_pick_kinds_of_record_or_types_of_event(org):
     org.post("/audit/checkpoints")
     events, after = read_on(org, topics="invoices,checkpoint.signed", limit=2)
     assert [event["type"] for event in events] == ["invoice.loaded", "checkpoint.signed"]
-    assert org.get("/changes", after=after) == {"items": [], "after": after, "more": False}
+    assert org.get("/changes", after=after) == {"items": [], "cursor": ANY, "after": after, "more": False}
     for wrong in ({"topics": "invoice"}, {"topics": "tokens"}, {"after": after + 1}):
         assert org.request("GET", "/changes", params=wrong).status_code == 422
+
+
+def test_a_cursor_from_another_history_is_refused_where_its_number_would_skip_events(org, found):
+    first, other = org.get("/changes", limit=2), found()
+    assert org.get("/changes", cursor=first["cursor"])["items"][0]["seq"] == 3
+    assert other.request("GET", "/changes", params={"cursor": first["cursor"]}).status_code == 409
+    assert org.request("GET", "/changes", params={"cursor": "2"}).status_code == 422
 
 
 def test_the_feed_holds_no_secret(org):

@@ -11,7 +11,8 @@ from settle.services import change_feed
 from settle.services.change_feed import Changes
 from settle.store import chain
 
-After = Annotated[int, QueryParameter(ge=0, le=2**53 - 1, description="The last reply's `after`; 0 is the start.")]
+After = Annotated[int, QueryParameter(ge=0, le=2**53 - 1, description="An event's `seq`, to start after it.")]
+Place = Annotated[str | None, QueryParameter(pattern=NO_NUL, max_length=100, description="The last reply's `cursor`.")]
 Scanned = Annotated[int, QueryParameter(ge=1, le=1000, description="The most events to read, wanted or not.")]
 Topics = Annotated[
     str | None,
@@ -24,12 +25,18 @@ Topics = Annotated[
 
 
 @route("GET", "/v1/changes", needs="read")
-def list_changes(call: Call, after: After = 0, topics: Topics = None, limit: Scanned = 100) -> Changes:
+def list_changes(
+    call: Call, cursor: Place = None, after: After = 0, topics: Topics = None, limit: Scanned = 100
+) -> Changes:
     """Gives every change in the order that it was committed, none skipped and none twice. With `topics` a page can be
-    empty and still move `after` on."""
+    empty and still move `cursor` on. A `cursor` overrides `after`, and with neither it starts at the first."""
     wanted = {topic.strip() for topic in (topics or "").split(",")} - {""}
     change_feed.check_topics(wanted)
+    after = change_feed.place_of(call.session, cursor) if cursor else after
     if after > (length := chain.head(call.session).length):
         raise Invalid(f"The feed ends at {length}. Is this `after` another organisation's, or from before a restore?")
     events, reached = change_feed.scan(call.session, after, limit, wanted)
-    return Changes(items=[change_feed.shown(*each) for each in events], after=reached, more=after < reached < length)
+    items = [change_feed.shown(*each) for each in events]
+    return Changes(
+        items=items, cursor=change_feed.cursor_at(call.session, reached), after=reached, more=after < reached < length
+    )

@@ -13,8 +13,10 @@ from litestar.response import ServerSentEvent, ServerSentEventMessage
 from msgspec import Struct
 
 from settle.core.decisions import DecisionStatus, Origin
+from settle.core.errors import Unauthenticated, Unavailable
 from settle.core.fields import Currency
 from settle.core.imports.records import Import
+from settle.http import auth
 from settle.http.route import Call, Id, route
 from settle.http.routes.decisions import decision_views
 from settle.services import feed
@@ -22,7 +24,7 @@ from settle.store import overview
 from settle.store.session import Session
 
 POLL_SECONDS = 0.5
-STREAM_SECONDS = 25  # the client then reconnects, which checks again that it may
+STREAM_SECONDS = 25  # the client then reconnects
 RETRY_MILLISECONDS = 500
 _PLACE = r"^[0-9]{1,15}$"
 
@@ -100,11 +102,17 @@ async def _stream(call: Call, place: int | None, ends_at: float) -> AsyncIterato
     def poll() -> tuple[int, list[ServerSentEventMessage]]:
         with call.database.session(call.caller.org_id, snapshot=True) as session:
             news = feed.since(session, place)
-            return news.head, list(_messages(session, news)) if news.head != place else []
+            messages = list(_messages(session, news)) if news.head != place else []
+        if messages:  # after reading them, so that nothing later than a removal goes out
+            auth.identify(call.request)
+        return news.head, messages
 
     yield ServerSentEventMessage(data=None, retry=RETRY_MILLISECONDS)
     while True:
-        place, messages = await anyio.to_thread.run_sync(poll)
+        try:
+            place, messages = await anyio.to_thread.run_sync(poll)
+        except (Unauthenticated, Unavailable):
+            return
         for message in messages:
             yield message
         if time.monotonic() >= ends_at or _server_is_stopping():
