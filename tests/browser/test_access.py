@@ -45,6 +45,9 @@ def test_an_invited_controller_joins_adds_an_authenticator_and_is_removed(live, 
     dana.get_by_label("Current password").fill(PASSWORD)
     look(dana, "two-step")
     press(dana, "Turn on")
+    assert len(dana.get_by_label("Recovery codes", exact=True).input_value().split()) == 10
+    look(dana, "recovery-codes")
+    press(dana, "Done")
     expect(dana.get_by_role("button", name="Turn off")).to_be_visible()
     look(dana, "account")
 
@@ -59,6 +62,21 @@ def test_an_invited_controller_joins_adds_an_authenticator_and_is_removed(live, 
     press(dana, "Sign in")
     expect(dana.get_by_role("row", name="Dana Reyes")).to_contain_text("$2,500.00")
     expect(dana.get_by_role("button", name="Invite")).to_have_count(0)
+
+    press(owner, "Invite")
+    owner.get_by_label("Email").fill(f"sam.{email}")
+    owner.get_by_label("Role").select_option("auditor")
+    press(owner, "Invite")
+    expect(owner.get_by_text("a code, which Dana Reyes can give")).to_be_visible()
+    sam = visit(None, owner.get_by_label("One-time link").input_value())
+    press(dana, "Give code")
+    press(dana, "Make code")
+    sam.get_by_label("Code").fill(dana.get_by_label("Code", exact=True).input_value())
+    sam.get_by_label("Your name").fill("Sam Okafor")
+    sam.get_by_label("Password").fill(PASSWORD)
+    look(sam, "join-with-code")
+    press(sam, "Continue")
+    expect(sam.get_by_role("button", name="Larkspur Supply").first).to_contain_text("Sam Okafor")
 
     owner.reload()
     look(owner, "people")

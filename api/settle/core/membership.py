@@ -1,6 +1,6 @@
 """Changing who may do what. Taking authority away is at once; giving it is a proposal."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import ClassVar
 
@@ -64,23 +64,29 @@ def raises(before: Member | None, role: Role, approval_limit: int) -> bool:
     return bool(ROLES[role] - ROLES[before.role]) or (before.role != "owner" and approval_limit > before.approval_limit)
 
 
-def lacks_second_approver(members: Iterable[Member], today: date) -> bool:
-    """Several people, of whom only one approves: nobody could approve the appointment of a second, so it needs nobody.
+def _recent(day: date | None, today: date) -> bool:
+    return day is not None and today - day < SOLE_MEMBER_WAIT
 
-    One who was removed or demoted still counts for 30 days, so that doing so buys no free appointment.
-    """
 
-    def recent(day: date | None) -> bool:
-        return day is not None and today - day < SOLE_MEMBER_WAIT
+def _people(members: Iterable[Member], today: date) -> list[Member]:
+    joined = (each for each in members if each.role != "integration" and not each.invited)
+    return [each for each in joined if each.removed_on is None or _recent(each.removed_on, today)]
 
-    people = [each for each in members if each.removed_on is None or recent(each.removed_on)]
-    approvers = sum(approves(each.role) or recent(each.demoted_on) for each in people)
-    return approvers < 2 <= sum(each.role != "integration" for each in people)
+
+def approvers(members: Iterable[Member], today: date) -> list[Member]:
+    """One who was removed or demoted still counts for 30 days, so that doing so buys no free hand."""
+    return [each for each in _people(members, today) if approves(each.role) or _recent(each.demoted_on, today)]
+
+
+def lacks_second_approver(members: Collection[Member], today: date) -> bool:
+    """Several people, of whom only one approves: nobody could approve an appointment, so it needs nobody."""
+    return len(approvers(members, today)) < 2 <= len(_people(members, today))
 
 
 def _effect(books: Reader, before: Member | None, role: Role, approval_limit: int) -> Effect:
-    loosens = raises(before, role, approval_limit) and not lacks_second_approver(books.find(Member), books.today)
-    return "loosen" if loosens else "note"
+    # An owner could otherwise invent a collector, to propose what the owner then approves.
+    gains = raises(before, role, approval_limit) or (before is None and "propose" in ROLES[role])
+    return "loosen" if gains and not lacks_second_approver(books.find(Member), books.today) else "note"
 
 
 def _in_words(books: Reader, role: Role, approval_limit: int) -> str:
@@ -105,9 +111,9 @@ class AddMember(Action, frozen=True, kw_only=True):
         return Stakes(effect=_effect(books, None, self.role, self.approval_limit), summary=summary)
 
     def execute(self, books: Books, decision: Decision) -> None:
-        self.put(books)
+        self.put(books, invited=self.role != "integration")
 
-    def put(self, books: Books) -> Member:
+    def put(self, books: Books, *, invited: bool = False) -> Member:
         member = Member(
             id=books.new_id(Member),
             email=self.email,
@@ -115,6 +121,7 @@ class AddMember(Action, frozen=True, kw_only=True):
             role=self.role,
             approval_limit=self.approval_limit,
             added_on=books.today,
+            invited=invited,
         )
         return books.put(member)
 
@@ -128,7 +135,9 @@ class ChangeRole(Action, frozen=True, kw_only=True):
 
     def validate(self, books: Reader) -> Stakes:
         member = current_member(books, self.member_id)
-        summary = f"Make {member.name or member.email} {_in_words(books, self.role, self.approval_limit)}"
+        # With the address, because people choose their own names.
+        who = f"{member.name} ({member.email})" if member.name else member.email
+        summary = f"Make {who} {_in_words(books, self.role, self.approval_limit)}"
         if (member.role, member.approval_limit) == (self.role, self.approval_limit):
             raise Conflict("Their role and limit are already as proposed.")
         if (member.role == "integration") != (self.role == "integration"):
@@ -140,5 +149,6 @@ class ChangeRole(Action, frozen=True, kw_only=True):
 
     def execute(self, books: Books, decision: Decision) -> None:
         member = books.get(Member, self.member_id)
-        demoted_on = books.today if approves(member.role) and not approves(self.role) else member.demoted_on
+        demoted = approves(member.role) and not approves(self.role) and not member.invited
+        demoted_on = books.today if demoted else member.demoted_on
         books.update(member, role=self.role, approval_limit=self.approval_limit, demoted_on=demoted_on)

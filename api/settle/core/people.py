@@ -53,6 +53,7 @@ class Member(Record, frozen=True, kw_only=True):
     added_on: date
     removed_on: date | None = None
     demoted_on: date | None = None  # when they last lost the right to approve
+    invited: bool = False  # and yet to join: they can do nothing, so no rule waits for them
 
 
 class Token(Record, frozen=True, kw_only=True):
@@ -66,6 +67,9 @@ class Token(Record, frozen=True, kw_only=True):
     created_at: datetime
     expires_at: datetime | None = None
     revoked_at: datetime | None = None
+
+    def expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
 
 def permissions(role: Role, scopes: tuple[Permission, ...] | None) -> frozenset[Permission]:
@@ -101,6 +105,7 @@ def is_sole_member(member_id: str, members: Iterable[Member], today: date) -> bo
     return not any(
         other.id != member_id
         and other.role != "integration"
+        and not other.invited
         and (other.removed_on is None or today - other.removed_on < SOLE_MEMBER_WAIT)
         for other in members
     )

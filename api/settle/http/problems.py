@@ -71,6 +71,6 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Probl
             size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 2**10} kB"
             detail = f"The request is larger than this route's limit of {size}."
     if status == 500:
-        log.error("%s %s failed", request.method, request.url.path, exc_info=error)
+        log.error("a request failed", exc_info=error)
         detail = "Settle met a fault of its own, and nothing was changed. The server's log has the details."
     return Response(problem(status, detail), status_code=status, media_type=MEDIA_TYPE, headers=headers)

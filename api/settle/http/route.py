@@ -86,7 +86,11 @@ def route(
 
     def declare(handler: Callable[..., Any]) -> HTTPRouteHandler:
         def serve(request: AnyRequest, idempotency_key: str | None = None, **arguments: Any) -> Any:
-            caller, database = request.state.caller, request.app.state.database
+            # A body can take long to arrive, and its sender may have been removed since the guard let them in.
+            caller = request.state.caller if method == "GET" else auth.identify(request)
+            if needs:
+                caller.require(needs)
+            database = request.app.state.database
             with database.session(caller.org_id, snapshot=method == "GET") as session:
                 call = Call(session, caller, database, request, request.state.get("body", b""))
                 if not idempotency_key:

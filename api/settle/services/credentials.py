@@ -1,7 +1,9 @@
-"""Passwords and authenticator codes."""
+"""Passwords, authenticator codes, and codes that work once."""
 
 import base64
+import hashlib
 import hmac
+import secrets
 import threading
 import unicodedata
 from datetime import datetime
@@ -14,6 +16,7 @@ from argon2.exceptions import VerificationError
 from settle.core.errors import Invalid
 
 SHORTEST_PASSWORD = 12
+UNMISTAKABLE, _MISREAD = "abcdefghjkmnpqrstvwxyz0123456789", str.maketrans("ilo", "110")
 _hasher = PasswordHasher()
 _hashing = threading.Semaphore(4)  # each takes 64 MB
 
@@ -47,6 +50,15 @@ def code_step(secret: str, code: str, now: datetime) -> int | None:
     totp, typed = pyotp.TOTP(secret), code.replace(" ", "").encode()
     steps = (totp.timecode(now) + offset for offset in (-1, 0, 1))
     return next((step for step in steps if hmac.compare_digest(totp.generate_otp(step).encode(), typed)), None)
+
+
+def new_code() -> str:
+    """To read aloud or keep on paper. Its 80 random bits need neither a slow hash nor a limit on tries."""
+    return "-".join("".join(secrets.choice(UNMISTAKABLE) for _ in range(4)) for _ in range(4))
+
+
+def hash_code(typed: str) -> str:
+    return hashlib.sha256("".join(filter(str.isalnum, typed.lower())).translate(_MISREAD).encode()).hexdigest()
 
 
 def qr_code(text: str) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from settle.adapters.mail import smtp
-from settle.core.errors import Conflict, Invalid, NotFound, SettleError
+from settle.core.errors import Conflict, Forbidden, Invalid, NotFound, SettleError
 from settle.core.fields import Currency, Email, Input, Key, Line, Name
 from settle.core.membership import check_address_free, current_member
 from settle.core.org import Org
@@ -47,6 +48,7 @@ class NewOrganisation(Input, frozen=True, kw_only=True):
 
 class Redemption(Input, frozen=True, kw_only=True):
     token: Key
+    code: Key | None = None
     password: Line | None = None
     name: Name | None = None
     email: Email | None = None
@@ -59,6 +61,7 @@ class LinkOffer(Struct, frozen=True, kw_only=True):
     kind: LinkKind
     organisation: str | None
     email: str | None
+    needs_code: bool = False  # from a second approver
 
 
 def _make(session: Session, rows: Sequence[Link], base_url: str | None = None) -> str:
@@ -77,7 +80,7 @@ def sign_in_link(database: Database, members: Sequence[Member], base_url: str | 
         return _make(session, rows, base_url)
 
 
-def password_link(books: OpenBooks, member_id: str) -> str:
+def password_link(books: OpenBooks, member_id: str, *, needs_code: bool = False) -> str:
     """An invitation or, for someone who has joined, a reset. It replaces any earlier link of theirs."""
     member = current_member(books, member_id)
     if member.role == "integration":
@@ -86,7 +89,8 @@ def password_link(books: OpenBooks, member_id: str) -> str:
     books.event("member.reset_offered" if kind == "reset" else "member.invited")
     books.put(member)
     logins.drop_links(books, member.id)
-    return _make(books, [Link(kind=kind, org_id=books.org_id, member_id=member.id, made_by=books.actor)])
+    link = Link(kind=kind, org_id=books.org_id, member_id=member.id, made_by=books.actor, needs_code=needs_code)
+    return _make(books, [link])
 
 
 def setup_links(database: Database, base_url: str) -> list[tuple[str, str]]:
@@ -108,7 +112,7 @@ def inspect(database: Database, secret: str) -> LinkOffer:
     with database.session(link.org_id) as session:
         email = session.get(Member, link.member_id).email
         known = None if email == PLACEHOLDER_EMAIL else email
-        return LinkOffer(kind=link.kind, organisation=session.org.name, email=known)
+        return LinkOffer(kind=link.kind, organisation=session.org.name, email=known, needs_code=link.needs_code)
 
 
 def mail_reset(database: Database, email: str) -> None:
@@ -135,6 +139,8 @@ def redeem(database: Database, form: Redemption, earlier_session: str | None = N
         with database.session(EVERY_ORG) as session:
             _spend(session, form.token)
         return sessions.start(database, [Seat(org_id=row.org_id, member_id=row.member_id or "") for row in rows])
+    if offer.needs_code and credentials.hash_code(form.code or "") != rows[0].code_hash:
+        raise Forbidden("That is not this link's code. A controller or another owner gets it from Settings, People.")
     if not (email := (offer.email or form.email or "").lower()) or email == PLACEHOLDER_EMAIL:
         raise Invalid("Give the mail address that you will sign in with.")
     password_hash = credentials.hash_password(form.password or "", email)
@@ -155,9 +161,10 @@ def _set_password(database: Database, link: Link, form: Redemption, email: str, 
         if email != member.email:
             check_address_free(books, email)
         books.event("member.password_reset" if link.kind == "reset" else "member.joined")
-        books.update(books.put(member), email=email, name=form.name or member.name)
-        kept = logins.by_member(session, [member_id])[member_id].totp_secret if link.made_by == _MAIL else None
-        login = Login(org_id=org_id, member_id=member_id, email=email, password_hash=password_hash, totp_secret=kept)
+        books.update(books.put(member), email=email, name=form.name or member.name, invited=False)
+        login = Login(org_id=org_id, member_id=member_id, email=email, password_hash=password_hash)
+        if link.made_by == _MAIL:
+            login = replace(logins.by_member(session, [member_id])[member_id], password_hash=password_hash)
         logins.save(session, login)
         logins.end_access(session, member_id)
     return login

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import msgspec
 
@@ -11,15 +11,13 @@ from settle.core.books import Books
 from settle.core.controls import check_timezone
 from settle.core.errors import Invalid, Unauthenticated
 from settle.core.fields import Email, check_dates
-from settle.core.membership import AddMember, check_address_free, check_an_owner_stays, current_member
+from settle.core.membership import AddMember, check_address_free
 from settle.core.org import Limits, Org
 from settle.core.people import OPERATOR, PLACEHOLDER_EMAIL, Caller, Member, Permission, Role, Token
-from settle.services import executor
-from settle.store import logins
+from settle.services import credentials, executor
 from settle.store.database import EVERY_ORG, Database
-from settle.store.session import Session
 
-_TAG_LETTERS = "abcdefghjkmnpqrstvwxyz0123456789"
+TOKEN_LASTS = timedelta(365)
 _TOKEN = re.compile(r"stl_([a-z0-9]{10})_[\w-]{43}", re.ASCII)
 
 
@@ -42,7 +40,7 @@ def create_org(
     check_timezone(timezone)
     check_dates("today", sandbox_today)
     org = Org(
-        id="org_" + "".join(secrets.choice(_TAG_LETTERS) for _ in range(10)),
+        id="org_" + "".join(secrets.choice(credentials.UNMISTAKABLE) for _ in range(10)),
         name=name,
         currency=currency,
         timezone=timezone,
@@ -55,7 +53,7 @@ def create_org(
         books.event("org.created")
         org = books.put(org)
         owner = add_member(books, owner_email, "owner")
-        return org, owner, issue_token(books, owner, "First token")[1] if with_token else ""
+        return org, owner, first_token(books, owner) if with_token else ""
 
 
 def organisations(database: Database, ids: list[str] | None = None) -> list[Org]:
@@ -75,18 +73,6 @@ def add_member(books: Books, email: str, role: Role, approval_limit: int = 0, na
     return adding.put(books)
 
 
-def remove_member(session: Session, actor: str, member_id: str) -> Member:
-    """Their password, sessions, tokens and links end in the same transaction, as do the links that they made."""
-    with executor.writing(session, actor, wake=False) as books:
-        member = current_member(books, member_id)
-        check_an_owner_stays(books, member)
-        books.event("member.removed")
-        for token in books.find(Token, member_id=member.id, revoked_at=None):
-            books.update(token, revoked_at=books.now)
-        logins.forget_member(books, member.id)
-        return books.update(member, removed_on=books.today)
-
-
 def issue_token(
     books: Books,
     member: Member,
@@ -97,6 +83,7 @@ def issue_token(
     """The secret is given once, and only its hash is kept. It names the organisation, so finding it needs no other."""
     secret = f"stl_{books.org_id[4:]}_{secrets.token_urlsafe(32)}"
     books.event("token.issued")
+    books.update(member, invited=False)
     token = Token(
         id=books.new_id(Token),
         member_id=member.id,
@@ -109,11 +96,18 @@ def issue_token(
     return books.put(token), secret
 
 
+def first_token(books: Books, member: Member) -> str:
+    """A sandbox's never expires, so that a demo can be reopened."""
+    return issue_token(books, member, "First token", expires_at=None if books.org.sandbox else books.now + TOKEN_LASTS)[
+        1
+    ]
+
+
 def authenticate(database: Database, secret: str) -> Caller:
     if shape := _TOKEN.fullmatch(secret):
         with database.session(f"org_{shape[1]}") as session:
             token = session.first(Token, secret_hash=hash_secret(secret), revoked_at=None)
-            if token and not (token.expires_at and token.expires_at <= session.now):
+            if token and not token.expired(session.now):
                 member = session.get(Member, token.member_id)
                 if member.removed_on is None:
                     return Caller(org_id=session.org_id, member=member, scopes=token.scopes, token_id=token.id)

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from settle.core.errors import Forbidden, Invalid, NotFound, Unauthenticated
+from settle.core.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from settle.core.membership import current_member
 from settle.core.people import PLACEHOLDER_EMAIL, Caller, Member
 from settle.runtime import keys
@@ -22,6 +22,7 @@ from settle.store import logins
 from settle.store.database import EVERY_ORG, Database
 from settle.store.logins import Login, Seat
 
+RECOVERY_CODES = 10
 _WRONG_CODE = "That code is wrong, or was already used. Wait for the next one."
 
 
@@ -69,9 +70,7 @@ def sign_in(database: Database, email: str, password: str, code: str | None, add
     if not fitting:
         raise Unauthenticated("The mail address or the password is wrong.")
     guarded = [login for login in fitting if login.totp_secret]
-    passed = [login for login in guarded if code and _code_passes(database, login, code)]
-    if code and guarded and not passed:
-        raise Unauthenticated(_WRONG_CODE)
+    passed = _try_code(database, guarded, code) if code and guarded else []
     proved = [login for login in fitting if login in passed or login not in guarded]
     # Otherwise someone with one of an address's logins could guess at its others for free.
     if len(proved if code else fitting) == len(known):
@@ -113,7 +112,7 @@ def turn_on_codes(
         raise Invalid(_WRONG_CODE)
     sealed = keys.seal(totp_secret)
     for login in own:
-        _store(database, secret, replace(login, totp_secret=sealed), "member.authenticator_added")
+        _store(database, secret, replace(login, totp_secret=sealed, recovery_hashes=()), "member.authenticator_added")
         with database.session(login.org_id) as session:
             logins.spend_code(session, login.member_id, step)
 
@@ -121,14 +120,27 @@ def turn_on_codes(
 def turn_off_codes(database: Database, secret: str, caller: Caller, password: str, address: str) -> None:
     for login in _own_logins(database, secret, caller, password, address):
         if login.totp_secret:
-            _store(database, secret, replace(login, totp_secret=None), "member.authenticator_removed")
+            _store(
+                database, secret, replace(login, totp_secret=None, recovery_hashes=()), "member.authenticator_removed"
+            )
+
+
+def new_recovery_codes(database: Database, secret: str, caller: Caller, password: str, address: str) -> list[str]:
+    guarded = [login for login in _own_logins(database, secret, caller, password, address) if login.totp_secret]
+    if not guarded:
+        raise Conflict("Recovery codes stand in for an authenticator. Turn on two-step sign-in first.")
+    codes = [credentials.new_code() for _ in range(RECOVERY_CODES)]
+    hashes = tuple(map(credentials.hash_code, codes))
+    for login in guarded:
+        _store(database, secret, replace(login, recovery_hashes=hashes), "member.recovery_codes_made")
+    return codes
 
 
 def _try_password(
     database: Database, email: str, password: str, address: str
 ) -> tuple[Attempt, list[Login], list[Login]]:
     """The address's logins that have a password, and those of them that this one fits."""
-    attempt = Attempt(database, "password", email, address)
+    attempt = Attempt.at_account(database, "password", email, address)
     with database.session(EVERY_ORG) as session:
         known = [login for login in logins.by_email(session, email) if login.password_hash]
     hashes = {login.password_hash for login in known} or {None}
@@ -148,6 +160,28 @@ def _own_logins(database: Database, secret: str, caller: Caller, password: str, 
     return own
 
 
+def _try_code(database: Database, guarded: list[Login], code: str) -> list[Login]:
+    """Those that this authenticator's code, or recovery code, opens."""
+    if passed := [login for login in guarded if _recovers(database, login, credentials.hash_code(code))]:
+        return passed
+    attempt = Attempt.at_code(database, (login.password_hash for login in guarded))
+    if not (passed := [login for login in guarded if _code_passes(database, login, code)]):
+        raise Unauthenticated(_WRONG_CODE)
+    if passed == guarded:
+        attempt.forgive()
+    return passed
+
+
+def _recovers(database: Database, login: Login, code_hash: str) -> bool:
+    if code_hash not in login.recovery_hashes:
+        return False
+    with database.session(login.org_id) as session, executor.writing(session, login.member_id, wake=False) as books:
+        if spent := logins.spend_recovery_code(session, login.member_id, code_hash):
+            books.event("member.recovery_code_used")
+            books.put(current_member(books, login.member_id))
+        return spent
+
+
 def _code_passes(database: Database, login: Login, code: str) -> bool:
     secret = keys.unseal(login.totp_secret or "")
     with database.session(login.org_id) as session:
@@ -159,6 +193,6 @@ def _store(database: Database, secret: str, login: Login, event: str) -> None:
     """Every other session of theirs ends, and the chain says that it happened."""
     with database.session(login.org_id) as session, executor.writing(session, login.member_id, wake=False) as books:
         books.event(event)
-        books.put(current_member(books, login.member_id))
+        books.update(books.put(current_member(books, login.member_id)), invited=False)
         logins.save(session, login)
         logins.end_access(session, login.member_id, except_session=hash_secret(secret))

@@ -4,16 +4,19 @@ import hashlib
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
+from ipaddress import IPv6Address
+from typing import Self
 
 from settle.core.errors import SettleError
 from settle.store import logins
 from settle.store.database import EVERY_ORG, Database
 
-WINDOW = timedelta(minutes=15)
+WINDOW, FAMILIAR_FOR = timedelta(minutes=15), timedelta(days=30)
 # From one place a stranger runs out of tries long before the account does, so cannot lock its owner out.
 TRIES_AT_ONE_ACCOUNT_FROM_ONE_PLACE, TRIES_AT_ONE_ACCOUNT, TRIES_FROM_ONE_PLACE = 10, 50, 200
+WRONG_CODES_A_DAY = 20
 
 
 class Throttled(SettleError):
@@ -25,25 +28,55 @@ class Throttled(SettleError):
 class Attempt:
     """Counted in the database before it is judged, so that neither haste nor a second API process buys more."""
 
-    def __init__(self, database: Database, purpose: str, email: str, address: str) -> None:
-        self._database = database
-        limits = {
-            f"{purpose} {email} {address}": TRIES_AT_ONE_ACCOUNT_FROM_ONE_PLACE,
-            f"{purpose} {email}": TRIES_AT_ONE_ACCOUNT,
-            f"{purpose} from {address}": TRIES_FROM_ONE_PLACE,
-        }
-        # Hashed, because people type their password into the wrong box.
-        self._limits = {hashlib.sha256(key.encode()).hexdigest(): most for key, most in limits.items()}
+    def __init__(self, database: Database, limits: dict[str, int], window: timedelta, familiar: str = "") -> None:
+        self._database, self._keys, self._familiar = database, [_hashed(key) for key in limits], familiar
         with database.session(EVERY_ORG) as session:
-            for key, most in self._limits.items():
-                count, seconds = logins.count_attempt(session, key, WINDOW)
+            for key, most in zip(self._keys, limits.values(), strict=True):
+                count, seconds = logins.count_attempt(session, key, window)
                 if count > most:
-                    raise Throttled(f"Too many attempts. Try again in {math.ceil(seconds / 60)} minutes.", seconds)
+                    raise Throttled(f"Too many attempts. Try again in {_in_words(seconds)}.", seconds)
+
+    @classmethod
+    def at_account(cls, database: Database, purpose: str, email: str, address: str) -> Self:
+        """Strangers in many places cannot lock someone out of a place that they have signed in from."""
+        place = _place(address)
+        here, familiar = f"{purpose} {email} {place}", _hashed(f"familiar {purpose} {email} {place}")
+        limits = {here: TRIES_AT_ONE_ACCOUNT_FROM_ONE_PLACE}
+        with database.session(EVERY_ORG) as session:
+            if not logins.is_noted(session, familiar):
+                limits[f"{purpose} {email}"] = TRIES_AT_ONE_ACCOUNT
+        return cls(database, limits | {f"{purpose} from {place}": TRIES_FROM_ONE_PLACE}, WINDOW, familiar)
+
+    @classmethod
+    def at_code(cls, database: Database, password_hashes: Iterable[str | None]) -> Self:
+        """Six digits are soon guessed. Only someone with the password gets this far, so a new one starts afresh."""
+        return cls(database, {f"code {each}": WRONG_CODES_A_DAY for each in password_hashes}, timedelta(days=1))
 
     def forgive(self) -> None:
         with self._database.session(EVERY_ORG) as session:
-            for key in self._limits:
+            for key in self._keys:
                 logins.uncount_attempt(session, key)
+            if self._familiar:
+                logins.count_attempt(session, self._familiar, FAMILIAR_FOR)
+
+
+def _hashed(key: str) -> str:
+    """People type their password into the wrong box."""
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def _place(address: str) -> str:
+    """One IPv6 connection has a whole /64 to choose from."""
+    try:
+        six = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(six.ipv4_mapped or six.packed[:8].hex())
+
+
+def _in_words(seconds: int) -> str:
+    count, unit = (math.ceil(seconds / 3600), "hour") if seconds > 3600 else (math.ceil(seconds / 60), "minute")
+    return f"{count} {unit}{'s' * (count != 1)}"
 
 
 class RateLimit:

@@ -98,7 +98,7 @@ def _try(database: Database, line: httpx.Client, held: Position, delivery: Webho
             webhooks.record(session, delivery, attempt, "pending", RETRY_WAITS[0 if dead else delivery.failures])
     if dead:
         with database.session(held.org_id) as session, executor.writing(session, AGENT, wake=False) as books:
-            _stop(books, webhook, attempt.error)
+            stop(books, webhook, attempt.error)
     return False
 
 
@@ -114,7 +114,7 @@ def stopped_key(webhook_id: str) -> str:
     return f"webhook:{webhook_id}"
 
 
-def _stop(books: Books, webhook: Webhook, cause: str) -> None:
+def stop(books: Books, webhook: Webhook, cause: str) -> None:
     books.event("webhook.stopped")
     books.update(webhook, active=False, stopped_because=cause)
     need = Need(

@@ -24,6 +24,7 @@ class Login(Seat, frozen=True, kw_only=True):
     email: str
     password_hash: str | None = None  # None for someone who has used only single sign-on
     totp_secret: str | None = None  # encrypted
+    recovery_hashes: tuple[str, ...] = ()
 
 
 class Link(Struct, frozen=True, kw_only=True):
@@ -31,9 +32,11 @@ class Link(Struct, frozen=True, kw_only=True):
     org_id: str
     member_id: str | None  # None on the link that sets up the first organisation
     made_by: str
+    needs_code: bool = False
+    code_hash: str | None = None
 
 
-_LOGIN = ", ".join(Login.__struct_fields__)
+_LOGIN, _LINK = (", ".join(kind.__struct_fields__) for kind in (Login, Link))
 
 
 def by_email(session: Session, email: str) -> list[Login]:
@@ -47,9 +50,10 @@ def by_member(session: Session, member_ids: Sequence[str]) -> dict[str, Login]:
 
 def save(session: Session, login: Login) -> None:
     session.execute(
-        f"""INSERT INTO logins ({_LOGIN}) VALUES (%s, %s, %s, %s, %s) ON CONFLICT (member_id) DO UPDATE
-            SET email = excluded.email, password_hash = excluded.password_hash, totp_secret = excluded.totp_secret""",
-        [login.org_id, login.member_id, login.email, login.password_hash, login.totp_secret],
+        f"""INSERT INTO logins ({_LOGIN}) VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (member_id) DO UPDATE
+            SET email = excluded.email, password_hash = excluded.password_hash, totp_secret = excluded.totp_secret,
+                recovery_hashes = excluded.recovery_hashes""",
+        [login.org_id, login.member_id, login.email, login.password_hash, login.totp_secret, [*login.recovery_hashes]],
     )
 
 
@@ -57,6 +61,12 @@ def spend_code(session: Session, member_id: str, step: int) -> bool:
     """False if this code, or a later one, was used before."""
     sql = "UPDATE logins SET totp_step = %s WHERE member_id = %s AND coalesce(totp_step, 0) < %s"
     return bool(session.execute(sql, [step, member_id, step]).rowcount)
+
+
+def spend_recovery_code(session: Session, member_id: str, code_hash: str) -> bool:
+    sql = """UPDATE logins SET recovery_hashes = array_remove(recovery_hashes, %(hash)s)
+        WHERE member_id = %(member)s AND %(hash)s = ANY(recovery_hashes)"""
+    return bool(session.execute(sql, {"member": member_id, "hash": code_hash}).rowcount)
 
 
 def forget_member(session: Session, member_id: str) -> None:
@@ -102,13 +112,27 @@ def end_session(session: Session, secret_hash: str) -> None:
 
 def keep_link(session: Session, secret_hash: str, rows: Sequence[Link], lasts: timedelta) -> None:
     for place, link in enumerate(rows):
-        values = [link.org_id, secret_hash, place, link.kind, link.member_id, link.made_by, lasts]
-        session.execute("INSERT INTO links VALUES (%s, %s, %s, %s, %s, %s, now() + %s)", values)
+        values = [link.org_id, secret_hash, place, link.kind, link.member_id, link.made_by, lasts, link.needs_code]
+        session.execute("INSERT INTO links VALUES (%s, %s, %s, %s, %s, %s, now() + %s, %s)", values)
 
 
 def link(session: Session, secret_hash: str) -> list[Link]:
-    sql = "SELECT kind, org_id, member_id, made_by FROM links WHERE secret_hash = %s AND expires_at > now()"
-    return session.query(Link, f"{sql} ORDER BY place", [secret_hash])
+    sql = f"SELECT {_LINK} FROM links WHERE secret_hash = %s AND expires_at > now() ORDER BY place"
+    return session.query(Link, sql, [secret_hash])
+
+
+def awaiting_codes(session: Session) -> dict[str | None, Link]:
+    """By member."""
+    found = session.query(Link, f"SELECT {_LINK} FROM links WHERE needs_code AND expires_at > now()")
+    return {link.member_id: link for link in found}
+
+
+def keep_code(session: Session, member_id: str, code_hash: str) -> None:
+    session.execute("UPDATE links SET code_hash = %s WHERE member_id = %s AND needs_code", [code_hash, member_id])
+
+
+def waive_code(session: Session, secret_hash: str) -> None:
+    session.execute("UPDATE links SET needs_code = false WHERE secret_hash = %s", [secret_hash])
 
 
 def point_link(session: Session, secret_hash: str, org_id: str, member_id: str) -> None:
@@ -138,6 +162,10 @@ def count_attempt(session: Session, key: str, window: timedelta) -> tuple[int, i
         [session.org_id, key, window],
     )
     return count, seconds
+
+
+def is_noted(session: Session, key: str) -> bool:
+    return bool(session.value("SELECT true FROM attempts WHERE key = %s AND ends_at > now()", [key]))
 
 
 def uncount_attempt(session: Session, key: str) -> None:

@@ -17,7 +17,7 @@ class Browser:
         number = next(_addresses)
 
         async def from_its_own_address(scope, receive, send):
-            await app({**scope, "client": (f"2001:db8::{number:x}", 1)}, receive, send)
+            await app({**scope, "client": (f"2001:db8:{number:x}::1", 1)}, receive, send)
 
         self.client = TestClient(app, raise_server_exceptions=False)
         self.client._transport.client.app = from_its_own_address

@@ -4,6 +4,8 @@ from datetime import timedelta
 import pytest
 
 from settle.core.people import Token
+from settle.http import auth
+from settle.services import leavers, links
 from settle.services.people import issue_token
 from settle.services.verification import verify_org
 from tests.support.audited import failures
@@ -39,6 +41,20 @@ def test_adding_an_approver_waits_for_a_second_person(org, email):
     assert org.all("members", q=email)[0]["status"] == "invited"
 
 
+def test_an_owner_cannot_invent_a_collector_to_propose_what_they_then_approve(org, email):
+    org.user("controller")
+    assert org.post("/members", email=email, role="collector")["approval_id"]
+    assert org.post("/members", email=email, role="auditor")["member"]
+
+
+def test_nothing_waits_for_someone_who_has_not_joined(org, browser, email):
+    mistyped = org.post("/members", email=f"x{email}", role="controller")["member"]
+    assert org.post("/members", email=f"y{email}", role="collector")["link"]
+    org.post(f"/members/{mistyped['id']}/remove")
+    assert browser().redeem(org.post("/members", email=email, role="controller")["link"]).is_success
+    assert org.post("/members", email=f"z{email}", role="controller")["approval_id"]
+
+
 def test_the_only_approver_can_appoint_a_second(org, email):
     org.user("collector")
     assert org.post("/members", email=email, role="controller")["link"]
@@ -67,7 +83,9 @@ def test_an_integration_never_becomes_a_person(org):
 
 def test_removal_ends_sessions_tokens_and_links_at_once(org, browser, email):
     leaver, signed_in = org.user("owner"), browser()
-    signed_in.redeem(org.post(f"/members/{leaver.member.id}/link")["link"])
+    with org.writing() as books:
+        link = links.password_link(books, leaver.member.id)
+    assert signed_in.redeem(link).is_success
     kept_back = leaver.post("/members", email=email, role="auditor")["link"]
     org.post(f"/members/{leaver.member.id}/remove")
     assert signed_in.me() is None
@@ -75,6 +93,35 @@ def test_removal_ends_sessions_tokens_and_links_at_once(org, browser, email):
     assert leaver.request("GET", "/me").status_code == 401
     assert browser().redeem(kept_back).status_code == 404
     assert [token["status"] for token in org.all("tokens", member_id=leaver.member.id)] == ["revoked"]
+
+
+def test_a_leaver_keeps_no_way_in_through_an_integration_or_a_webhook(org):
+    leaver, erp = org.user("owner"), org.user("integration").member.id
+    theirs, ours = (holding(owner, member_id=erp) for owner in (leaver, org))
+    for owner in (leaver, org):
+        owner.post("/webhooks", url="https://erp.example/hooks", topics=["period_closes"])
+    org.post(f"/members/{leaver.member.id}/remove")
+    assert [each.request("GET", "/me").status_code for each in (theirs, ours)] == [401, 200]
+    assert [each["active"] for each in org.all("webhooks")] == [False, True]
+    assert sorted(item["kind"] for item in org.work()) == ["token", "webhook"]
+
+
+def test_a_write_whose_body_arrives_after_its_sender_was_removed_is_refused(org, monkeypatch):
+    leaver, identify = org.user("controller"), auth.identify
+
+    def removed_once_let_in(connection):
+        monkeypatch.undo()
+        caller = identify(connection)
+        with org.writing() as books:
+            leavers.remove(books, leaver.member.id)
+        return caller
+
+    monkeypatch.setattr(auth, "identify", removed_once_let_in)
+    assert leaver.request("POST", "/customers/batch", json={"items": []}).status_code == 401
+
+
+def test_a_first_token_expires_like_any_other(found):
+    assert found(today=None).all("tokens")[0]["expires_at"]
 
 
 def test_a_token_does_only_what_its_scopes_say_until_it_is_revoked_or_expires(org):

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pyotp
+import pytest
 
 from settle.core.people import PLACEHOLDER_EMAIL
 from settle.services import links, people, throttle
@@ -13,7 +14,7 @@ def invite(org, email, role="collector"):
 def test_an_invited_person_chooses_a_password_and_signs_in(org, browser, email):
     link, first, later = invite(org, email), browser(), browser()
     offer = first.post("/auth/links/inspect", token=link.partition("#")[2]).json()
-    assert offer == {"kind": "invitation", "organisation": "Larkspur Supply", "email": email}
+    assert offer == {"kind": "invitation", "organisation": "Larkspur Supply", "email": email, "needs_code": False}
     assert first.redeem(link, password="short").status_code == 422
     cookie = first.redeem(link, name="Dana Reyes").headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=lax" in cookie
@@ -87,6 +88,22 @@ def test_guessing_is_stopped_without_locking_the_owner_out(org, browser, email):
         assert dana.sign_in(email).status_code == 200
 
 
+def test_strangers_in_many_places_cannot_lock_someone_out_of_their_usual_one(org, browser, email, monkeypatch):
+    monkeypatch.setattr(throttle, "TRIES_AT_ONE_ACCOUNT", 3)
+    dana = browser()
+    dana.redeem(invite(org, email))
+    dana.sign_in(email)
+    assert [browser().sign_in(email, "not the password").status_code for _ in range(4)] == [401, 401, 401, 429]
+    assert dana.sign_in(email).status_code == 200
+
+
+def test_one_ipv6_connection_is_one_place(database, email):
+    for number in range(throttle.TRIES_AT_ONE_ACCOUNT_FROM_ONE_PLACE):
+        throttle.Attempt.at_account(database, "password", email, f"2001:db8:ffff:1::{number}")
+    with pytest.raises(throttle.Throttled):
+        throttle.Attempt.at_account(database, "password", email, "2001:db8:ffff:1:1::")
+
+
 def test_one_password_opens_each_organisation_where_it_was_chosen(found, browser, email):
     first, second, dana, later = found(), found(), browser(), browser()
     dana.redeem(invite(first, email))
@@ -156,6 +173,37 @@ def test_an_authenticator_code_is_needed_and_works_once(org, browser, email):
         assert offer["secret"] not in session.value("SELECT totp_secret FROM logins")
     assert later.post("/me/totp/off", password=password).status_code == 204
     assert browser().sign_in(email).json() == {"code_needed": False}
+
+
+def with_authenticator(org, dana, email):
+    """Gives her recovery codes."""
+    dana.redeem(invite(org, email))
+    totp, form = pyotp.TOTP(pyotp.random_base32()), {"password": "quince ladder seventeen"}
+    assert dana.post("/me/totp/recovery-codes", **form).status_code == 409
+    dana.post("/me/totp/on", secret=totp.secret, code=totp.now(), **form)
+    assert dana.post("/me/totp/recovery-codes", password="wrong").status_code == 403
+    return dana.post("/me/totp/recovery-codes", **form).json()["codes"]
+
+
+def test_a_recovery_code_stands_in_for_a_lost_authenticator_once(org, browser, email):
+    codes, later = with_authenticator(org, browser(), email), browser()
+    assert later.sign_in(email, "not the password", code=codes[0]).status_code == 401
+    assert later.sign_in(email, code=codes[0].upper().replace("-", " ")).status_code == 200
+    assert later.me()["recovery_codes_left"] == 9
+    assert browser().sign_in(email, code=codes[0]).status_code == 401
+    assert len(org.get("/changes", topics="member.recovery_code_used")["items"]) == 1
+    fresh = later.post("/me/totp/recovery-codes", password="quince ladder seventeen").json()["codes"]
+    assert [browser().sign_in(email, code=each).status_code for each in (codes[1], fresh[1])] == [401, 200]
+    later.post("/me/totp/off", password="quince ladder seventeen")
+    assert later.me()["recovery_codes_left"] == 0
+
+
+def test_someone_with_the_password_gets_few_guesses_at_the_code_from_anywhere(org, browser, email, monkeypatch):
+    monkeypatch.setattr(throttle, "WRONG_CODES_A_DAY", 2)
+    codes = with_authenticator(org, browser(), email)
+    tries = [browser().sign_in(email, code="abcdef") for _ in range(3)]
+    assert [each.status_code for each in tries] == [401, 401, 429] and "24 hours" in tries[-1].text
+    assert browser().sign_in(email, code=codes[0]).status_code == 200
 
 
 def test_a_mailed_reset_replaces_the_password_everywhere_and_keeps_the_authenticator(

@@ -34,7 +34,7 @@ def add(email: str, data: Path, org_id: str | None, role: Any, approval_limit: i
         org = options.chosen_org(database, org_id)
         with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False) as books:
             member = people.add_member(books, email, role, approval_limit)
-            _, token = people.issue_token(books, member, "First token")
+            token = people.first_token(books, member)
             link = None if role == "integration" else links.password_link(books, member.id)
     words = f"Added {member.email} to {org.name} as {role}. Their token, shown only now:\n  {token}"
     words += f"\nTheir invitation to the web app, which works once:\n  {link}" if link else ""

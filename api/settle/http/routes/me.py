@@ -30,6 +30,7 @@ class Me(Struct, frozen=True, kw_only=True):
     csrf_token: str | None
     has_password: bool
     has_totp: bool
+    recovery_codes_left: int
 
 
 class MePatch(Input, frozen=True, kw_only=True):
@@ -59,6 +60,10 @@ class TotpConfirmation(WithPassword, frozen=True, kw_only=True):
     code: Key
 
 
+class RecoveryCodes(Struct, frozen=True, kw_only=True):
+    codes: list[str]
+
+
 def _summary(org: Org) -> OrganisationSummary:
     return OrganisationSummary(id=org.id, name=org.name, currency=org.currency, is_sandbox=org.sandbox)
 
@@ -86,6 +91,7 @@ def get_me(call: Call) -> Me:
         csrf_token=csrf_token,
         has_password=bool(login and login.password_hash),
         has_totp=bool(login and login.totp_secret),
+        recovery_codes_left=len(login.recovery_hashes) if login else 0,
     )
 
 
@@ -125,6 +131,14 @@ def turn_on_totp(call: Call, data: TotpConfirmation) -> None:
     """From now on, signing in with the password also needs the authenticator's code. Only for a session."""
     secret, address = _session_secret(call), auth.address(call.request)
     sessions.turn_on_codes(call.database, secret, call.caller, data.password, data.secret, data.code, address)
+
+
+@route("POST", "/v1/me/totp/recovery-codes", needs=None, secret=True)
+def make_recovery_codes(call: Call, data: WithPassword) -> RecoveryCodes:
+    """Gives ten codes, each of which stands in for the authenticator's once. They replace any earlier ones. Only for a
+    session."""
+    secret, address = _session_secret(call), auth.address(call.request)
+    return RecoveryCodes(codes=sessions.new_recovery_codes(call.database, secret, call.caller, data.password, address))
 
 
 @route("POST", "/v1/me/totp/off", needs=None, status=204, secret=True)

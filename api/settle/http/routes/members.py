@@ -3,14 +3,17 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from settle.core.authority import decide
 from settle.core.decisions import Proposal
+from settle.core.errors import Conflict
 from settle.core.fields import AmountOrZero, Email, Input, Line, Reason
 from settle.core.membership import AddMember, ChangeRole, check_may_grant
 from settle.core.people import Member, Role
 from settle.http.route import Call, Cursor, Id, Limit, Search, route, view, viewed
-from settle.services import links, people
+from settle.services import executor, invitations, leavers
+from settle.services.invitations import Handover
 from settle.store import logins
 from settle.store.pages import Page, page
 
@@ -29,28 +32,31 @@ class MemberIn(RoleIn, frozen=True, kw_only=True):
 class MemberView(Member, frozen=True, kw_only=True):
     status: Literal["invited", "active", "removed"]
     has_totp: bool
+    awaits_your_code: bool  # their link needs a second approver's code, and the caller can give it
 
 
-class MemberChange(Struct, frozen=True, kw_only=True):
+class MemberChange(Handover, frozen=True, kw_only=True):
     """`approval_id` is set when the change waits for a second person. A member who is yet to be added is null."""
 
     member: MemberView | None
     approval_id: str | None
-    link: str | None = None
 
 
-class MemberLink(Struct, frozen=True, kw_only=True):
-    link: str
+class LinkCode(Struct, frozen=True, kw_only=True):
+    code: str
 
 
 def _views(call: Call, members: list[Member]) -> list[MemberView]:
     known = logins.by_member(call.session, [member.id for member in members])
+    awaiting = logins.awaiting_codes(call.session) if call.caller.may("approve") else {}
 
     def shown(member: Member) -> MemberView:
         login = known.get(member.id)
         joined = login or member.role == "integration" or member.id == call.caller.member.id
         status = "removed" if member.removed_on else "active" if joined else "invited"
-        return view(MemberView, member, status=status, has_totp=bool(login and login.totp_secret))
+        awaits = member.id in awaiting and awaiting[member.id].made_by != call.caller.member.id
+        has_totp = bool(login and login.totp_secret)
+        return view(MemberView, member, status=status, has_totp=has_totp, awaits_your_code=awaits)
 
     return [shown(member) for member in members]
 
@@ -72,17 +78,21 @@ def get_member(call: Call, id: Id) -> MemberView:
 
 @route("POST", "/v1/members", needs="administer", secret=True)
 def add_member(call: Call, data: MemberIn) -> MemberChange:
-    """Adds a member and, for a person, gives the invitation link to pass on. Adding someone who can approve waits for
-    a second person, where there is one."""
-    check_may_grant(call.caller, data.role)
-    email = data.email.lower()
+    """Adds a member and, for a person, mails their invitation or gives it to pass on. Adding someone who can propose
+    or approve waits for a second approver, where there is one."""
+    caller, email = call.caller, data.email.lower()
+    check_may_grant(caller, data.role)
     action = AddMember(email=email, member_name=data.name, role=data.role, approval_limit=data.approval_limit)
-    with call.writing() as books:
+    # Committed first, so that nobody is mailed an invitation that is then rolled back.
+    with call.database.session(caller.org_id) as session, executor.writing(session, caller.member.id) as books:
         decision = decide(books, Proposal(action=action, origin="person", reason=data.reason or ""))
-        if (member := books.first(Member, email=email, removed_on=None)) is None:
-            return MemberChange(member=None, approval_id=decision.approval_id)
-        link = None if member.role == "integration" else links.password_link(books, member.id)
-    return MemberChange(member=_views(call, [call.session.get(Member, member.id)])[0], approval_id=None, link=link)
+        member = books.first(Member, email=email, removed_on=None)
+    if member is None:
+        return MemberChange(member=None, approval_id=decision.approval_id)
+    handed = invitations.hand_over(call.database, caller, member.id) if member.invited else Handover()
+    return MemberChange(
+        member=_views(call, [call.session.get(Member, member.id)])[0], approval_id=None, **asdict(handed)
+    )
 
 
 @route("POST", "/v1/members/{id:str}/role", needs="administer")
@@ -95,15 +105,33 @@ def change_role(call: Call, id: Id, data: RoleIn) -> MemberChange:
 
 
 @route("POST", "/v1/members/{id:str}/link", needs="administer", secret=True)
-def make_member_link(call: Call, id: Id) -> MemberLink:
-    """Gives a one-time link with which a member chooses a password for this organisation, and for no other. Using it
-    ends their sessions here and turns their authenticator off."""
+def make_member_link(call: Call, id: Id) -> Handover:
+    """Makes a one-time link with which a member chooses a password for this organisation, and for no other. Using it
+    ends their sessions here and turns their authenticator off.
+
+    It is mailed to them where the installation has a mail server. Otherwise it is given here, and where there is a
+    second approver it works only with a code from one of `code_from`."""
+    handed = invitations.hand_over(call.database, call.caller, id)
+    if not (handed.link or handed.mailed):
+        raise Conflict(
+            "This link could not be mailed, and there is no third person here to give its code. "
+            "Whoever runs Settle can make one with `settle user link`."
+        )
+    return handed
+
+
+@route("POST", "/v1/members/{id:str}/link-code", needs="approve", secret=True)
+def give_link_code(call: Call, id: Id) -> LinkCode:
+    """Gives the code that a member's link is waiting for. Pass it to that member, never to the owner who made the
+    link."""
     with call.writing() as books:
-        check_may_grant(call.caller, books.get(Member, id).role)
-        return MemberLink(link=links.password_link(books, id))
+        return LinkCode(code=invitations.give_code(books, id))
 
 
 @route("POST", "/v1/members/{id:str}/remove", needs="administer")
 def remove_member(call: Call, id: Id) -> MemberView:
-    """Ends their sessions, tokens and links at once. The last owner cannot be removed."""
-    return _views(call, [people.remove_member(call.session, call.caller.member.id, id)])[0]
+    """Ends their sessions, tokens and links at once. The tokens that they made for integrations end too, their webhooks
+    are turned off, and a work item names each. The last owner cannot be removed."""
+    with call.writing() as books:
+        removed = leavers.remove(books, id)
+    return _views(call, [removed])[0]

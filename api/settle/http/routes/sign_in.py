@@ -52,7 +52,7 @@ def get_sign_in_options(request: AnyRequest) -> SignInOptions:
 @open_route("POST", "/v1/auth/sign-in")
 def sign_in(request: AnyRequest, data: SignInForm) -> Response[SignInResult]:
     """Sets the session cookie, for each organisation where this address has this password. If `code_needed`, it sets
-    none: send the same again with the authenticator's code."""
+    none: send the same again with the authenticator's code, or a recovery code."""
     secret = sessions.sign_in(request.app.state.database, data.email, data.password, data.code, auth.address(request))
     return Response(SignInResult(code_needed=secret is None), cookies=[auth.cookie(request, secret)] if secret else [])
 
@@ -69,9 +69,9 @@ def sign_out(request: AnyRequest) -> Response[None]:
 def request_reset(request: AnyRequest, data: ResetRequest) -> Response[None]:
     """Mails a link for choosing a new password. The answer, and the time it takes, are the same for any address."""
     if operators_relay() is None:
-        raise Conflict("Settle has no mail server of its own here. Ask an owner for a reset link.")
+        raise Conflict("Settle has no mail server of its own here. Ask an owner for a link.")
     database, email = request.app.state.database, data.email.lower()
-    Attempt(database, "reset", email, auth.address(request))
+    Attempt.at_account(database, "reset", email, auth.address(request))
     return Response(None, background=BackgroundTask(links.mail_reset, database, email))
 
 
@@ -83,6 +83,7 @@ def inspect_link(request: AnyRequest, data: LinkToken) -> links.LinkOffer:
 
 @open_route("POST", "/v1/auth/links/redeem", status=204)
 def redeem_link(request: AnyRequest, data: links.Redemption) -> Response[None]:
-    """Uses a one-time link and sets the session cookie. Every kind but `sign_in` needs a new `password`."""
+    """Uses a one-time link and sets the session cookie. Every kind but `sign_in` needs a new `password`, and
+    one that `needs_code` also a second approver's `code`."""
     secret = links.redeem(request.app.state.database, data, request.cookies.get(auth.COOKIE))
     return Response(None, cookies=[auth.cookie(request, secret)])

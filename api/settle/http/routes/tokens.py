@@ -48,11 +48,7 @@ def _views(call: Call, tokens: list[Token]) -> list[TokenView]:
         TokenView(
             member_name=members[each.member_id].name or members[each.member_id].email,
             role=members[each.member_id].role,
-            status="revoked"
-            if each.revoked_at
-            else "expired"
-            if each.expires_at and each.expires_at <= now
-            else "active",
+            status="revoked" if each.revoked_at else "expired" if each.expired(now) else "active",
             **{
                 field: getattr(each, field) for field in TokenView.__struct_fields__ if field in Token.__struct_fields__
             },

@@ -21,6 +21,7 @@ class Access(Check):
                 allowed = decision and decision.status == "executed" and (decision.effect == "loosen" or alone)
                 require(allowed, member.id, "Their role or limit was raised with no decision to allow it.")
             require(not (before and before.removed_on and not member.removed_on), member.id, "A removal was undone.")
+            require(not (before and member.invited > before.invited), member.id, "Their joining was undone.")
         for token in moment.rows(Token):
             holder = moment.members.get(token.member_id)
             own = token.prior or token.member_id == event.actor or (holder and holder.role == "integration")

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { client, reply, useAct, useMe, type Schemas } from "@/api";
 import { Button, Card, Field, Form, FormDialog, Input, Status } from "@/ui";
-import { CodeField, CurrentPassword, NewPassword } from "./parts";
+import { CodeField, CurrentPassword, NewPassword, SecretDialog, type Secret } from "./parts";
 
 export default function Account() {
   const { member, has_password } = useMe();
@@ -57,9 +57,30 @@ function Password() {
 }
 
 function Authenticator() {
-  const { has_totp } = useMe();
+  const { has_totp, recovery_codes_left } = useMe();
+  const [codes, setCodes] = useState<Secret>();
   const [offer, setOffer] = useState<Schemas["TotpOffer"]>();
   const begin = useAct(async () => setOffer(await reply(client.POST("/v1/me/totp/offer"))));
+  async function makeCodes(password: string) {
+    const made = await reply(client.POST("/v1/me/totp/recovery-codes", { body: { password } }));
+    setCodes({
+      title: "Keep these recovery codes",
+      label: "Recovery codes",
+      value: made.codes.join("\n"),
+      advice: "If you lose your phone, each signs you in once, with your password. They are shown only now.",
+    });
+  }
+  const renew = (
+    <FormDialog
+      title="New recovery codes"
+      description="The codes that you have now will stop working."
+      trigger={<Button>New recovery codes</Button>}
+      submit="Make codes"
+      onSubmit={(field) => makeCodes(field("password"))}
+    >
+      <CurrentPassword />
+    </FormDialog>
+  );
   const turnOff = (
     <FormDialog
       danger
@@ -77,7 +98,10 @@ function Authenticator() {
       title="Two-step sign-in"
       actions={
         has_totp ? (
-          turnOff
+          <>
+            {renew}
+            {turnOff}
+          </>
         ) : (
           <Button busy={begin.isPending} onClick={() => begin.mutate()}>
             Set up
@@ -87,8 +111,10 @@ function Authenticator() {
     >
       <p className="text-muted">
         <Status value={has_totp ? "on" : "off"} tone={has_totp ? "good" : "neutral"} /> Asks for a code from an
-        authenticator app as well as your password. If you lose your phone, an owner's reset link turns it off.
+        authenticator app as well as your password.
+        {has_totp && ` Recovery codes left: ${recovery_codes_left}.`}
       </p>
+      <SecretDialog secret={codes} onClose={() => setCodes(undefined)} />
       {offer && (
         <FormDialog
           open
@@ -97,13 +123,11 @@ function Authenticator() {
           description="Scan this with an authenticator app, or type the key into it."
           submit="Turn on"
           done="Two-step sign-in is on."
-          onSubmit={(field) =>
-            reply(
-              client.POST("/v1/me/totp/on", {
-                body: { secret: offer.secret, code: field("code"), password: field("password") },
-              }),
-            )
-          }
+          onSubmit={async (field) => {
+            const body = { secret: offer.secret, code: field("code"), password: field("password") };
+            await reply(client.POST("/v1/me/totp/on", { body }));
+            await makeCodes(body.password);
+          }}
         >
           <img
             src={offer.qr_code}

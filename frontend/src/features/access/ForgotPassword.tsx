@@ -21,8 +21,8 @@ function Ways() {
     return (
       <>
         <p>
-          Ask an owner of your organisation for a reset link, from Settings, People. If you are the only owner, whoever
-          runs Settle can make one with <code className="whitespace-nowrap">settle user link</code>.
+          Ask an owner of your organisation for a reset link, from Settings, People. Whoever runs Settle can also make
+          one, with <code className="whitespace-nowrap">settle user link</code>.
         </p>
         {BACK}
       </>

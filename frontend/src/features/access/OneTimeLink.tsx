@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useLocation } from "react-router";
 import { api, client, reply, type Schemas } from "@/api";
 import { Field, Form, Input, LinkButton, Loading, PublicPage, Select } from "@/ui";
-import { EmailField, NewPassword } from "./parts";
+import { CodeField, EmailField, NewPassword } from "./parts";
 
 async function redeem(body: Schemas["Redemption"]) {
   await reply(client.POST("/v1/auth/links/redeem", { body }));
@@ -39,6 +39,7 @@ function Redeem({ token, offer }: { token: string; offer: Schemas["LinkOffer"] }
   const submit = (field: (name: string) => string) =>
     redeem({
       token,
+      code: field("code") || null,
       password: field("new_password"),
       name: field("name") || null,
       email: email ? null : field("email"),
@@ -54,6 +55,9 @@ function Redeem({ token, offer }: { token: string; offer: Schemas["LinkOffer"] }
         buttons={sso && email && !reset && <LinkButton to="/sign-in">Use single sign-on</LinkButton>}
       >
         {!organisation && <NewOrganisation />}
+        {offer.needs_code && (
+          <CodeField hint="Ask a controller, or another owner, for it. Do not tell it to whoever sent you this link." />
+        )}
         {!reset && (
           <Field label="Your name">
             <Input name="name" autoComplete="name" required maxLength={300} />

@@ -23,7 +23,7 @@ import { SecretDialog, type Secret } from "./parts";
 
 type Member = Schemas["MemberView"];
 type Role = Member["role"];
-type Task = { kind: "role" | "link" | "remove"; member: Member };
+type Task = { kind: "role" | "link" | "code" | "remove"; member: Member };
 
 const ROLES: Record<Exclude<Role, "integration">, string> = {
   auditor: "Reads, exports and verifies. Changes nothing.",
@@ -34,33 +34,49 @@ const ROLES: Record<Exclude<Role, "integration">, string> = {
 const WAITS = "Sent to a second person for approval.";
 const called = (member: Member) => member.name || member.email;
 
+function linkToPassOn(member: Member, { link, code_from }: Schemas["Handover"]): Secret | undefined {
+  if (!link) return;
+  const care = code_from.length
+    ? `They will also need a code, which ${code_from.join(" or ")} can give them from this page.`
+    : "Whoever opens it chooses their password, so send it only to them.";
+  return {
+    title: `Send this link to ${called(member)}`,
+    label: "One-time link",
+    value: link,
+    advice: `${care} It works once, within ${member.status === "invited" ? "seven days" : "four hours"}.`,
+  };
+}
+
 export default function People() {
   const list = useList("/v1/members");
-  const administers = useMay()("administer");
+  const may = useMay();
+  const administers = may("administer");
   const [task, setTask] = useState<Task>();
   const [secret, setSecret] = useState<Secret>();
-  const showLink = (member: Member, value: string) =>
-    setSecret({
-      title: `Send this link to ${called(member)}`,
-      label: "One-time link",
-      value,
-      advice: `Whoever opens it chooses their password, so send it only to them. It works once, within ${member.status === "invited" ? "seven days" : "four hours"}.`,
-    });
-  const actions: Column<Member> = { header: "", cell: (member) => <Actions member={member} onPick={setTask} /> };
+  const showLink: OnLink = (member, handed) => setSecret(linkToPassOn(member, handed));
+  const actions: Column<Member> = {
+    header: "",
+    cell: (member) => (
+      <div className="flex items-center justify-end gap-2">
+        {member.awaits_your_code && <Button onClick={() => setTask({ kind: "code", member })}>Give code</Button>}
+        {administers && <Actions member={member} onPick={setTask} />}
+      </div>
+    ),
+  };
   return (
     <Card
       flush
       title="People"
-      description="Raising a role or a limit needs a second person. Lowering one applies at once."
+      description="Giving someone authority needs a second person. Taking it away applies at once."
       actions={administers && <Invite onLink={showLink} />}
     >
       <ListTable
         label="People"
         list={list}
         empty={null}
-        columns={[...useColumns(), ...(administers ? [actions] : [])]}
+        columns={[...useColumns(), ...(may("approve") ? [actions] : [])]}
       />
-      {task && <TaskDialog task={task} onLink={showLink} onClose={() => setTask(undefined)} />}
+      {task && <TaskDialog task={task} onLink={showLink} onCode={setSecret} onClose={() => setTask(undefined)} />}
       <SecretDialog secret={secret} onClose={() => setSecret(undefined)} />
     </Card>
   );
@@ -150,7 +166,13 @@ const chosenRole = (field: (name: string) => string) => ({
   approval_limit: Number(field("limit")),
 });
 
-type OnLink = (member: Member, link: string) => void;
+type OnLink = (member: Member, handed: Schemas["Handover"]) => void;
+
+function outcome({ approval_id, mailed, link }: Schemas["MemberChange"]) {
+  if (approval_id) return `${WAITS} Their invitation link can then be made here.`;
+  if (mailed) return "Their invitation is in the mail.";
+  return link ? "Added." : "Added. Whoever runs Settle can make their link, with settle user link.";
+}
 
 function Invite({ onLink }: { onLink: OnLink }) {
   return (
@@ -163,8 +185,8 @@ function Invite({ onLink }: { onLink: OnLink }) {
       }
       submit="Invite"
       onSubmit={(field) => reply(client.POST("/v1/members", { body: { email: field("email"), ...chosenRole(field) } }))}
-      done={(added) => (added.approval_id ? `${WAITS} Their invitation link can then be made here.` : "Added.")}
-      onDone={({ member, link }) => member && link && onLink(member, link)}
+      done={(added) => outcome(added)}
+      onDone={(added) => added.member && onLink(added.member, added)}
     >
       <Field label="Email">
         <Input name="email" type="email" autoComplete="off" required />
@@ -174,7 +196,9 @@ function Invite({ onLink }: { onLink: OnLink }) {
   );
 }
 
-function TaskDialog({ task: { kind, member }, onLink, onClose }: { task: Task; onLink: OnLink; onClose: () => void }) {
+type TaskProps = { task: Task; onLink: OnLink; onCode: (code: Secret) => void; onClose: () => void };
+
+function TaskDialog({ task: { kind, member }, onLink, onCode, onClose }: TaskProps) {
   const params = { path: { id: member.id } };
   const shown = { open: true, onOpenChange: onClose };
   if (kind === "role")
@@ -197,7 +221,26 @@ function TaskDialog({ task: { kind, member }, onLink, onClose }: { task: Task; o
         description={`It replaces any earlier link.${member.status === "invited" ? "" : " Using it signs them out here and turns off their two-step sign-in."}`}
         submit="Make link"
         onSubmit={() => reply(client.POST("/v1/members/{id}/link", { params }))}
-        onDone={({ link }) => onLink(member, link)}
+        done={({ mailed }) => (mailed ? `Mailed to ${member.email}.` : "The link is made.")}
+        onDone={(handed) => onLink(member, handed)}
+      />
+    );
+  if (kind === "code")
+    return (
+      <FormDialog
+        {...shown}
+        title={`Code for ${called(member)}`}
+        description="An owner made a link for them to choose a password. It works only with a code from you, so that no one person can sign in as them."
+        submit="Make code"
+        onSubmit={() => reply(client.POST("/v1/members/{id}/link-code", { params }))}
+        onDone={({ code }) =>
+          onCode({
+            title: `Tell this code to ${called(member)}`,
+            label: "Code",
+            value: code,
+            advice: "Give it to them yourself, and to nobody else, the owner included.",
+          })
+        }
       />
     );
   return (
@@ -205,7 +248,7 @@ function TaskDialog({ task: { kind, member }, onLink, onClose }: { task: Task; o
       {...shown}
       danger
       title={`Remove ${called(member)}?`}
-      description="Their sessions and tokens end at once. What they did stays on the record."
+      description="Their sessions and tokens end at once, as do the tokens and webhooks that they set up. What they did stays on the record."
       submit="Remove"
       done="Removed."
       onSubmit={() => reply(client.POST("/v1/members/{id}/remove", { params }))}

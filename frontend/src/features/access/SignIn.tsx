@@ -46,7 +46,9 @@ export default function SignIn() {
       >
         <EmailField />
         <CurrentPassword label="Password" />
-        {codeNeeded && <CodeField />}
+        {codeNeeded && (
+          <CodeField hint="The six digits that your authenticator app shows, or one of your recovery codes." />
+        )}
       </Form>
     </PublicPage>
   );

@@ -14,5 +14,8 @@ export default {
   ],
   slots: { account: () => import("./AccountItems") },
   links: { usr: () => "/settings/people", whk: () => "/settings/webhooks" },
-  workKinds: { webhook: { label: "Webhook turned off", to: () => "/settings/webhooks" } },
+  workKinds: {
+    webhook: { label: "Webhook turned off", to: () => "/settings/webhooks" },
+    token: { label: "Token revoked", to: () => "/settings/tokens" },
+  },
 } satisfies Feature;

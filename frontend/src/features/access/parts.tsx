@@ -1,12 +1,12 @@
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, Dialog, Field, Input } from "@/ui";
+import { Button, Dialog, Field, Input, Textarea } from "@/ui";
 import { toast } from "@/ui/toast";
 
 export interface Secret {
   title: string;
   label: string;
-  value: string;
+  value: string; // or several, one to a line
   advice: ReactNode;
 }
 
@@ -14,11 +14,16 @@ export interface Secret {
 export function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => void }) {
   if (!secret) return null;
   const copy = () => navigator.clipboard.writeText(secret.value).then(() => toast("Copied."));
+  const lines = secret.value.split("\n").length;
+  const shown = {
+    readOnly: true,
+    value: secret.value,
+    className: "font-mono text-xs",
+    onFocus: ({ target }: { target: { select: () => void } }) => target.select(),
+  };
   return (
     <Dialog wide open onOpenChange={onClose} title={secret.title} description={secret.advice}>
-      <Field label={secret.label}>
-        <Input readOnly value={secret.value} className="font-mono text-xs" onFocus={({ target }) => target.select()} />
-      </Field>
+      <Field label={secret.label}>{lines > 1 ? <Textarea {...shown} rows={lines} /> : <Input {...shown} />}</Field>
       <div className="flex justify-end gap-2">
         <Button onClick={onClose}>Done</Button>
         {isSecureContext && (
@@ -49,8 +54,8 @@ export const EmailField = ({ autoFocus = true }) => (
   </Field>
 );
 
-export const CodeField = ({ autoFocus = true }) => (
-  <Field label="Code" hint="The six digits that your authenticator app shows.">
-    <Input name="code" inputMode="numeric" autoComplete="one-time-code" required autoFocus={autoFocus} />
+export const CodeField = ({ hint = "The six digits that your authenticator app shows." }) => (
+  <Field label="Code" hint={hint}>
+    <Input name="code" autoComplete="one-time-code" autoCapitalize="none" required autoFocus />
   </Field>
 );
