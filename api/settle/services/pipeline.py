@@ -48,6 +48,7 @@ Step = Literal[
     "collections",
     "digest",
     "outbox",
+    "caches",  # last, since they decide nothing
 ]
 
 
@@ -76,7 +77,7 @@ class Run:
         self.changed = set(changed or ())
         self.tally: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
-        self.written = 0  # events
+        self.length = self.written = 0  # events: on the chain when last seen, and of this run
         self._known: Rows = {}
         self._known_at, self._snapshots = -1, 0
         with self.reading() as session:
@@ -97,6 +98,7 @@ class Run:
         shared with a snapshot that is still open, which could put an old version back."""
         if length != self._known_at or self._snapshots or len(self._known) > MOST_KNOWN:
             self._known, self._known_at = {}, length
+        self.length = length
         reader.share(self._known)
 
     @contextmanager

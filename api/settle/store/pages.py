@@ -1,4 +1,4 @@
-"""Lists: keyset pages, so that the last page is as quick as the first, and search."""
+"""Lists: keyset pages, so that the last page is as quick as the first."""
 
 import base64
 from typing import Any, Generic, TypeVar
@@ -6,13 +6,12 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from settle.core.cash.keys import reference_key
 from settle.core.errors import Invalid
 from settle.core.record import R, Record
+from settle.store import search
 from settle.store.session import Session, columns, conditions
 
 T = TypeVar("T")
-MOST_CUSTOMERS_SEARCHED = 200
 
 
 class Page(Struct, Generic[T], frozen=True, kw_only=True):
@@ -39,7 +38,7 @@ def page(
     if "import_id" in kind.__struct_fields__ and (loading := session.org.loading_import_id):
         clause, params = f"{clause} AND import_id IS DISTINCT FROM %s", [*params, loading]
     if q and q.strip():
-        match, values = _search(session, kind, q.strip())
+        match, values = search.matching(session, kind, q.strip())
         clause, params = f"{clause} AND ({match})", [*params, *values]
     if cursor:
         clause += f" AND ({listed}) {'<' if descending else '>'} ({', '.join(['%s'] * len(keys))})"
@@ -62,24 +61,3 @@ def _read_cursor(kind: type[Record], keys: list[str], cursor: str) -> list[Any]:
         return [msgspec.convert(value, types[key]) for key, value in zip(keys, values, strict=True)]
     except (ValueError, IndexError, msgspec.DecodeError):
         raise Invalid("The cursor is not one that this list gave, in this order.") from None
-
-
-_SEARCHED = ("name", "email", "number", "payer_name", "narration", "title", "summary", "subject", "order_id")
-
-
-def _search(session: Session, kind: type[Record], q: str) -> tuple[str, list[Any]]:
-    """Text in a record's own words, its external_id, or its customer's name."""
-    fields = kind.__struct_fields__
-    like = "%" + q.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_") + "%"
-    tests: list[tuple[str, Any]] = [("external_id = %s", q)] if "external_id" in fields else []
-    if "number_key" in fields:
-        # Row-level security lets an index serve only leakproof operators, which `^@` (starts with) is and LIKE is not.
-        key = reference_key(q)
-        tests += [("number_key ^@ %s", key), ("po_key = %s", key)]
-    else:
-        tests += [(f"{field}::text ILIKE %s", like) for field in _SEARCHED if field in fields]
-    if "customer_id" in fields:
-        sql = "SELECT id FROM customers WHERE name ILIKE %s ORDER BY id LIMIT %s"
-        if ids := [row[0] for row in session.execute(sql, [like, MOST_CUSTOMERS_SEARCHED])]:
-            tests.append(("customer_id = ANY(%s)", ids))
-    return " OR ".join(test for test, _ in tests) or "false", [value for _, value in tests]
