@@ -53,6 +53,11 @@ def test_the_certificate_states_what_is_unexplained_and_what_was_not_tied(march)
     assert "Receivables to the ERP: $500.00, NOT TIED. No aging as of 2026-03-31 is loaded." in certificate
 
 
+def test_cash_that_no_statement_covers_is_not_passed_as_tied(march):
+    march.payment("from the API", 30_00, on="2026-03-25")
+    assert "a statement: $30.00, NOT TIED." in march.post("/closes", through="2026-03-31")["certificate"]
+
+
 def test_a_reversed_import_ties_before_and_after_its_reversal(march):
     march.post(f"/imports/{march.statement}/reverse", reason="wrong company")
     march.settle()

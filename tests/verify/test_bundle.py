@@ -123,6 +123,12 @@ def test_a_bundle_that_was_unzipped_and_zipped_again_still_verifies(auditor):
     assert auditor.verify(again).exit_code == 0
 
 
+def test_the_wrong_key_file_is_named_as_the_cause(auditor):
+    for content, cause in ((b"", "empty"), (b'{"keys": []}', "not a public key")):
+        done = auditor.verify(auditor.bundle(), "--key", auditor.keep("key", content))
+        assert done.exit_code == 1 and cause in done.output and "FAILED" not in done.output
+
+
 def test_old_checkpoints_still_verify_after_the_key_rotates(auditor):
     signing.rotate()
     auditor.org.post("/audit/checkpoints")

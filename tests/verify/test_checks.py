@@ -51,7 +51,7 @@ def test_a_decision_given_too_low_a_tier(org, monkeypatch):
 
 
 def test_a_decision_that_forgot_earlier_credit(org, monkeypatch):
-    monkeypatch.setattr("settle.core.authority._credit_given", lambda books: Counter())
+    monkeypatch.setattr("settle.core.authority.credit_given", lambda books: Counter())
     with org.writing(AGENT) as books:
         _, second = credit(books, 400_00), credit(books, 400_00)
     assert failed(org)["policy_replay"].record_id == second.id

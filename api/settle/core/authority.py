@@ -58,7 +58,7 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
     if status == "executed":
         action.execute(books, decision)
         if decision.effect == "credit":
-            _count_credit(books, _credit_given(books), [decision])
+            _count_credit(books, credit_given(books), [decision])
     elif decision.approval_id:
         books.put(_approval(decision, decision.approval_id))
     elif status == "blocked":
@@ -69,7 +69,7 @@ def decide(books: Books, proposal: Proposal, stakes: Stakes | None = None) -> De
 def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
     org, effect, by_person = books.org, stakes.effect, proposal.origin == "person"
     concession = effect in ("credit", "plan")
-    given = _credit_given(books) if effect == "credit" else Counter()
+    given = credit_given(books) if effect == "credit" else Counter()
     return Facts(
         effect=effect,
         mode=org.mode,
@@ -88,7 +88,7 @@ def _facts(books: Books, proposal: Proposal, stakes: Stakes) -> Facts:
     )
 
 
-def _credit_given(books: Books) -> Counter[str | None]:
+def credit_given(books: Books) -> Counter[str | None]:
     """Without approval and within the window, by customer."""
     if "credit_given" not in books.memo:
         since = books.today - policy.LIMIT_WINDOW

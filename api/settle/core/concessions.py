@@ -5,12 +5,13 @@ from typing import ClassVar, Literal, Self
 from msgspec.structs import replace
 
 from settle.core import ledger
+from settle.core.authority import credit_given
 from settle.core.books import Books, Reader
 from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.money import format_money
 from settle.core.policy import Effect
-from settle.core.receivables import Invoice
+from settle.core.receivables import Customer, Invoice
 
 
 class Concession(Action, frozen=True, kw_only=True):
@@ -22,7 +23,10 @@ class Concession(Action, frozen=True, kw_only=True):
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:
-        books.preload(Invoice, (action.invoice_id for action in actions))
+        invoices = books.preload(Invoice, (action.invoice_id for action in actions))
+        books.preload(Customer, (invoice.customer_id for invoice in invoices.values()))
+        if cls.effect == "credit" and isinstance(books, Books):
+            credit_given(books)
 
     def validate(self, books: Reader) -> Stakes:
         invoice = books.get(Invoice, self.invoice_id)

@@ -49,7 +49,7 @@ def _beyond(held: tuple[Grant, ...], grants: Iterable[Grant]) -> tuple[Grant, ..
 
 
 def check_timezone(name: str) -> None:
-    if name not in available_timezones():
+    if name in ("localtime", "Factory") or name not in available_timezones():  # those two are no place
         raise Invalid(f"{name!r} is not a time zone. Use a name such as America/Chicago.")
 
 

@@ -42,7 +42,7 @@ def text_of(note: str) -> str:
 
 def signed_by(note: str, public_keys: Iterable[str]) -> bool:
     text = text_of(note)
-    keys = dict(map(_read_key, public_keys))
+    keys = dict(map(read_key, public_keys))
     for line in note[len(text) + 1 :].splitlines():
         try:
             signature = base64.b64decode(line.rpartition(" ")[2], validate=True)
@@ -53,7 +53,7 @@ def signed_by(note: str, public_keys: Iterable[str]) -> bool:
     return False
 
 
-def _read_key(line: str) -> tuple[bytes, Ed25519PublicKey]:
+def read_key(line: str) -> tuple[bytes, Ed25519PublicKey]:
     try:
         name, _, encoded = line.strip().split("+", 2)
         public = base64.b64decode(encoded, validate=True).removeprefix(_ED25519)

@@ -9,8 +9,10 @@ from settle.core import changes, verdicts
 from settle.core.changes import Change
 from settle.core.decisions import Approval, ApprovalStatus, Decision, Edits
 from settle.core.errors import Conflict, Forbidden, Invalid, NotFound
-from settle.core.people import Caller
-from settle.core.receivables import Customer, Invoice, Payment
+from settle.core.fees.records import Finding
+from settle.core.org import Org
+from settle.core.people import Caller, Member
+from settle.core.receivables import CreditNote, Customer, Invoice, Payment
 from settle.core.record import Record
 from settle.core.verdicts import Approver
 from settle.services import executor
@@ -81,7 +83,7 @@ def withdraw(session: Session, caller: Caller, approval_id: str) -> Approval:
         return verdicts.decline(books, approval, "stale", "Its proposer withdrew it.")
 
 
-@stage("approvals", woken_by=[Invoice, Payment])
+@stage("approvals", woken_by=[Invoice, Payment, CreditNote, Finding, Org, Member])
 def close_stale_approvals(run: Run) -> None:
     with run.reading() as session:
         stale = _stale(session, session.find(Approval, status="pending"))

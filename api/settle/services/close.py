@@ -52,6 +52,9 @@ def _ties(session: Session, through: date, currency: str, ledger: dict[tuple[str
     ):
         theirs = sign * ledger.get((account, currency), 0)
         yield Tie(name=f"{name} to the ledger", currency=currency, ours=ours, theirs=theirs)
+    if (loose := sums.lines_of_no_account(session, currency, through)) is not None:
+        note = "They were loaded with no bank account, so no statement covers them."
+        yield Tie(name="Other bank lines to a statement", currency=currency, ours=loose, theirs=None, note=note)
     name, erp = "Receivables to the ERP", erp_total(session, through, currency)
     if erp is None or erp.as_of != through:
         yield Tie(

@@ -27,3 +27,11 @@ def account_lines(session: Session, account_id: str, currency: str, first: date,
     sql = """SELECT coalesce(sum(amount), 0) FROM payments
         WHERE account_id = %s AND currency = %s AND booked_on BETWEEN %s AND %s AND status <> 'reversed'"""
     return int(session.value(sql, [account_id, currency, first, last]))
+
+
+def lines_of_no_account(session: Session, currency: str, through: date) -> int | None:
+    """Their sum, or None if there are none."""
+    sql = """SELECT sum(amount)::bigint FROM payments
+        WHERE account_id IS NULL AND currency = %s AND posted_on <= %s AND status <> 'reversed'"""
+    total: int | None = session.value(sql, [currency, through])
+    return total

@@ -20,10 +20,15 @@ def command(bundle: Path, keys: tuple[str, ...], checkpoints: tuple[Path, ...], 
     """Check an audit bundle, with no server or database. Exits with 0 if every check passes, else 1."""
     import msgspec
 
+    from settle.core import notes
     from settle.verify.anchors import Trust
     from settle.verify.bundle import verify_file
 
     held = [key for given in keys for key in (_text(Path(given)).split() if Path(given).is_file() else [given])]
+    if keys and not held:
+        raise click.ClickException("The key file is empty.")
+    for key in held:
+        notes.read_key(key)  # a mistyped key must not read as books that failed
     report = verify_file(bundle, Trust(keys=held, checkpoints=[_checkpoint(path) for path in checkpoints]))
     options.say(as_json, msgspec.to_builtins(report), _in_words(report))
     raise SystemExit(0 if report.ok else 1)
@@ -35,7 +40,7 @@ def _text(path: Path) -> str:
 
 def _checkpoint(path: Path) -> str:
     """The wrong file must not read as books that failed."""
-    if not (text := _text(path)).lstrip().startswith("Settle checkpoint"):
+    if not (text := _text(path).lstrip()).startswith("Settle checkpoint"):
         raise click.ClickException(f"{path} is not a checkpoint. For a close, give its signed text and not the PDF.")
     return text
 
