@@ -5,9 +5,12 @@ import shutil
 import tempfile
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from click.testing import CliRunner
 
-from settle.cli import main
+from settle.cli import importing, main
+from settle.core.errors import Invalid
+from settle.core.imports.options import Options
 from tests.support.live import settle
 
 
@@ -42,3 +45,21 @@ def test_an_aging_and_a_bank_export_are_enough_on_a_fresh_install(tmp_path):
     assert done.returncode == 0, done.stderr
     for words in ("Made the organisation Larkspur Supply", "1  taken as history", "£320.00 to 2041", "£7.00", "passed"):
         assert words in done.stdout
+
+
+def test_among_several_files_a_cards_sign_goes_only_to_the_card(tmp_path):
+    (card := tmp_path / "card").write_text("Date,Description,Amount\n2026-03-13,SQ *PINE DELI,9.00\n")
+    (bank := tmp_path / "bank").write_text("Date,Description,Amount\n2026-03-16,DEPOSIT,250.00\n")
+
+    def signs(*paths):
+        return [each.options.sign for each in importing._check_all(None, None, paths, Options(sign="out"))]
+
+    (customers := tmp_path / "customers").write_text("Customer,Email\nCedar Point Labs,ap@cedar.example\n")
+    assert (signs(card, bank), signs(customers, bank)) == (["out", None], [None, "out"])
+
+
+@pytest.mark.parametrize("amount", ["250.00", "$250.00"])
+def test_books_with_the_day_first_are_not_taken_to_be_in_us_dollars(tmp_path, amount):
+    (bank := tmp_path / "bank").write_text(f"Date,Description,Amount\n16/03/2026,DEPOSIT,{amount}\n")
+    with pytest.raises(Invalid, match="--currency"):
+        importing._new_org(None, importing._check_all(None, None, [bank], Options()), None, None, quiet=True)

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from settle.adapters.files import read
 from settle.cli import files, options
-from settle.core.audit import Report
+from settle.cli.import_report import MOST_LISTED, in_words
 from settle.core.errors import Conflict, Invalid
 from settle.core.imports.options import Kind, Options, Question, Unclear
 from settle.core.imports.records import Import
@@ -22,22 +23,21 @@ from settle.core.org import Org
 from settle.core.people import OPERATOR
 from settle.services import installation, jobs, people, pipeline
 from settle.services.imports import loading, planning
-from settle.services.imports.outcome import Outcome, outcome
+from settle.services.imports.outcome import outcome
 from settle.services.verification import verify_org
 from settle.store.database import Database
 from settle.store.jobs import Job
 
-MOST_LISTED = 20
 # Bank lines go last, so that the run which follows them has all the evidence.
 ORDER = ("customers", "invoices", "deliveries", "notes", "remittance", "ledger", "payouts", "fees", "bank")
-_STATUSES = {
-    "applied": "applied",
-    "unapplied": "with cash left over",
-    "unidentified": "not identified",
-    "history": "taken as history, already in the opening balance",
-    "money_out": "money out",
-    "new": "not looked at yet",
+# Answers about one file, which would misread another. With a kind, the only file of that kind takes it unasked.
+_OWN_ANSWERS: dict[str, Kind | None] = {
+    "sign": "bank",
+    "oldest_line": "bank",
+    "as_of": "invoices",
+    "partial": "invoices",
 }
+_OWN_ANSWERS |= {"units": "payouts", **dict.fromkeys(("kind", "columns", "date_order", "decimal", "sheet"))}
 
 
 class Checked(Struct, frozen=True, kw_only=True):
@@ -46,6 +46,7 @@ class Checked(Struct, frozen=True, kw_only=True):
     kind: Kind
     company: str
     currency: str | None  # where the file names one
+    day_first: bool
     day: str  # what files of one kind are loaded in the order of
 
 
@@ -54,10 +55,9 @@ def load_and_report(
 ) -> None:
     with installation.opened(data) as database:
         org = _existing_org(database, data, org_id)
-        checked = [_check(database, org, path, told, alone=len(paths) == 1) for path in paths]
-        checked.sort(key=lambda each: (ORDER.index(each.kind), each.day))
+        checked = _check_all(database, org, paths, told)
         org = org or _new_org(database, checked, name, told.currency, as_json)
-        loaded = [_load(database, org, each, as_json) for each in checked]
+        loaded = [_load(database, org, each, told, as_json) for each in checked]
         with database.session(org.id) as session:
             started = pipeline.request_run(session, OPERATOR, None)
         run = _see_through(database, started, "Applying cash")
@@ -69,7 +69,7 @@ def load_and_report(
     if as_json:
         click.echo(msgspec.json.encode({"org": org.id, "imports": loaded, "outcome": found, "verification": report}))
     else:
-        click.echo("\n".join(map(files.printable, _in_words(found, report))))
+        click.echo("\n".join(map(files.printable, in_words(found, report))))
     if run.error or not report.ok:
         sys.exit(1)
 
@@ -86,10 +86,21 @@ def _existing_org(database: Database, data: Path, org_id: str | None) -> Org | N
     return others[0] if others else None
 
 
-def _check(database: Database, org: Org | None, path: Path, told: Options, *, alone: bool) -> Checked:
-    """Every file is read before any is loaded. Among several, an answer goes only to the file that asks for it."""
+def _check_all(database: Database, org: Org | None, paths: Sequence[Path], told: Options) -> list[Checked]:
+    """Every file is read before any is loaded. Among several, an answer goes only to the file that it is about."""
+    shared = replace(told, **{name: getattr(Options(), name) for name in _OWN_ANSWERS}) if paths[1:] else told
+    checked = [_check(database, org, path, shared, told) for path in paths]
+    kinds = Counter(each.kind for each in checked)
+    for place, each in enumerate(checked):
+        given = {name: getattr(told, name) for name, kind in _OWN_ANSWERS.items() if kind == each.kind}
+        own = replace(each.options, **{name: value for name, value in given.items() if value})
+        if kinds[each.kind] == 1 and own != each.options:
+            checked[place] = _check(database, org, each.path, own, told)
+    return sorted(checked, key=lambda each: (ORDER.index(each.kind), each.day))
+
+
+def _check(database: Database, org: Org | None, path: Path, own: Options, told: Options) -> Checked:
     content = files.content_of(path)
-    own = told if alone else replace(told, kind=None, columns={}, date_order=None, decimal=None, sheet=None)
     while True:
         try:
             if org:
@@ -106,9 +117,18 @@ def _check(database: Database, org: Org | None, path: Path, told: Options, *, al
         except Invalid as error:
             raise files.refusal(path, error) from None
     named = None if parsed.assumed_currency else next((code for code in parsed.totals() if code in EXPONENTS), None)
+    named = None if named == "USD" and parsed.day_first else named
     day = parsed.as_of or min((each.first_on for each in parsed.statements), default="")
     own = own if parsed.kind == "bank" else replace(own, account=None)
-    return Checked(path=path, options=own, kind=parsed.kind, company=parsed.company, currency=named, day=str(day))
+    return Checked(
+        path=path,
+        options=own,
+        kind=parsed.kind,
+        company=parsed.company,
+        currency=named,
+        day_first=parsed.day_first,
+        day=str(day),
+    )
 
 
 def _ask(path: Path, question: Question) -> str:
@@ -126,13 +146,18 @@ def _ask(path: Path, question: Question) -> str:
 def _new_org(database: Database, checked: list[Checked], name: str | None, currency: str | None, quiet: bool) -> Org:
     name = name or next((each.company for each in checked if each.company), "My company")
     named = currency or next((each.currency for each in checked if each.currency), None)
+    if not named and sys.stdin.isatty():
+        codes = click.Choice(sorted(EXPONENTS), case_sensitive=False)
+        named = click.prompt("Which currency are your books in", "USD", type=codes, show_choices=False, err=True)
+    elif not named and any(each.day_first for each in checked):
+        raise Invalid("No file shows which currency your books are in. Run it again with --currency, such as GBP.")
     org, _, _ = people.create_org(database, name, named or "USD", with_token=False)
     guessed = "" if named else " No file names a currency; for another, start again with --currency and a new --data."
     click.echo(files.printable(f"Made the organisation {org.name} ({org.id}), in {org.currency}.{guessed}"), err=quiet)
     return org
 
 
-def _load(database: Database, org: Org, file: Checked, quiet: bool) -> Import:
+def _load(database: Database, org: Org, file: Checked, told: Options, quiet: bool) -> Import:
     with database.session(org.id) as session:
         source = loading.start_import(session, OPERATOR, file.path.name, files.content_of(file.path), file.options)
     while True:
@@ -143,7 +168,8 @@ def _load(database: Database, org: Org, file: Checked, quiet: bool) -> Import:
             source = session.get(Import, source.id)
         if source.question is None:
             break
-        answer = _ask(file.path, source.question)
+        undated = source.question.option == "as_of" and ("partial" if told.partial else told.as_of)
+        answer = str(undated) if undated else _ask(file.path, source.question)
         with database.session(org.id) as session:
             source = loading.answer_import(session, OPERATOR, source.id, answer)
     if source.state != "loaded":
@@ -181,29 +207,3 @@ def _progress(database: Database, started: Job, label: str) -> Iterator[None]:
         done.set()
         thread.join()
         click.echo("\r\033[K" * terminal, nl=False, err=True)
-
-
-def _in_words(found: Outcome, report: Report) -> Iterator[str]:
-    if found.lines:
-        yield from ("", f"New bank lines: {sum(found.lines.values()):,}")
-        for status, count in ({"history": 0} | found.lines).items():
-            yield f"  {count:>6,}  {_STATUSES.get(status) or status.replace('_', ' ')}"
-    yield from ("", f"Applied: {found.applied_count:,}")
-    for decision in found.applied:
-        yield f"  {decision.summary}"
-        yield from (f"      {each.text}" for each in decision.evidence)
-    yield from _more(found.applied_count)
-    yield from ("", f"Needs a person: {found.work_count:,}")
-    for item in found.work:
-        yield from (f"  {item.title}", *([f"      {item.detail}"] if item.detail else []))
-    yield from _more(found.work_count)
-    if found.approvals:
-        yield f"Waiting for approval: {found.approvals:,}"
-    failed = [check for check in report.checks if not check.ok]
-    yield from ("", "Verification FAILED." if failed else f"Verification passed: all {len(report.checks)} checks.")
-    yield from (f"  {check.name}, at {check.record_id}: {check.detail}" for check in failed)
-    yield "To work on these in the browser, run `settle serve` (in a checkout, `./run serve`)."
-
-
-def _more(count: int) -> list[str]:
-    return [f"  … and {count - MOST_LISTED:,} more"] if count > MOST_LISTED else []

@@ -19,6 +19,42 @@ def test_what_may_be_a_card_is_asked_about(layout):
     assert set(lines(CARDS[layout], sign="out")) in ({*TWO_LINES}, {TWO_LINES[1]})
 
 
+def bare(*descriptions):
+    return "Date,Description,Amount\n" + "".join(f"2026-03-16,{words},35.50\n" for words in descriptions)
+
+
+@pytest.mark.parametrize(
+    "descriptions",
+    [
+        ["SQ *HOLLOWAY DINER"],
+        ["AMZN Mktp US", "HOLLOWAY DINER", "OXBOW HARDWARE"],
+        ["HOLLOWAY DINER", "OXBOW HARDWARE", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"],
+        ["ACH DEBIT CITY WATER", "DEPOSIT"],
+    ],
+)
+def test_unsigned_lines_that_read_like_spending_are_asked_about(descriptions):
+    assert question(bare(*descriptions)).option == "sign"
+
+
+@pytest.mark.parametrize(
+    "descriptions",
+    [
+        ["ALDERWOOD MACHINE"],
+        ["AMAZON.COM INV 2041", "STAPLES PURCHASE ORDER 77 DEPOSIT"],
+        ["ACH HOLLOWAY", "OXBOW HARDWARE INV2041", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"],
+    ],
+)
+def test_unsigned_lines_that_read_like_deposits_are_money_in(descriptions):
+    assert {amount for _, amount in lines(bare(*descriptions))} == {35_50}
+
+
+@pytest.mark.parametrize("end", ["12", "1250.", "1250.0"])
+def test_a_file_cut_inside_its_last_amount_is_refused(end):
+    with pytest.raises(Invalid, match="cut off"):
+        parse(f"{bare('DEPOSIT', 'DEPOSIT')}2026-03-17,DEPOSIT,{end}")
+    assert len(lines(f"{bare('DEPOSIT', 'DEPOSIT')}2026-03-17,DEPOSIT,1250.00")) == 3
+
+
 def test_a_minus_in_the_credit_column_is_settled_by_the_words_or_the_balance():
     assert lines(CARDS["credits with a minus"].replace("Refund", "Payment received")) == TWO_LINES
     account = "Date,Memo,Debit,Credit,Balance\n2026-03-13,Fee,5.00,,95.00\n2026-03-16,Bounced,,-35.50,59.50\n"
@@ -55,7 +91,7 @@ def test_a_side_under_an_unknown_header_is_not_dropped():
     ],
 )
 def test_the_currency_is_that_of_the_amount_booked(header, cells, amount, currency):
-    (row,) = parse(f"Date,Memo,{header}\n2026-03-13,Fuel,{cells}\n").rows
+    (row,) = parse(f"Date,Memo,{header}\n2026-03-13,A,{cells}\n").rows
     assert (row.amount, row.currency) == (amount, currency)
 
 
@@ -157,7 +193,7 @@ def test_a_shop_named_like_a_balance_is_not_dropped_unsaid():
     among = parse("Date,Memo,Amount\n2026-03-13,A,1.00\n2026-03-14,NEW BALANCE 0123,-80.00\n2026-03-16,B,2.00\n")
     assert [row.amount for row in among.rows] == [1_00, -80_00, 2_00]
     last = parse(f"Date,Memo,Amount\n{BOOKED}2026-03-17,New Balance,1214.50\n")
-    assert len(last.rows) == 2 and "New Balance" in last.warnings[0]
+    assert len(last.rows) == 2 and "New Balance" in last.disagreements[0]
 
 
 def test_a_balance_may_have_a_point_beside_amounts_with_a_comma():

@@ -62,6 +62,51 @@ def test_a_batch_is_the_same_cash_whole_and_in_parts(found):
         assert sum(amounts(org)) == 100_00
 
 
+@pytest.mark.parametrize("run_between", [False, True])
+@pytest.mark.parametrize("payers", [1, 2])
+def test_a_notice_explains_the_bare_line_that_the_statement_loaded(org, payers, run_between):
+    org.invoice("2041", "alder", 70_00)
+    org.invoice("2050", "birch", 30_00)
+    parts = [Line(MONDAY, 70_00), Line(MONDAY, 30_00, "BIRCHFIELD CLINICS", "Rechnung 2050 danke")][:payers]
+    whole = Line(MONDAY, sum(each.amount for each in parts), "", "", "B0000007")
+    notice = files.camt([whole], entries=[files.camt_entry(whole, parts)], notice=True)
+    load(org, files.camt([whole]))
+    if run_between:
+        org.run()
+    assert load(org, notice)["counts"] == {"already loaded": payers, "new remittances": payers}
+    org.run()
+    assert "new remittances" not in load(org, notice)["counts"]
+    assert amounts(org) == [whole.amount]
+    assert (org.aging("2026-03-01"), org.work("cash")) == (100_00 - whole.amount, [])
+
+
+def test_a_notice_that_is_reversed_explains_nothing(org):
+    org.invoice("2041", "alder", 70_00)
+    whole, parts = Line(MONDAY, 100_00, "", ""), [Line(MONDAY, 70_00), Line(MONDAY, 30_00, "BIRCHFIELD")]
+    load(org, files.camt([whole]))
+    reverse(org, load(org, files.camt([whole], entries=[files.camt_entry(whole, parts)], notice=True)))
+    org.run()
+    assert (amounts(org), org.open_amount("2041")) == ([100_00], 70_00)
+
+
+def test_a_cards_answer_does_not_turn_the_accounts_deposits_around(org):
+    card, account = f"{HEADER}{MONDAY},SQ *PINE DELI,9.00\n", f"{HEADER}{TUESDAY},ACH CREDIT ALDERWOOD,250.00\n"
+    load(org, card, sign="out")
+    assert upload(org, account)["question"]["option"] == "sign"
+    load(org, account, sign="in")
+    assert upload(org, card)["question"]["option"] == "sign"
+    assert amounts(org) == [-9_00, 250_00]
+
+
+def test_a_file_whose_days_are_loaded_with_other_lines_is_asked_for_its_account(org):
+    def days(cents):
+        return [Line(date(2026, 2, day), cents + day) for day in range(16, 21)]
+
+    load(org, files.csv(days(100_00)))
+    assert upload(org, files.camt(days(7_00)))["question"]["option"] == "account"
+    assert load(org, files.camt(days(100_00)))["counts"]["already loaded"] == 5
+
+
 def test_a_banks_id_alone_never_makes_two_lines_one(org):
     load(org, files.ofx([Line(MONDAY, 250_00, id="1")]))
     load(org, files.ofx([Line(MONDAY, 250_00, "BIRCHFIELD CLINICS", "INV 2050", id="1"), Line(MONDAY, 9_00, id="1")]))

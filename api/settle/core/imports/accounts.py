@@ -49,6 +49,7 @@ class Accounts:
         self.known = {each.external_id: each for each in books.find(BankAccount)}
         self.new: list[BankAccountIn] = []
         self.notes: list[str] = []
+        self.assumed: set[str] = set()  # taken to be the file's only because there is no other
         self._numbers = {each.id: {each.number} if each.number else set() for each in self.known.values()}
         for statement in books.find(BankStatement, withdrawn=False, printed_account__ne=""):
             self._numbers[statement.account_id].add(statement.printed_account)
@@ -84,6 +85,7 @@ class Accounts:
             choices = {each.external_id: f"{each.name}, {each.currency}" for each in candidates}
             what = f"No account is known by the number {number}" if number else "The file names no account"
             raise Unclear("account", f"{what}, and you have several. A new name makes a new account.", choices)
+        self.assumed.add(candidates[0].external_id)
         if number:
             self.notes.append(f"Account {number} was taken to be your one account, {candidates[0].name}.")
         return candidates[0].external_id

@@ -9,15 +9,17 @@ from msgspec.structs import replace
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
-from settle.core.cash.undoing import withdraw_payment
+from settle.core.cash.undoing import prefetch_undoing, withdraw_payment
 from settle.core.errors import Conflict
+from settle.core.imports import remittances
 from settle.core.imports.accounts import FIRST_ACCOUNT, Accounts
 from settle.core.imports.duplicates import DATES_DIFFER_BY, Overlap
+from settle.core.imports.options import Unclear
 from settle.core.imports.plan import Part, Plan
 from settle.core.imports.records import BankStatement, Import
 from settle.core.imports.rows import BankLine, Statement
 from settle.core.imports.statements import StatementIn, load_statements, review
-from settle.core.loading.batch import ITEMS_PER_EVENT
+from settle.core.loading.batch import in_events
 from settle.core.loading.payments import BankAccountIn, PaymentIn, load_bank_accounts, load_payments
 from settle.core.receivables import BankAccount, Payment
 
@@ -33,13 +35,16 @@ def plan_bank(books: Reader, source: Import, lines: Sequence[BankLine], statemen
     for place, line in enumerate(lines):
         if line.amount:
             by_account.setdefault(accounts.keys[line.account], []).append(place)
-    counts, overlaps = Counter[str](), set[str]()
+    counts, overlaps, details = Counter[str](), set[str](), list[Part]()
     for key, places in by_account.items():
         own = [each for each in statements if accounts.keys[each.account] == key]
         overlap = _overlap(books, source, accounts, key, [lines[place] for place in places], own)
+        if key in accounts.assumed:
+            _check_same_account(accounts.known[key], [lines[place] for place in places], overlap)
         items += [_payment(names[places[at]], key, line) for at, line in overlap.fresh.items()]
         counts.update({"new lines": len(overlap.fresh), "already loaded": len(places) - len(overlap.fresh)})
         plan.confirm = plan.confirm or _loaded_unnamed(books, source, accounts, list(overlap.fresh.values()))
+        details += remittances.from_details(books, overlap.detailed) if source.format == "camt" else []
         overlaps |= {each.import_id for each in overlap.found if each.import_id}
     counts["lines of no amount"] = len(lines) - counts.total()
     periods = [
@@ -51,11 +56,24 @@ def plan_bank(books: Reader, source: Import, lines: Sequence[BankLine], statemen
     plan.parts = [
         Part(_open_accounts, accounts.new),
         Part(_load_lines, items),
+        *details,
         Part(load_statements, periods),
         Part(review, [None]),
     ]
     plan.counts, plan.overlaps = dict(+counts), tuple(sorted(overlaps))
     return plan
+
+
+def _check_same_account(account: BankAccount, lines: list[BankLine], overlap: Overlap) -> None:
+    """Two files of one account share their lines on the days that both cover. The first and last may be part days."""
+    loaded = [each for each in (*overlap.found, *overlap.left.values()) if each.import_id and each.account_id]
+    shared = sorted({line.booked_on for line in lines} & {each.booked_on for each in loaded})
+    days = set(shared[1:-1])
+    ours, theirs, both = (sum(each.booked_on in days for each in side) for side in (lines, loaded, overlap.found))
+    if min(ours, theirs) > max(2 * both, 2):
+        words = f"From {shared[0]} to {shared[-1]} this file's lines are not those that {account.name} has."
+        choices = {account.external_id: "it is that account all the same"}
+        raise Unclear("account", f"{words} If it is of another account, a new name makes one.", choices)
 
 
 def _loaded_unnamed(books: Reader, source: Import, accounts: Accounts, lines: list[BankLine]) -> str | None:
@@ -159,15 +177,14 @@ def undo_bank(books: Reader, source: Import) -> Plan:
     if ledger.standing(books.find(ledger.Allocation, payment_id__in=payments, kind="refund")):
         raise Conflict("Some of its cash was refunded since, so the import cannot be reversed.")
     statements = books.find(BankStatement, import_id=source.id, withdrawn=False)
+    details = remittances.undo_remittances(books, source.id)
     parts = [Part(_withdraw_lines, payments), Part(_withdraw_statements, statements), Part(review, [None])]
-    return Plan(parts=parts, counts={"lines reversed": len(payments)})
+    return Plan(parts=details.parts + parts, counts={"lines reversed": len(payments)}, notes=details.notes)
 
 
 def _withdraw_lines(books: Books, ids: Sequence[str], _: str) -> None:
-    books.preload(Payment, ids)
-    for place, payment_id in enumerate(ids):
-        if place % ITEMS_PER_EVENT == 0:
-            books.event("import.withdrawn")
+    prefetch_undoing(books, [each.id for each in books.preload(Payment, ids).values() if each.prior])
+    for payment_id in in_events(books, "import.withdrawn", ids):
         payment = books.get(Payment, payment_id)
         if payment.prior:
             withdraw_payment(books, payment, REASON)

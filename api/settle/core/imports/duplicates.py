@@ -37,7 +37,7 @@ def _tokens(line: Line) -> list[str]:
     return _WORD.findall((text if text.isascii() else anyascii(text)).upper())
 
 
-def _telling(line: Line) -> set[str]:
+def telling(line: Line) -> set[str]:
     """Cut short, because formats cut names at different lengths."""
     return {word[:6] if word.isalpha() else word for word in _tokens(line) if len(word) > 2 and word not in STOCK_WORDS}
 
@@ -63,7 +63,7 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable,
 
 
 class Overlap:
-    """One account's lines in a file, against those on the books. `fresh` ends as the places of the new ones.
+    """One account's lines in a file, against those on the books. `fresh` and `left` end as those that are not paired.
 
     `same_layout` holds the imports that word a line as this file does. `lasting_ids` says that the format gives a
     line the same id in every download, which OFX and tables do not promise. `begins` is the file's first day.
@@ -81,7 +81,8 @@ class Overlap:
     ) -> None:
         self.fresh = dict(enumerate(lines))
         self.found: list[Payment] = []
-        self._left = {payment.id: payment for payment in booked}
+        self.detailed: list[tuple[Payment, list[BankLine]]] = []  # a loaded line, with what another layout says of it
+        self.left = {payment.id: payment for payment in booked}
         self._same_layout, self._lasting_ids, self._begins, self._told = same_layout, lasting_ids, begins, told
         self._ids_hold = False
         self._by_key(lambda line: (_same_words(line), line.bank_reference), self._verbatim)
@@ -94,13 +95,14 @@ class Overlap:
         self._batches()
         self._by_key(_same_sum, self._nothing_in_common)
 
-    def _pair(self, places: Iterable[int], payments: Iterable[Payment]) -> None:
-        for place in places:
-            del self.fresh[place]
-        self.found += [self._left.pop(payment.id) for payment in payments]
+    def _pair(self, places: Iterable[int], payments: Sequence[Payment]) -> None:
+        lines = [self.fresh.pop(place) for place in places]
+        self.found += [self.left.pop(payment.id) for payment in payments]
+        if len(payments) == 1 and payments[0].import_id not in self._same_layout:
+            self.detailed.append((payments[0], lines))
 
     def _by_key(self, key: Callable[[Line], Hashable], same: Callable[[BankLine, Payment], bool]) -> None:
-        groups = _grouped(self._left.values(), key) if self.fresh else {}
+        groups = _grouped(self.left.values(), key) if self.fresh else {}
         for place, line in list(self.fresh.items()) if groups else ():
             rivals = groups.get(key(line) or None, deque())
             tried = (rivals[at] for at in range(min(len(rivals), MOST_COMPARED)))
@@ -121,13 +123,13 @@ class Overlap:
         days = abs((line.booked_on - payment.booked_on).days)
         if payment.import_id in self._same_layout:
             return days == 0 and _one_holds_the_other(line, payment)
-        near = days == 0 or (days <= DATES_DIFFER_BY and bool(_telling(line) & _telling(payment)))
+        near = days == 0 or (days <= DATES_DIFFER_BY and bool(telling(line) & telling(payment)))
         return near and len(line.bank_reference) >= SHORTEST_ID
 
     def _count_reissued(self) -> int:
-        if not (self.fresh and self._left):
+        if not (self.fresh and self.left):
             return 0
-        return (Counter(map(_same_words, self.fresh.values())) & Counter(map(_same_words, self._left.values()))).total()
+        return (Counter(map(_same_words, self.fresh.values())) & Counter(map(_same_words, self.left.values()))).total()
 
     def _under_another_id(self, line: BankLine, payment: Payment) -> bool:
         if not (line.bank_reference and payment.bank_reference and payment.import_id in self._same_layout):
@@ -140,11 +142,11 @@ class Overlap:
 
     def _in_other_words(self) -> None:
         """Pairs the lines of each day and amount that share the most words first."""
-        rivals = _grouped(self._left.values(), _same_sum) if self.fresh else {}
+        rivals = _grouped(self.left.values(), _same_sum) if self.fresh else {}
         for key, places in _grouped(self.fresh if rivals else (), lambda place: _same_sum(self.fresh[place])).items():
-            theirs = [(payment, _telling(payment)) for payment in rivals.get(key, ())]
+            theirs = [(payment, telling(payment)) for payment in rivals.get(key, ())]
             for start in range(0, min(len(places), len(theirs)), MOST_COMPARED):
-                ours = [(place, _telling(self.fresh[place])) for place in list(places)[start : start + MOST_COMPARED]]
+                ours = [(place, telling(self.fresh[place])) for place in list(places)[start : start + MOST_COMPARED]]
                 pairs = [
                     (-len(words & others), place, payment.id)
                     for place, words in ours
@@ -152,8 +154,8 @@ class Overlap:
                     if self._reworded(self.fresh[place], words, payment, others)
                 ]
                 for _, place, payment_id in sorted(pairs):
-                    if place in self.fresh and payment_id in self._left:
-                        self._pair([place], [self._left[payment_id]])
+                    if place in self.fresh and payment_id in self.left:
+                        self._pair([place], [self.left[payment_id]])
 
     def _reworded(self, line: BankLine, ours: set[str], payment: Payment, theirs: set[str]) -> bool:
         if payment.import_id in self._same_layout:
@@ -164,13 +166,13 @@ class Overlap:
 
     def _batches(self) -> None:
         """One format shows a batch whole, and another in its parts."""
-        wholes = _grouped((p for p in self._left.values() if p.import_id not in self._same_layout), _same_sum)
+        wholes = _grouped((p for p in self.left.values() if p.import_id not in self._same_layout), _same_sum)
         split = _grouped((at for at, line in self.fresh.items() if line.batch_amount), lambda at: self.fresh[at].row)
         for places in split.values():
             line = self.fresh[places[0]]
             if payments := wholes.get((line.booked_on, line.currency, sum(self.fresh[at].amount for at in places))):
                 self._pair(places, [payments.popleft()])
-        parts = (p for p in self._left.values() if p.import_id and p.import_id not in self._same_layout)
+        parts = (p for p in self.left.values() if p.import_id and p.import_id not in self._same_layout)
         entries = _grouped((p for p in parts if "." in p.external_id), lambda p: p.external_id.rpartition(".")[0])
         sums = _grouped(entries.values(), lambda ps: (ps[0].booked_on, ps[0].currency, sum(p.amount for p in ps)))
         for place, line in list(self.fresh.items()) if sums else ():

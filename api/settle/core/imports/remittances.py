@@ -3,15 +3,18 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
+from textwrap import wrap
 
 from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.events import canonical
+from settle.core.imports.duplicates import telling
 from settle.core.imports.plan import Part, Plan
-from settle.core.imports.rows import RemittanceRow
+from settle.core.imports.rows import BankLine, RemittanceRow
 from settle.core.loading.batch import Loaded, load
-from settle.core.receivables import Remittance, RemittanceLine
+from settle.core.receivables import Payment, Remittance, RemittanceLine
 
 
 def plan_remittances(books: Reader, rows: Sequence[RemittanceRow]) -> Plan:
@@ -50,6 +53,33 @@ def plan_remittances(books: Reader, rows: Sequence[RemittanceRow]) -> Plan:
         )
         items.append(item)
     return Plan(parts=[Part(_load, [item for item in items if item.amount > 0], "remittances")])
+
+
+def from_details(books: Reader, detailed: Sequence[tuple[Payment, list[BankLine]]]) -> list[Part]:
+    """A bank often sends a bare line in its statement, and the payers behind it in a camt.054.
+
+    The line stays as it was loaded. What the later file adds becomes its remittances, while it is still on no invoice.
+    """
+    rows, number = [], count()
+    for payment, lines in detailed:
+        waiting = payment.unapplied_amount == payment.amount and all(line.amount > 0 for line in lines)
+        if not waiting or (len(lines) == 1 and telling(lines[0]) <= telling(payment)):
+            continue
+        for line in lines:
+            head = RemittanceRow(
+                number="",
+                amount=0,
+                amount_given=False,
+                currency=line.currency,
+                payment=next(number),
+                payment_amount=line.amount,
+                payer_name=line.payer_name,
+                dated_on=payment.booked_on,
+                reference=payment.bank_reference if len(lines) == 1 else "",
+                deposit=f"{payment.id} {payment.bank_reference}".replace("/", "-")[:200].strip(),
+            )
+            rows += [replace(head, number=words) for words in (*line.references, *wrap(line.narration, 200))] or [head]
+    return plan_remittances(books, rows).parts
 
 
 def _load(books: Books, items: Sequence[Remittance], import_id: str) -> Loaded:

@@ -31,7 +31,7 @@ from settle.store.session import Session
 
 log = logging.getLogger(__name__)
 BATCH = BATCH_LIMIT  # rows in one transaction, as in the API
-REVERSAL_BATCH = 250  # a line that was worked on takes several queries to undo, and the lock is held meanwhile
+REVERSAL_BATCH = 1_000  # a line that was worked on takes several rows to undo, and the lock is held meanwhile
 MOST_ATTEMPTS = jobs.MAX_ATTEMPTS // 2  # at loading; the job's other attempts are for taking it back
 _OUR_FAULT = "Settle met a fault of its own, and loaded nothing. The server's log has the details."
 _KEPT_STOPPING = "Its worker stopped every time that it was tried, so nothing was loaded."
@@ -181,7 +181,7 @@ class _Worker:
 
         def finish(books: OpenBooks, counted: Counter[str]) -> None:
             books.event("import.loaded")
-            books.update(source, state="loaded", counts=books.get(Import, source.id).counts | counted)
+            books.update(source, state="loaded", counts=dict(counted) | books.get(Import, source.id).counts)
             planning.save_mapping(books, parsed, source.options)
             kept.drop_file(books, source.id)
 

@@ -56,9 +56,10 @@ def read_bank(table: Table) -> Parsed:
         statement = Statement(account=account, currency=currency, first_on=min(dated), last_on=max(dated))
         statement = replace(statement, opening=chain.opening, closing=chain.closing) if chain else statement
         parsed.statements.append(_with_stated(parsed, statement, sum(own), *stated))
-    if not rows.opening:
-        doubted = [row for row in rows.closing if any(map(SHOP.match, row)) and any(map(is_date, row))]
-        parsed.left_out(len(doubted), "dated rows that say New Balance, which were taken as the closing balance")
+    named_so = any(any(map(SHOP.match, row)) and any(map(is_date, row)) for row in rows.closing)
+    if named_so and all(each.opening is None for each in parsed.statements):
+        words = "A dated row says New Balance, and no other balance shows that it is one. It would be left out."
+        parsed.disagree(f"{words} If it is a payment, add a word to its description.")
     _tie_totals(parsed, table, rows, read, amounts)
     return parsed
 

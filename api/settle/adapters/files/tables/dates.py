@@ -135,9 +135,7 @@ def read_dates(
     def columns(order: DateOrder) -> Columns:
         return {field: list(map(fits[order].get, column)) for field, column in cells.items()}
 
-    if table.mapping.date_order in orders:
-        return columns(table.mapping.date_order)
-    orders = _in_use(table, orders, fits)
+    orders = [table.mapping.date_order] if table.mapping.date_order in orders else _in_use(table, orders, fits)
     if len(orders) > 1:
         others = [each for each in map(readings, set(hints)) if any(each)]
         orders = [order for order in orders if all(each[ORDERS.index(order)] for each in others)] or orders
@@ -147,6 +145,7 @@ def read_dates(
         cell = min(cell for cell in read if len({fits[order][cell] for order in orders}) > 1)
         choices = {str(order): f"{_NAMES[order]}: {fits[order][cell]:%d %B %Y}" for order in orders}
         raise Unclear("date_order", f"Nothing in the file settles the date order of {quoted(cell)}.", choices)
+    table.day_first |= orders[0] == "dmy" and fits["dmy"] != fits["mdy"]
     return columns(orders[0])
 
 

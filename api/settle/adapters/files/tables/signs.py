@@ -3,17 +3,12 @@
 import re
 
 from settle.adapters.files.parsed import quoted
-from settle.adapters.files.tables import balances
+from settle.adapters.files.tables import balances, cards
 from settle.adapters.files.tables.amounts import Amounts
 from settle.adapters.files.tables.bank_headers import side
 from settle.adapters.files.tables.table import Table
-from settle.core.imports.options import Unclear
+from settle.core.imports.options import Sign, Unclear
 
-_CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used|#)|credit card|merchant name|kreditkarte")
-_CARD_PAID = re.compile(
-    r"(?i)payment\W+(?:received|thank)|thank ?you|pagamento recebido|paiement.{0,20}merci|su pago|还款"
-)
-_PURCHASE = re.compile(r"(?i)(?:card )?purchase$")
 _SPENDING = re.compile(r"(?i)\b(?:purchase|withdrawal|fee|atm|pos|charge|debit|expense|outgoing|sent|bill payment)\b")
 _CHOICES = {"in": "an amount with no minus is money in", "out": "it is money out, as on a card"}
 
@@ -40,7 +35,7 @@ def _credits_with_a_minus(table: Table, read: Amounts, debits: list[int], credit
     card, account = ([way * credit - debit for debit, credit in zip(debits, credits, strict=True)] for way in (-1, 1))
     if told := table.mapping.sign:
         return [card if told == "out" else account]
-    if _pays_card(table, read, credits):
+    if cards.pays_card(table, _rows(read, credits, -1)):
         return [card, account]
     if len(card) > 1 and None not in read["balance"]:
         return [account, card]
@@ -48,37 +43,40 @@ def _credits_with_a_minus(table: Table, read: Amounts, debits: list[int], credit
     raise Unclear("sign", "Every amount in the credit column has a minus sign.", choices)
 
 
-def _pays_card(table: Table, read: Amounts, amounts: list[int]) -> bool:
-    minus = [at for at, amount in zip(read.at, amounts, strict=True) if amount < 0]
-    return any(_CARD_PAID.search(cell) for field in ("narration", "payer") for cell in table.cells(field, minus))
+def _rows(read: Amounts, amounts: list[int], way: int) -> list[int]:
+    return [at for at, amount in zip(read.at, amounts, strict=True) if amount * way > 0]
 
 
-def _like_a_card(table: Table, read: Amounts, amounts: list[int]) -> bool:
-    plus = [at for at, amount in zip(read.at, amounts, strict=True) if amount > 0]
-    if table.has("balance") or not plus or len(plus) * 2 < len(amounts):
-        return False
-    named = len(plus) * 2 > len(amounts) and _CARD.search(" ".join(table.header + table.titles))
-    bought = sum(bool(_PURCHASE.match(cell)) for cell in table.cells("type", plus)) * 2 > len(plus)
-    return bool(named) or bought or _pays_card(table, read, amounts)
+def _told(table: Table, plus: list[int], minus: list[int]) -> Sign | None:
+    """A card and an account may share headers, so what was said with no account named yields to the file's words."""
+    saved = table.mapping.sign
+    if saved is None or table.told.sign or table.told.account:
+        return saved
+    charges = cards.like_charges(table, plus, minus)
+    if charges if saved == "in" else not charges and (cards.like_deposits(table, plus) or len(minus) > len(plus)):
+        words = f"In the last file with these headers an amount with no minus was money {saved}, and this one differs."
+        raise Unclear("sign", f"{words} If it is of another account, name that too.", _CHOICES)
+    return saved
 
 
 def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
-    amounts, told = read.or_zero("amount"), table.mapping.sign
+    amounts = read.or_zero("amount")
     marks = read.sides("amount")
     if not any(marks):
         marks = _marks(table, read, amounts)
     if any(marks):
         return _marked(amounts, marks, table, read)
-    if told:
+    plus, minus = _rows(read, amounts, 1), _rows(read, amounts, -1)
+    if told := _told(table, plus, minus):
         return amounts if told == "in" else [-amount for amount in amounts]
-    if _like_a_card(table, read, amounts):
+    pluses = [bool(each and each[1] > 0) for each in read.written["amount"]]
+    if cards.like_charges(table, plus, minus) or (not any(pluses) and cards.only_names(table, plus, minus)):
         raise Unclear("sign", "This may be a card's statement, where an amount with no sign is a charge.", _CHOICES)
     if min(amounts, default=0) < 0:
         return amounts
     if (proved := _from_balances(table, read, amounts, opening)) is not None:
         return proved
-    pluses = [bool(each and each[1] > 0) for each in read.written["amount"]]
-    if any(pluses) and any(amount and not plus for amount, plus in zip(amounts, pluses, strict=True)):
+    if any(pluses) and any(amount and not signed for amount, signed in zip(amounts, pluses, strict=True)):
         raise Unclear("sign", "Some amounts have a plus sign, and none has a minus.", _CHOICES)
     named = "amount" in table.schema.match(table.header, table.mapping.columns)
     spent = table.has("sign") and any(table.cells("sign", read.at))  # in words that are not known

@@ -33,6 +33,7 @@ _FIGURE = re.compile(
     r"|(?:\d\d?[- ]?[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[-, ]{1,2}\d{2,4}$"
 )
 _CENTS = re.compile(r"[-+]?\d[\d.,]*[.,]\d\d")
+_CENTS_CUT = re.compile(r"[-+]?[1-9][\d.,]*(?<![.,]\d\d)")
 _RULES = ("---", "===", "***")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
@@ -121,6 +122,7 @@ class Table:
             raise Invalid(f"A {schema.kind} table has no field {min(unknown)!r}. It has {', '.join(schema.fields)}.")
         self.grid, self.schema, self.told = grid, schema, options
         self.home_currency, self.assumed_currency = options.currency or "USD", False
+        self.day_first = False
         self._top, self._start, self.header = self._find_header(saved)
         if len(self.header) > MAX_COLUMNS:
             raise TooLarge(f"The table has over {MAX_COLUMNS} columns, which is the limit.")
@@ -180,12 +182,15 @@ class Table:
         return rows, numbers
 
     def _check_last_row(self, numbers: list[int]) -> None:
-        """With no line end after it, a row of data that is shorter than all the others was cut."""
+        """With no line end after it, a row that is shorter than the others, or lacks their decimals, was cut."""
         if self.grid.ends_mid_line and len(numbers) > 1:
             last, others = self.grid.rows[numbers[-1] - 1], (self.grid.rows[number - 1] for number in numbers[:-1])
             short = len(last) < len(self.header) and not any(1 < len(row) <= len(last) for row in others)
             if short and _is_figure(last[0]):
                 raise cut_off(f"the last cells of row {numbers[-1]}")
+            above = [row[-1] for number in numbers[-20:-1] if (row := self.grid.rows[number - 1])[-1]]
+            if len(above) > 1 and all(map(_CENTS.fullmatch, above)) and _CENTS_CUT.fullmatch(last[-1]):
+                raise cut_off(f"the decimals of {quoted(last[-1])} in row {numbers[-1]}")
 
     @cached_property
     def rows(self) -> list[list[str]]:

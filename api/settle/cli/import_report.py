@@ -1,0 +1,42 @@
+"""What `settle import` prints once the cash is applied."""
+
+from collections.abc import Iterator
+
+from settle.core.audit import Report
+from settle.services.imports.outcome import Outcome
+
+MOST_LISTED = 20
+_STATUSES = {
+    "applied": "applied",
+    "unapplied": "with cash left over",
+    "unidentified": "not identified",
+    "history": "taken as history, already in the opening balance",
+    "money_out": "money out",
+    "new": "not looked at yet",
+}
+
+
+def in_words(found: Outcome, report: Report) -> Iterator[str]:
+    if found.lines:
+        yield from ("", f"New bank lines: {sum(found.lines.values()):,}")
+        for status, count in ({"history": 0} | found.lines).items():
+            yield f"  {count:>6,}  {_STATUSES.get(status) or status.replace('_', ' ')}"
+    yield from ("", f"Applied: {found.applied_count:,}")
+    for decision in found.applied:
+        yield f"  {decision.summary}"
+        yield from (f"      {each.text}" for each in decision.evidence)
+    yield from _more(found.applied_count)
+    yield from ("", f"Needs a person: {found.work_count:,}")
+    for item in found.work:
+        yield from (f"  {item.title}", *([f"      {item.detail}"] if item.detail else []))
+    yield from _more(found.work_count)
+    if found.approvals:
+        yield f"Waiting for approval: {found.approvals:,}"
+    failed = [check for check in report.checks if not check.ok]
+    yield from ("", "Verification FAILED." if failed else f"Verification passed: all {len(report.checks)} checks.")
+    yield from (f"  {check.name}, at {check.record_id}: {check.detail}" for check in failed)
+    yield "To work on these in the browser, run `settle serve` (in a checkout, `./run serve`)."
+
+
+def _more(count: int) -> list[str]:
+    return [f"  … and {count - MOST_LISTED:,} more"] if count > MOST_LISTED else []
