@@ -8,6 +8,10 @@ from settle.store.session import Session
 
 _CUSTOMER = '(SELECT name FROM customers c WHERE c.id = r.customer_id) AS "Customer"'
 _INVOICE = '(SELECT number FROM invoices i WHERE i.id = r.invoice_id) AS "Invoice"'
+_INVOICES_THEN = f"""(SELECT id, number, currency, posted_on, booked_amount, import_id,
+    coalesce(t.issued_on, i.issued_on) AS issued_on, coalesce(t.due_on, i.due_on) AS due_on,
+    coalesce(t.customer_id, i.customer_id) AS customer_id
+    FROM invoices i LEFT JOIN {aging.LOCKED_TERMS} t USING (id))"""
 
 
 def _person(column: str) -> str:
@@ -49,7 +53,7 @@ QUERIES = {
         FROM journal_entries WHERE {_during("posted_on")} ORDER BY posted_on, id""",
     "aging": f"""SELECT {_CUSTOMER}, number AS "Invoice", issued_on AS "Issued", due_on AS "Due",
             greatest(%(as_of)s - due_on, 0) AS "Days overdue", currency AS "Currency", balance AS "Open$"
-        FROM {_balances(aging.OPEN_INVOICES)} JOIN invoices r USING (id) ORDER BY 1, due_on, id""",
+        FROM {_balances(aging.OPEN_INVOICES)} JOIN {_INVOICES_THEN} r USING (id) ORDER BY 1, due_on, id""",
     "unapplied-cash": f"""SELECT id AS "Payment", booked_on AS "Booked", payer_name AS "Payer", {_CUSTOMER},
             narration AS "Narration", currency AS "Currency", amount AS "Received$", balance AS "Unapplied$"
         FROM {_balances(aging.UNAPPLIED_CASH)} JOIN payments r USING (id) ORDER BY booked_on, id""",
@@ -67,10 +71,11 @@ QUERIES = {
             {_movement("Written off", "kind = 'write_off'")}, {_movement("Settled in the ERP", "kind = 'erp_settled'")},
             {_movement("Corrected or voided", "kind IN ('correction', 'void')")}, sum(amount)::bigint AS "Closing$"
         FROM (
-            SELECT customer_id, currency, posted_on, 'invoice' AS kind, booked_amount AS amount, import_id FROM invoices
+            SELECT customer_id, currency, posted_on, 'invoice' AS kind, booked_amount AS amount, import_id
+            FROM {_INVOICES_THEN} i
             UNION ALL
             SELECT i.customer_id, i.currency, a.posted_on, a.kind, -a.amount, i.import_id
-            FROM allocations a JOIN invoices i ON i.id = a.invoice_id
+            FROM allocations a JOIN {_INVOICES_THEN} i ON i.id = a.invoice_id
         ) r WHERE posted_on <= %(as_of)s AND coalesce(import_id, '') <> %(loading)s
         GROUP BY customer_id, currency ORDER BY 1, 2""",
 }

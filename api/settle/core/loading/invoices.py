@@ -9,6 +9,7 @@ from msgspec import Meta
 from settle.core import ledger
 from settle.core.books import Books
 from settle.core.cash.keys import reference_key
+from settle.core.corrections import amend
 from settle.core.erp.adopting import adopt, ask_about_old
 from settle.core.errors import Conflict
 from settle.core.fields import Amount, AmountOrZero, BasisPoints, Currency, Input, Key, Line, check_dates
@@ -101,7 +102,7 @@ def correct_invoice(books: Books, invoice: Invoice, item: InvoiceIn, customer_id
     _check_correction(books, invoice, item.currency, item.amount, customer_id)
     if item.amount != invoice.amount:
         lower(books, invoice, "correction", invoice.amount - item.amount, "Corrected by its source")
-    return books.update(invoice, **_invoice_terms(item, customer_id))
+    return amend(books, invoice, **_invoice_terms(item, customer_id))
 
 
 def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: str | None = None) -> Loaded:
@@ -116,7 +117,7 @@ def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: st
         _check_correction(books, note, item.currency, item.amount, customer_id)
         if item.amount != note.amount:
             lower(books, note, "correction", note.amount - item.amount, "Corrected by its source")
-        books.update(note, **_terms(item, customer_id))
+        amend(books, note, **_terms(item, customer_id))
 
     return load(books, CreditNote, items, create, revise)
 

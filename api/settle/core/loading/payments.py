@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from settle.core import ledger
 from settle.core.books import Books
+from settle.core.corrections import amend
 from settle.core.errors import Conflict
 from settle.core.fields import Currency, Input, Key, Line, Name, SignedAmount, Text, check_dates
 from settle.core.imports.duplicates import MOST_COMPARED, Overlap
@@ -95,7 +96,7 @@ def load_payments(
             was, now = format_money(payment.amount, payment.currency), format_money(item.amount, item.currency)
             raise Conflict(f"Payment {item.external_id!r} was loaded with the amount {was} and cannot become {now}.")
         fields = details(item)
-        changed = books.update(payment, **fields | {"account_id": fields["account_id"] or payment.account_id})
+        changed = amend(books, payment, **fields | {"account_id": fields["account_id"] or payment.account_id})
         if changed.seq != payment.seq and payment.status in ("unidentified", "unapplied", "money_out"):
             books.update(payment, status="new")
 
