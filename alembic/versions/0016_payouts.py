@@ -1,8 +1,17 @@
-"""Changes to the payouts tables."""
+"""Negative and split payouts, the day on which a statement's line is paid, and bank holidays."""
+
+from settle.store.ddl import record_table, run
 
 revision = "0016"
 down_revision = "0015"
 
 
 def upgrade() -> None:
-    pass
+    record_table("bank_holidays", "currency text NOT NULL, days jsonb NOT NULL", "UNIQUE (currency)")
+    run("""
+        ALTER TABLE payouts DROP CONSTRAINT payouts_amount_check, ADD CHECK (amount <> 0),
+            ADD COLUMN other_payment_ids jsonb NOT NULL DEFAULT '[]';
+        CREATE INDEX ON payouts (org_id, payment_id) WHERE amount < 0;
+        ALTER TABLE settlement_lines ADD COLUMN paid_on date;
+        CREATE INDEX ON settlement_lines (org_id, provider, paid_on) WHERE paid_on IS NOT NULL;
+        CREATE INDEX ON findings (org_id, seq)""")

@@ -189,3 +189,33 @@ def test_contracts_that_make_no_sense_are_refused(kitchen):
     base = {"external_id": "x", "provider": "baemin", "valid_from": "2025-01-01", "commission_basis_points": 1}
     for change, status in [({}, 409), ({"valid_until": "2024-01-01"}, 422), ({"provider": "--"}, 422)]:
         assert kitchen.request("POST", "/fee-contracts/batch", json={"items": [base | change]}).status_code == status
+
+
+def test_what_is_confirmed_after_the_dispute_left_goes_as_an_addition_to_it(kitchen):
+    contract(kitchen, 680, language="en")
+    order(kitchen, "BM-1", 30_000, 2_440)
+    order(kitchen, "BM-2", 30_000, 2_040, adjustment=-3_000)
+    kitchen.run("2026-03-02")
+    kitchen.post(f"/findings/{finding(kitchen, 'BM-2')['id']}/answer", dispute=True)
+    kitchen.run("2026-03-05")
+    _, addition = disputes(kitchen)
+    assert addition["subject"] == "Addition to our fee dispute: Baemin statement 2026-02, ₩3,000"
+    assert "our dispute of 2026-03-02" in addition["text"] and "BM-1" not in addition["text"]
+
+
+def test_a_whole_dispute_is_repaid_in_lump_sums_and_the_rest_given_up(kitchen):
+    for key, commission in (("BM-1", 2_440), ("BM-2", 2_540), ("BM-3", 2_640)):
+        order(kitchen, key, 30_000, commission)
+    kitchen.payment("refund", 700, "우아한형제들", on="2026-03-02")
+    kitchen.run("2026-03-02")
+    (dispute,) = kitchen.all("fee-disputes")
+    path, line = f"/fee-disputes/{dispute['id']}", kitchen.one("payments", "refund")["id"]
+    assert (dispute["claimed"], dispute["mail_status"]) == (1_500, "sent")
+    assert kitchen.request("POST", f"{path}/recover", json={"amount": 1_501}).status_code == 409
+    kitchen.post(f"{path}/recover", amount=500)
+    assert finding(kitchen, "BM-2")["status"] == "recovered"
+    assert kitchen.post(f"{path}/recover", payment_id=line)["outstanding"] == 300
+    assert kitchen.request("POST", f"{path}/recover", json={"payment_id": line}).status_code == 409
+    ended = kitchen.post(f"{path}/abandon", reason="They refused the rest.")
+    kitchen.run()
+    assert (ended["status"], ended["recovered"]) == ("closed", 1_200) and claims(kitchen) == 0 and kitchen.work() == []

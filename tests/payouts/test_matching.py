@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from settle.core.payouts.days import Calendars
 from settle.core.payouts.matching import match
 from settle.core.payouts.narration import Payers
 from settle.core.payouts.providers import BANK_NAMES
@@ -32,7 +33,7 @@ def credit(amount, narration="NEFT CR RAZORPAY SOFTWARE", day=1, key="credit"):
 
 
 def outcomes(credits, payouts, customers=()):
-    verdicts = match(credits, payouts, Payers(BANK_NAMES, customers))
+    verdicts = match(credits, payouts, Payers(BANK_NAMES, customers), Calendars())
     return {each.credit.id: each.doubt or {p.id for p in each.candidates[0]} for each in verdicts}
 
 
@@ -194,5 +195,5 @@ def test_a_long_sum_that_leaves_another_credit_with_nothing_is_no_proof():
         )
         for each in shop.credits
     ]
-    verdicts = match(credits, payouts, Payers(BANK_NAMES))
+    verdicts = match(credits, payouts, Payers(BANK_NAMES), Calendars())
     assert [each.doubt for each in verdicts if each.credit.amount == 53_733_00] == ["contested"]

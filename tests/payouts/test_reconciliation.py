@@ -73,9 +73,9 @@ def test_what_a_person_unmatched_is_left_to_a_person(shop):
 def test_a_payout_is_missing_after_five_business_days_and_late_when_it_comes(shop):
     payout(shop, "a", 1_71_786_24)
     credit(shop, "stranger", 1_71_786_24, payer="MEHTA TRADERS")
-    shop.run("2026-03-09")
+    shop.run("2026-03-10")  # the 4th is Holi
     assert shop.one("payouts", "a")["status"] == "expected"
-    shop.run("2026-03-10")
+    shop.run("2026-03-11")
     (missing,) = shop.all("payout-exceptions")
     assert shop.one("payouts", "a")["status"] == "missing"
     assert missing["credit_ids"] == [shop.one("payments", "stranger")["id"]]
@@ -172,7 +172,7 @@ def test_the_report_and_the_books_are_compared_order_by_order(shop):
         ("report_mismatch", "sum"),
     ]
     assert exceptions(shop) == at_once
-    shop.run("2026-03-10")
+    shop.run("2026-03-12")
     overdue = [
         ("missing_bank_credit", "setl_1"),
         ("missing_ledger_entry", "unbooked"),
@@ -243,7 +243,7 @@ def test_deposits_in_the_books_are_held_to_the_bank(shop):
     booked(shop, "d3", "nothing", 5_00, kind="deposit", on="2026-03-03")
     shop.run("2026-03-03")
     assert exceptions(shop) == [("bank_ledger_mismatch", "credit-wrong")]
-    shop.run("2026-03-11")
+    shop.run("2026-03-12")
     booked(shop, "d2", "wrong", 1_000_38, kind="deposit", on="2026-03-03")
     shop.run()
     assert exceptions(shop) == [("bank_ledger_mismatch", "d3"), ("missing_ledger_entry", "credit-unbooked")]

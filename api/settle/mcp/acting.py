@@ -21,7 +21,7 @@ from settle.services.imports import loading
 from settle.services.pipeline import request_run, run_job
 from settle.services.verification import verification_job
 from settle.store import jobs
-from settle.store import payouts as queries
+from settle.store import payout_totals as queries
 from settle.store.jobs import Job
 
 MOST_BYTES = 2_000_000

@@ -22,7 +22,7 @@ from settle.mcp.replies import Reply, listed
 from settle.mcp.visit import Visit
 from settle.services import aging, history
 from settle.services.payouts import views
-from settle.store import payouts as queries
+from settle.store import payout_totals as queries
 from settle.store.pages import page
 from settle.store.session import Session
 

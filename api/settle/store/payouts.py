@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from settle.core.fees.contracts import Volumes
 from settle.core.fees.statements import DayTotals
-from settle.core.payouts.exceptions import ITEM_KINDS, PREFIX
+from settle.core.org import Org
+from settle.core.payouts.gaps import NO_PAYOUTS_KEY
+from settle.core.payouts.links import credit_key
 from settle.core.payouts.makeup import Summed
 from settle.core.payouts.orders import Booked, Reported, Tail
-from settle.core.payouts.records import Mark, Payout, Span
+from settle.core.payouts.records import REPAYMENT, Mark, Payout, Span
 from settle.core.receivables import Payment
 from settle.store.session import Session, columns
 
@@ -39,6 +41,54 @@ def unseen(
     return found or []
 
 
+class Marks(Struct, frozen=True):
+    """Where the chain stands, and whether a stage has anything to look at."""
+
+    length: int
+    stirred: bool
+    filed: int = 0  # findings
+    waiting: int = 0
+
+
+def _stirred(session: Session, mark: str, tables: Sequence[str], more: Sequence[str], counts: str = "") -> Marks:
+    """Every provider is marked at once, so the least mark serves for all. With no provider, nothing is read."""
+    tests = [f"EXISTS (SELECT FROM {each})" for each in (*(f"{table} WHERE seq > m.seq" for table in tables), *more)]
+    sql = f"""SELECT length, m.seq IS NOT NULL AND (m.day < %s OR {" OR ".join(tests)}) AS stirred {counts}
+        FROM chains, (SELECT min(({mark} ->> 'seq')::bigint) AS seq,
+            min(({mark} ->> 'on')::date) AS day FROM providers) m"""
+    return session.query(Marks, sql, [session.today])[0]
+
+
+def reconciliation_marks(session: Session) -> Marks:
+    tables = ("payouts", "payout_lines", "merchant_entries", "settlement_lines", "fee_contracts", "bank_holidays")
+    more = (
+        f"{Org.table} WHERE seq > m.seq",  # leaving shadow mode lets what was only shown be done
+        "payments WHERE status = 'new' AND seq > m.seq",
+        "payments WHERE unapplied_amount > 0 AND customer_id IS NULL AND seq > m.seq",
+        "allocations WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL AND seq > m.seq",
+        "payouts o JOIN payments p ON p.id = o.payment_id WHERE o.amount < 0 AND p.seq > m.seq",
+        f"""work_items w WHERE status <> 'closed' AND (key ^@ '{credit_key("")}' OR key ^@ '{NO_PAYOUTS_KEY}')
+            AND (seq > m.seq OR (SELECT seq FROM payments WHERE id = w.payment_id) > m.seq)""",
+    )
+    return _stirred(session, "reconciled", tables, more)
+
+
+def audit_marks(session: Session) -> Marks:
+    more = (
+        "findings f JOIN outbox o ON o.id = f.mail_id"
+        " WHERE f.status = 'filed' AND o.status = 'cancelled' AND o.seq > m.seq",
+    )
+    tables = ("settlement_lines", "payout_lines", "fee_contracts", "findings")
+    counts = """, (SELECT count(*) FROM findings WHERE status = 'filed') AS filed,
+        (SELECT count(*) FROM findings WHERE status IN ('open', 'confirmed')) AS waiting"""
+    return _stirred(session, "audited", tables, more, counts)
+
+
+def bank_days(session: Session) -> Span | None:
+    ((first, last),) = session.execute("SELECT min(booked_on), max(booked_on) FROM payments")
+    return Span(first, last) if first else None
+
+
 def days_loaded(session: Session, table: str, provider: str, only: str = "true") -> Span | None:
     day = _DATED[table]
     end = f"(SELECT {day} FROM {table} WHERE {_LIVE} AND {only} AND {day} <= %(today)s ORDER BY {day} {{}} LIMIT 1)"
@@ -64,6 +114,61 @@ def sums(session: Session, provider: str, payout_keys: Sequence[str]) -> dict[st
         FROM payout_lines WHERE {_LIVE} AND payout_external_id = ANY(%(keys)b) GROUP BY 1"""
     found = session.query(Summed, sql, {"provider": provider, "keys": list(payout_keys)})
     return {each.external_id: each for each in found}
+
+
+def statement_sums(session: Session, provider: str, days: Sequence[date]) -> dict[str, Summed]:
+    """What a platform's statements pay on each of these days, unless it lists its own payouts for that day."""
+    sql = f"""SELECT concat_ws('/', provider, currency, paid_on) AS external_id, min(import_id) AS import_id,
+            paid_on AS settled_on,
+            json_build_object(
+                'lines', count(*), 'payments', sum(greatest(gross, 0)), 'refunds', sum(least(gross, 0)),
+                'chargebacks', 0, 'adjustments', sum(adjustment), 'fees', -sum(commission + other_fees),
+                'tax', -coalesce(sum(vat), 0), 'reported_net', sum(net), 'oldest_payment_on', NULL,
+                'references', '[]'::json, 'currencies', json_build_array(currency)
+            ) AS makeup
+        FROM settlement_lines l WHERE {_LIVE} AND paid_on = ANY(%(days)s::date[])
+        GROUP BY provider, currency, paid_on
+        HAVING NOT EXISTS (SELECT FROM payouts WHERE {_LIVE} AND paid_on = l.paid_on
+            AND NOT ({_FROM_STATEMENTS} OR external_id ^@ '{REPAYMENT}'))"""
+    found = session.query(Summed, sql, {"provider": provider, "days": list(days)})
+    return {each.external_id: each for each in found}
+
+
+_FROM_STATEMENTS = "(from_report AND external_id = concat_ws('/', payouts.provider, payouts.currency, payouts.paid_on))"
+
+
+def statement_payouts(session: Session, provider: str, since: Mark) -> tuple[list[date], set[str]]:
+    """The days whose payouts may have changed since the mark, and the payouts that statements made on them."""
+    sql = f"""WITH days AS (
+            SELECT paid_on FROM settlement_lines WHERE provider = %(provider)s AND seq > %(seq)s AND paid_on IS NOT NULL
+            UNION SELECT paid_on FROM payouts WHERE provider = %(provider)s AND seq > %(seq)s
+                AND EXISTS (SELECT FROM settlement_lines WHERE provider = %(provider)s))
+        SELECT ARRAY(SELECT paid_on FROM days ORDER BY 1), ARRAY(SELECT external_id FROM payouts
+            WHERE provider = %(provider)s AND paid_on IN (TABLE days) AND {_FROM_STATEMENTS})"""
+    ((days, made),) = session.execute(sql, {"provider": provider, "seq": since.seq})
+    return days, set(made)
+
+
+def strangers(session: Session, provider: str, report: Span, books: Span) -> bool:
+    """Whether the books and the report each have a fair number of sales on the same days, and share no order."""
+    days = {"first": max(report.first, books.first), "last": min(report.last, books.last)}
+    sql = f"""WITH sales AS (SELECT reference FROM merchant_entries WHERE {_LIVE} AND kind = 'sale'
+            AND booked_on BETWEEN %(first)s AND %(last)s ORDER BY booked_on LIMIT 200)
+        SELECT (SELECT count(*) FROM sales) >= 10
+            AND NOT EXISTS (SELECT FROM sales s WHERE EXISTS (SELECT FROM payout_lines
+                WHERE (reference = s.reference OR external_id = s.reference) AND NOT withdrawn OFFSET 0))
+            AND EXISTS (SELECT FROM payout_lines WHERE {_LIVE}
+                AND occurred_on BETWEEN %(first)s AND %(last)s OFFSET 9)"""
+    return bool(session.value(sql, {"provider": provider, **days}))
+
+
+def examples(session: Session, provider: str) -> tuple[Reported, Booked]:
+    """The first payment in the report, and the first sale in the books."""
+    params = {"provider": provider, "today": session.today}
+    sql = f"SELECT {', '.join(Reported.__struct_fields__)} FROM payout_lines WHERE {_LIVE}"
+    (line,) = session.query(Reported, f"{sql} ORDER BY occurred_on, id LIMIT 1", params)
+    (entry,) = session.query(Booked, f"{_BOOKED} AND kind = 'sale' ORDER BY booked_on, id LIMIT 1", params)
+    return line, entry
 
 
 def orders(session: Session, provider: str, references: Sequence[str]) -> tuple[list[Reported], list[Booked]]:
@@ -122,14 +227,20 @@ def tails(session: Session, provider: str, days: Span, *, in_books: bool) -> lis
 
 
 def with_reversals(session: Session, provider: str, since: Mark) -> list[Payout]:
-    """The payouts whose bank line has had an allocation reversed since the mark."""
-    sql = f"""SELECT {columns(Payout)} FROM payouts WHERE provider = %s AND payment_id = ANY(ARRAY(
-        SELECT payment_id FROM allocations WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL AND seq > %s))"""
-    return session.query(Payout, sql, [provider, since.seq])
+    """The payouts with a bank line that has had an allocation reversed since the mark, or a debit that has changed."""
+    sql = f"""WITH reversals AS (SELECT payment_id, reverses_id FROM allocations
+            WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL AND seq > %(seq)s)
+        SELECT {columns(Payout)} FROM payouts WHERE provider = %(provider)s AND payment_id = ANY(ARRAY(
+            SELECT payment_id FROM reversals
+            UNION SELECT d.payment_id FROM reversals r JOIN allocations a ON a.id = r.reverses_id AND a.kind = 'payout'
+                JOIN decisions d ON d.id = a.decision_id
+            UNION SELECT p.id FROM payouts o JOIN payments p ON p.id = o.payment_id
+                WHERE o.amount < 0 AND p.seq > %(seq)s))"""
+    return session.query(Payout, sql, {"provider": provider, "seq": since.seq})
 
 
-def open_credits(session: Session, set_aside_within: Span | None) -> list[Payment]:
-    """Those with nothing applied; and on the given days, unmatched ones that were set aside as no receivable."""
+def open_lines(session: Session, set_aside_within: Span | None, debits_within: Span | None) -> list[Payment]:
+    """Credits with nothing applied; and on the given days, those set aside as no receivable, and unlinked debits."""
     sql = f"""SELECT {columns(Payment)} FROM payments
             WHERE unapplied_amount > 0 AND unapplied_amount = amount AND booked_on <= %(today)s AND customer_id IS NULL
                 AND (status IN ('new', 'payout') OR status = 'unidentified' AND NOT manual)
@@ -137,11 +248,14 @@ def open_credits(session: Session, set_aside_within: Span | None) -> list[Paymen
             WHERE booked_on BETWEEN %(first)s::date AND %(last)s::date AND booked_on <= %(today)s AND amount > 0
                 AND unapplied_amount = 0 AND status IN ('history', 'not_receivable')
                 AND NOT EXISTS (SELECT FROM payouts WHERE payment_id = p.id)
+        UNION ALL SELECT {columns(Payment)} FROM payments
+            WHERE booked_on BETWEEN %(from)s::date AND %(to)s::date AND booked_on <= %(today)s AND amount < 0
+                AND status IN ('new', 'money_out')
         ORDER BY id"""
-    days = set_aside_within
-    return session.query(
-        Payment, sql, {"today": session.today, "first": days and days.first, "last": days and days.last}
-    )
+    aside, debits = set_aside_within, debits_within
+    days = {"first": aside and aside.first, "last": aside and aside.last}
+    days |= {"from": debits and debits.first, "to": debits and debits.last}
+    return session.query(Payment, sql, {"today": session.today, **days})
 
 
 def customers_named_like(session: Session, names: Sequence[str]) -> list[str]:
@@ -172,46 +286,3 @@ def volumes(session: Session, provider: str, since: date, from_report: bool) -> 
         WHERE {_LIVE} AND gross > 0 AND ordered_on >= %(since)s GROUP BY 1, 2"""
     rows = session.execute(sql, {"provider": provider, "since": since.replace(day=1)})
     return {(month, currency): gross for month, currency, gross in rows}
-
-
-def finding_totals(session: Session, statements: Sequence[str]) -> dict[tuple[str, str, str], tuple[int, int]]:
-    """How many findings stand on each statement, and what they claim."""
-    sql = """SELECT provider, statement, currency, count(*), sum(greatest(amount, 0))::bigint FROM findings
-        WHERE statement = ANY(%s) AND status NOT IN ('withdrawn', 'dismissed') GROUP BY 1, 2, 3"""
-    return {(row[0], row[1], row[2]): (row[3], row[4]) for row in session.execute(sql, [list(statements)])}
-
-
-class Total(Struct, frozen=True, kw_only=True):
-    currency: str
-    status: str
-    count: int
-    amount: int
-
-
-def payout_totals(session: Session) -> list[Total]:
-    sql = """SELECT currency, status, count(*), sum(amount) AS amount FROM payouts
-        WHERE NOT withdrawn GROUP BY 1, 2 ORDER BY 1, 2"""
-    return session.query(Total, sql)
-
-
-class KindTotal(Struct, frozen=True, kw_only=True):
-    currency: str
-    kind: str
-    count: int
-    amount: int
-
-
-def exception_totals(session: Session) -> list[KindTotal]:
-    sql = """SELECT currency, substr(kind, %s) AS kind, count(*), sum(amount) AS amount FROM work_items
-        WHERE status = 'open' AND kind = ANY(%s) GROUP BY 1, 2 ORDER BY 1, 2"""
-    return session.query(KindTotal, sql, [len(PREFIX) + 1, list(ITEM_KINDS)])
-
-
-def recovery_totals(session: Session) -> list[Total]:
-    sql = """SELECT currency, part.status, count(*), sum(part.amount) AS amount
-        FROM findings f,
-            LATERAL (SELECT CASE WHEN filed_on IS NULL THEN 0
-                ELSE least(f.amount, greatest(recovered_on_statements, recovered_by_hand)) END AS back) r,
-            LATERAL (VALUES (f.status, f.amount - back), ('recovered', back)) part (status, amount)
-        WHERE part.amount <> 0 AND part.status <> 'withdrawn' GROUP BY 1, 2 ORDER BY 1, 2"""
-    return session.query(Total, sql)

@@ -1,8 +1,7 @@
-"""Filing a statement's findings, asking the owner about the weak ones, and following each to its end."""
+"""Filing a statement's findings, and asking the owner about the weak ones."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
 from typing import ClassVar, Self
 
 from settle.core import work
@@ -21,7 +20,6 @@ from settle.core.sheets import CSV_TYPE
 from settle.core.work import Need
 
 OWNERS_WORD = 100  # the strength of a finding that the owner has confirmed
-CHASE_AFTER = timedelta(30)
 MOST_EVIDENCE = 20
 STANDING_KINDS = ("fee_dispute_overdue", "fee_no_address")
 _OUTDATED = "A finding in it, or the address for disputes, changed before it left."
@@ -81,7 +79,9 @@ class FileDispute(Mailing, frozen=True, kw_only=True):
         contract = _addressee(books, findings[0].provider)
         assert contract and contract.dispute_email
         language = contract.language or ("ko" if findings[0].currency == "KRW" else "en")
-        subject, text = wording.letter(findings, books.org.name, language)
+        earlier = _on_its_statement(books, findings[0], "filed", "recovered", "abandoned")
+        first_filed = min((each.filed_on for each in earlier if each.filed_on), default=None)
+        subject, text = wording.letter(findings, books.org.name, language, first_filed)
         blob = books.put_blob(wording.evidence_sheet(findings, language))
         sheet = Attachment(name="evidence.csv", media_type=CSV_TYPE, blob=blob)
         mail = queue_mail(books, "fee_dispute", (contract.dispute_email,), subject, text, attachments=(sheet,))
@@ -161,10 +161,15 @@ def _filing(findings: Sequence[Finding], origin: Origin) -> Proposal:
     return Proposal(action=action, origin=origin, rule="fee_audit", evidence=_evidence(findings), key=key)
 
 
-def proposals(waiting: Sequence[Finding], gate: int) -> Iterator[Proposal]:
-    """For the findings that are open or confirmed. Policy applies the gate again to whatever is proposed."""
-    for findings in by_statement(waiting).values():
-        if strong := [each for each in findings if strength(each) >= gate]:
+def proposals(waiting: Sequence[Finding], gate: int, asked: Sequence[Finding]) -> Iterator[Proposal]:
+    """For the findings that are open or confirmed. Policy applies the gate again to whatever is proposed.
+
+    Answers alone are held back on a statement with questions in `asked`.
+    """
+    unanswered = by_statement(asked)
+    for statement, findings in by_statement(waiting).items():
+        strong = [each for each in findings if strength(each) >= gate]
+        if strong and (statement not in unanswered or any(each.status == "open" for each in strong)):
             yield _filing(strong, "rules")
         for each in findings:
             if strength(each) < gate:
@@ -187,26 +192,6 @@ def answer(books: Books, finding: Finding, dispute: bool, note: str) -> Finding:
     return books.get(Finding, finding.id)
 
 
-def recover(books: Books, finding: Finding, amount: int, note: str) -> Finding:
-    """For money that came back outside the order's own lines, such as in a lump sum."""
-    _require_filed(finding)
-    if amount > finding.outstanding:
-        raise Conflict(f"Only {format_money(finding.outstanding, finding.currency)} of this is still owed.")
-    books.event("finding.recovered")
-    return move(books, finding, recovered_by_hand=finding.recovered + amount, note=note or finding.note)
-
-
-def abandon(books: Books, finding: Finding, reason: str) -> Finding:
-    _require_filed(finding)
-    books.event("finding.abandoned")
-    return move(books, finding, status="abandoned", note=reason)
-
-
-def _require_filed(finding: Finding) -> None:
-    if finding.status != "filed":
-        raise Conflict(f"This finding is {finding.status}, not an open dispute.")
-
-
 def never_left(mail: Mail) -> bool:
     """One that was tried and then given up may have arrived, so it is never written again."""
     return mail.status == "cancelled" and (not mail.attempts or mail.error == _OUTDATED)
@@ -218,24 +203,6 @@ def unsent(books: Books, findings: Sequence[Finding]) -> None:
     for each in books.preload(Finding, (finding.id for finding in findings)).values():
         if each.status == "filed" and each.mail_id and not each.recovered:
             move(books, each, status="confirmed" if each.answered_by else "open", filed_on=None, mail_id=None)
-
-
-def follow_ups(filed: Sequence[Finding], today: date) -> Iterator[Need]:
-    disputes: dict[str | None, list[Finding]] = {}
-    for each in filed:
-        if each.filed_on and today - each.filed_on > CHASE_AFTER:
-            disputes.setdefault(each.mail_id, []).append(each)
-    for mail_id, findings in disputes.items():
-        first, owed = findings[0], sum(each.outstanding for each in findings)
-        yield Need(
-            kind="fee_dispute_overdue",
-            key=f"fee-overdue:{mail_id}",
-            title=f"{first.provider} has not repaid {format_money(owed, first.currency)} from {first.statement}",
-            detail=f"It was disputed on {first.filed_on}. Chase it, record what came back, or give it up.",
-            amount=owed,
-            currency=first.currency,
-            subject_id=first.id,
-        )
 
 
 def no_address(stuck: Sequence[Finding]) -> Iterator[Need]:

@@ -46,6 +46,9 @@ class SettlementLineIn(Input, frozen=True, kw_only=True):
     adjustment: Annotated[SignedAmount, Meta(description="Negative when taken from us.")] = 0
     adjustment_reason: Line | None = None
     net: SignedAmount
+    paid_on: Annotated[
+        date | None, Meta(description="The day on which it is paid out. Each day's lines are traced to the bank.")
+    ] = None
 
 
 def load_fee_contracts(books: Books, items: Sequence[FeeContractIn], import_id: str | None = None) -> Loaded:
@@ -67,7 +70,7 @@ def load_fee_contracts(books: Books, items: Sequence[FeeContractIn], import_id: 
 
 def load_settlement_lines(books: Books, items: Sequence[SettlementLineIn], import_id: str | None = None) -> Loaded:
     def fields(item: SettlementLineIn) -> dict[str, Any]:
-        values = stated(item, item.ordered_on)
+        values = stated(item, item.ordered_on, item.paid_on)
         values["order_id"] = item.order_id.strip()
         values["adjustment_reason"] = (item.adjustment_reason or "").strip() or None
         return values

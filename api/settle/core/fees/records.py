@@ -85,6 +85,7 @@ class SettlementLine(Record, frozen=True, kw_only=True):
     adjustment: int = 0
     adjustment_reason: str | None = None
     net: int
+    paid_on: date | None = None  # the lines that are paid on one day make a payout
     withdrawn: bool = False
     import_id: str | None = None
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
 
 from settle.core.fees.records import Finding, FindingKind, Ground, Language, Working
@@ -55,6 +56,9 @@ _PHRASES: dict[Language, dict[str, str]] = {
         "subject": "Fee dispute: {provider} statement {statement}, {total}",
         "opening": "Hello,\n\nWe have checked your statement {statement} against our contract. It pays us {total} less "
         "than it should:",
+        "further_subject": "Addition to our fee dispute: {provider} statement {statement}, {total}",
+        "further_opening": "Hello,\n\nThis adds to our dispute of {earlier}, which still stands, and repeats none of "
+        "it. Your statement {statement} pays us a further {total} less than it should:",
         "item": "- Order {order} of {day}: {amount}. {why}",
         "more": "- And {count} more, listed in the attached sheet.",
         "closing": "The attached sheet shows the working for each order. Please credit {total} on the next statement, "
@@ -67,6 +71,9 @@ _PHRASES: dict[Language, dict[str, str]] = {
         "subject": "정산 이의 신청: {provider} {statement} 정산서, {total}",
         "opening": "안녕하세요.\n\n{statement} 정산서를 계약 조건과 대조한 결과, 아래와 같이 {total}이 적게 "
         "지급된 것으로 확인되어 이의를 신청합니다.",
+        "further_subject": "정산 추가 이의 신청: {provider} {statement} 정산서, {total}",
+        "further_opening": "안녕하세요.\n\n{earlier}에 보내 드린 이의 신청과 별도로, {statement} 정산서에서 "
+        "아래와 같이 {total}이 추가로 적게 지급된 것을 확인했습니다. 앞서 신청한 내용과 중복되지 않습니다.",
         "item": "- 주문번호 {order} ({day}): {amount}. {why}",
         "more": "- 그 외 {count}건은 첨부한 증빙 자료에 있습니다.",
         "closing": "주문별 산출 근거는 첨부한 증빙 자료를 참고해 주십시오. 차액 {total}을 다음 정산에 반영해 주시거나 "
@@ -78,7 +85,8 @@ _PHRASES: dict[Language, dict[str, str]] = {
 
 def explain(finding: Finding, language: Language = "en") -> str:
     phrases = _PHRASES[language]
-    parts = [_sentence(finding, working, language) for working in finding.workings]
+    in_order = sorted(finding.workings, key=lambda each: each.ground == "vat")  # the fee, then the tax on it
+    parts = [_sentence(finding, working, language) for working in in_order]
     if finding.first_statement:
         parts.append(phrases["returned"].format(statement=one_line(finding.first_statement)))
     if netted := abs(finding.offset + finding.repaid):
@@ -98,8 +106,8 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def letter(findings: Sequence[Finding], sender: str, language: Language) -> tuple[str, str]:
-    """The subject and text of the dispute of one statement."""
+def letter(findings: Sequence[Finding], sender: str, language: Language, earlier: date | None) -> tuple[str, str]:
+    """The subject and text of the dispute of one statement, or of an addition to the one filed on `earlier`."""
     first, phrases = findings[0], _PHRASES[language]
     total = format_money(sum(each.amount for each in findings), first.currency)
     facts = {"provider": first.provider, "statement": one_line(first.statement), "total": total, "sender": sender}
@@ -114,8 +122,10 @@ def letter(findings: Sequence[Finding], sender: str, language: Language) -> tupl
     ]
     if len(findings) > MOST_LISTED:
         items.append(phrases["more"].format(count=len(findings) - MOST_LISTED))
-    text = "\n\n".join([phrases["opening"].format(**facts), "\n".join(items), phrases["closing"].format(**facts)])
-    return phrases["subject"].format(**facts), text + "\n"
+    further = "further_" if earlier else ""
+    opening = phrases[f"{further}opening"].format(earlier=earlier, **facts)
+    text = "\n\n".join([opening, "\n".join(items), phrases["closing"].format(**facts)])
+    return phrases[f"{further}subject"].format(**facts), text + "\n"
 
 
 def evidence_sheet(findings: Sequence[Finding], language: Language) -> bytes:

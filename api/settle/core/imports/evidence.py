@@ -19,7 +19,7 @@ from settle.core.receivables import Customer, Invoice
 
 def check_provider(providers: set[str]) -> None:
     if "" in providers:
-        choices = dict.fromkeys(BANK_NAMES, "a known one")
+        choices = {name: name for name in BANK_NAMES}
         raise Unclear(
             "provider", "The file does not say which processor or platform it is from. Any name will do.", choices
         )
@@ -37,7 +37,7 @@ def plan_payouts(rows: Sequence[PayoutRow]) -> Plan:
             failed=row.failed,
         )
         for row in rows
-        if row.kind == "payout" and row.net > 0
+        if row.kind == "payout" and row.net
     ]
     lines = [
         PayoutLineIn(
@@ -60,7 +60,7 @@ def plan_payouts(rows: Sequence[PayoutRow]) -> Plan:
         if row.kind != "payout"
     ]
     nothing = len(rows) - len(payouts) - len(lines)
-    notes = [f"Payouts that bring nothing to the bank, and were left out: {nothing:,}."] if nothing else []
+    notes = [f"Payouts of nothing, which were left out: {nothing:,}."] if nothing else []
     return Plan(parts=[Part(load_payouts, payouts, "payouts"), Part(load_payout_lines, lines, "lines")], notes=notes)
 
 

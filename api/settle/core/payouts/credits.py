@@ -1,11 +1,9 @@
-"""What each verdict on a bank credit becomes: a proposal, or an exception. And the payouts that no credit brought."""
+"""What each verdict on a bank credit becomes: a proposal, or an exception."""
 
-from collections.abc import Collection, Iterator, Sequence
-from datetime import date
+from collections.abc import Iterator
 
 from settle.core.decisions import Evidence, Proposal
 from settle.core.money import format_money
-from settle.core.payouts.days import GRACE_DAYS, business_days_after
 from settle.core.payouts.exceptions import (
     MOST_EVIDENCE,
     ExceptionKind,
@@ -15,11 +13,8 @@ from settle.core.payouts.exceptions import (
     exception,
     payout_evidence,
 )
-from settle.core.payouts.links import MatchPayouts, credit_key, missing_key, status_of
-from settle.core.payouts.matching import LATEST
-from settle.core.payouts.records import Payout
-from settle.core.payouts.verdicts import MOST_CANDIDATES, Doubt, Rule, Verdict
-from settle.core.receivables import Payment
+from settle.core.payouts.links import MatchPayouts, credit_key
+from settle.core.payouts.verdicts import Doubt, Rule, Verdict
 from settle.core.work import Need
 
 _PROOFS: dict[Rule, str] = {
@@ -27,6 +22,9 @@ _PROOFS: dict[Rule, str] = {
     "damaged_reference": "The credit carries {quote}, a damaged form of the reference of a transfer of {amount}.",
     "reference_and_sum": "The credit carries the reference {quote}, and only one set of other payouts makes {amount}.",
     "sum": "The credit is from {provider}, and only this set of its payouts comes to {amount}.",
+    "parts_by_reference": "{credits} credits carry the transfer reference {quote}, and together come to its {total}.",
+    "parts_by_sum": "{credits} credits from {provider} fit no payout by themselves, and together come to this one.",
+    "debit": "The debit is {provider}'s, and is exactly this negative payout of {total}.",
 }
 _DOUBTS: dict[Doubt, tuple[ExceptionKind, str, str]] = {
     "short_or_over": (
@@ -115,7 +113,8 @@ def _facts(verdict: Verdict) -> dict[str, object]:
     credit, total = verdict.credit, _best_total(verdict)
     amounts = {"amount": credit.amount, "total": total, "gap": abs(credit.amount - total)}
     shown = {name: format_money(amount, credit.currency) for name, amount in amounts.items()}
-    return {"provider": verdict.provider, "quote": verdict.quote, "searched": f"{len(verdict.searched):,}", **shown}
+    counts = {"searched": f"{len(verdict.searched):,}", "credits": len(verdict.lines)}
+    return {"provider": verdict.provider, "quote": verdict.quote, **counts, **shown}
 
 
 def _best_total(verdict: Verdict) -> int:
@@ -125,12 +124,13 @@ def _best_total(verdict: Verdict) -> int:
 def proposal(verdict: Verdict) -> Proposal:
     credit, (payouts,) = verdict.credit, verdict.candidates
     proof = Evidence(kind="reference" if verdict.quote else "amount", text=reason(verdict), quote=verdict.quote)
+    payout_ids, others = tuple(each.id for each in payouts), tuple(each.id for each in verdict.others)
     return Proposal(
-        action=MatchPayouts(payment_id=credit.id, payout_ids=tuple(each.id for each in payouts)),
+        action=MatchPayouts(payment_id=credit.id, payout_ids=payout_ids, other_payment_ids=others),
         origin="proof",
         rule=f"payout_{verdict.rule}",
         evidence=(proof, *payout_evidence(payouts[:MOST_EVIDENCE])),
-        key=f"payout-match:{credit.id}:{max(credit.seq, *(each.seq for each in payouts))}",
+        key=f"payout-match:{credit.id}:{max(each.seq for each in (*verdict.lines, *payouts))}",
     )
 
 
@@ -166,43 +166,3 @@ def spoken_for(verdict: Verdict) -> Iterator[str]:
     yield from (each.id for fit in verdict.candidates for each in fit)
     if verdict.doubt == "capped":
         yield from (each.id for each in verdict.searched)
-
-
-def missing(payouts: Sequence[Payout], covered: Collection[str], others: Sequence[Payment], today: date) -> list[Need]:
-    """`others` are the credits that name no provider, in case one of them is the payout under a name unknown to us."""
-    by_amount: dict[tuple[int, str], list[Payment]] = {}
-    for credit in others:
-        by_amount.setdefault((credit.amount, credit.currency), []).append(credit)
-    return [
-        _missing(each, by_amount.get((each.amount, each.currency), []))
-        for each in payouts
-        if each.id not in covered and status_of(each, today) == "missing"
-    ]
-
-
-def _missing(payout: Payout, same_amount: list[Payment]) -> Need:
-    amount = format_money(payout.amount, payout.currency)
-    alike = [each for each in same_amount if payout.paid_on <= each.booked_on <= payout.paid_on + LATEST]
-    alike = alike[:MOST_CANDIDATES]
-    detail = (
-        f"It was paid out on {payout.paid_on} and was due by {business_days_after(payout.paid_on, GRACE_DAYS)}. "
-        f"Check that the bank statement is loaded to date, then ask {payout.provider} to trace it."
-    )
-    if alike:
-        detail += f" A credit of the same amount came in, but nothing in it points to {payout.provider}."
-    return exception(
-        "missing_bank_credit",
-        missing_key(payout.id),
-        f"{payout.provider} payout {payout.external_id} of {amount} has not reached the bank",
-        detail,
-        amount=payout.amount,
-        currency=payout.currency,
-        evidence=[*payout_evidence([payout]), *map(credit_evidence, alike)],
-        about=Particulars(
-            provider=payout.provider,
-            subject=payout.external_id,
-            journal=draft("payouts_in_transit", "payout_clearing", payout.amount, "Carry the payout as in transit"),
-            credit_ids=tuple(each.id for each in alike),
-        ),
-        subject_id=payout.id,
-    )

@@ -50,6 +50,7 @@ class Particulars(Struct, frozen=True, kw_only=True):
     subject: str  # the order's reference, or the payout's or the bank line's external_id
     journal: tuple[DraftEntry, ...] = ()
     credit_ids: tuple[str, ...] = ()  # bank lines that a missing payout could be
+    waiting_ids: tuple[str, ...] = ()  # credits that this one item stands for
 
 
 def particulars(item: WorkItem | Need) -> Particulars:
@@ -111,6 +112,7 @@ def payout_evidence(payouts: Sequence[Payout]) -> list[Evidence]:
 
 
 def credit_evidence(credit: Payment) -> Evidence:
-    text = f"The bank received {format_money(credit.amount, credit.currency)} on {credit.booked_on}."
+    moved = "received" if credit.amount > 0 else "paid"
+    text = f"The bank {moved} {format_money(abs(credit.amount), credit.currency)} on {credit.booked_on}."
     quote = credit.narration or credit.payer_name
     return Evidence(kind="bank", text=text, record_id=credit.id, quote=quote[:500] or None)

@@ -11,7 +11,7 @@ from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
-from settle.core.payouts.days import overdue
+from settle.core.payouts.days import BankHolidays, Calendars
 from settle.core.payouts.makeup import DEPOSIT_KEY
 from settle.core.payouts.records import Payout, PayoutStatus
 from settle.core.receivables import Payment
@@ -27,16 +27,37 @@ def missing_key(payout_id: str) -> str:
     return f"payout-missing:{payout_id}"
 
 
-def status_of(payout: Payout, today: date) -> PayoutStatus:
+def status_of(payout: Payout, today: date, calendars: Calendars) -> PayoutStatus:
     if payout.payment_id:
         return "received"
     if payout.failed:
         return "failed"
-    return "missing" if overdue(payout.paid_on, today) and not payout.withdrawn else "expected"
+    overdue = calendars[payout.currency].overdue(payout.paid_on, today)
+    return "missing" if overdue and not payout.withdrawn else "expected"
 
 
 def holds_payouts(credit: Payment) -> bool:
     return not credit.unapplied_amount and credit.status in ("payout", *SET_ASIDE)
+
+
+def payouts_in(books: Reader, payment_id: str) -> list[Payout]:
+    """The payouts that a bank line brought, alone or with other lines."""
+    if found := books.find(Payout, payment_id=payment_id):
+        return found
+    parts = ledger.standing(books.find(Allocation, payment_id=payment_id, kind="payout"))
+    last = books.get(Decision, parts[0].decision_id).payment_id if parts and parts[0].decision_id else None
+    return books.find(Payout, payment_id=last) if last else []
+
+
+def _check_free(books: Reader, line: Payment, *, alone: bool) -> None:
+    if line.amount < 0:
+        if not alone or line.status not in ("new", "money_out"):
+            raise Conflict("Only a debit that is linked to nothing else can be matched to payouts, and only by itself.")
+    elif alone and line.status in SET_ASIDE and not line.unapplied_amount and line.amount:
+        if books.first(Payout, payment_id=line.id):
+            raise Conflict("This bank line is already matched to payouts.")
+    elif not line.amount or line.unapplied_amount != line.amount:
+        raise Conflict("Only a credit with none of its cash applied can be matched to payouts.")
 
 
 class MatchPayouts(Action, frozen=True, kw_only=True):
@@ -44,94 +65,109 @@ class MatchPayouts(Action, frozen=True, kw_only=True):
 
     payment_id: str
     payout_ids: tuple[str, ...]
-    difference: int = 0  # the credit less its payouts, which only a person can accept
+    other_payment_ids: tuple[str, ...] = ()  # where the payouts came in more than one credit
+    difference: int = 0  # the credits less their payouts, which only a person can accept
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:
-        books.preload(Payment, (action.payment_id for action in actions))
+        books.preload(Payment, (each for action in actions for each in (action.payment_id, *action.other_payment_ids)))
         books.preload(Payout, (each for action in actions for each in action.payout_ids))
 
+    def _lines(self, books: Reader) -> list[Payment]:
+        return [books.get(Payment, each) for each in (self.payment_id, *self.other_payment_ids)]
+
     def validate(self, books: Reader) -> Stakes:
-        credit = books.get(Payment, self.payment_id)
-        if not self.payout_ids or len(set(self.payout_ids)) < len(self.payout_ids):
-            raise Invalid("Name at least one payout, and each only once.")
-        books.preload(Payout, self.payout_ids)
-        payouts = [books.get(Payout, each) for each in self.payout_ids]
-        if credit.status in SET_ASIDE and not credit.unapplied_amount and credit.amount > 0:
-            if books.first(Payout, payment_id=credit.id):
-                raise Conflict("This bank line is already matched to payouts.")
-        elif credit.amount <= 0 or credit.unapplied_amount != credit.amount:
-            raise Conflict("Only a credit with none of its cash applied can be matched to payouts.")
+        self.preload(books, [self])
+        lines, named = self._lines(books), (self.payment_id, *self.other_payment_ids, *self.payout_ids)
+        if not self.payout_ids or len(set(named)) < len(named):
+            raise Invalid("Name at least one payout, and each payout and bank line only once.")
+        payouts, currency = [books.get(Payout, each) for each in self.payout_ids], lines[0].currency
+        for line in lines:
+            _check_free(books, line, alone=len(lines) == 1)
+            if line.currency != currency:
+                raise Invalid(f"These credits are in {currency} and {line.currency}.")
         for each in payouts:
-            if each.currency != credit.currency:
-                raise Invalid(f"Payout {each.external_id} is in {each.currency}, and the credit in {credit.currency}.")
+            if each.currency != currency:
+                raise Invalid(f"Payout {each.external_id} is in {each.currency}, and the credit in {currency}.")
             if each.payment_id or not each.due:
                 state = "withdrawn" if each.withdrawn else "already matched" if each.payment_id else "marked as failed"
                 raise Conflict(f"Payout {each.external_id} is {state}.")
-        total = sum(each.amount for each in payouts)
-        received, paid = format_money(credit.amount, credit.currency), format_money(total, credit.currency)
-        if credit.amount - total != self.difference:
-            gap = format_money(credit.amount - total, credit.currency)
-            raise Conflict(f"The credit is {received} and these payouts are {paid}: a difference of {gap}.")
+        amount, total = sum(each.amount for each in lines), sum(each.amount for each in payouts)
+        received, paid = format_money(amount, currency), format_money(total, currency)
+        if amount - total != self.difference:
+            gap = format_money(amount - total, currency)
+            raise Conflict(f"The bank shows {received} and these payouts are {paid}: a difference of {gap}.")
         provider, count = payouts[0].provider, len(payouts)
         what = f"{provider} payout {payouts[0].external_id}" if count == 1 else f"{count:,} {provider} payouts"
+        parts = f" in {len(lines)} credits" if self.other_payment_ids else ""
         return Stakes(
             effect="cash",
-            summary=f"Match {received} to {what}" + (f" of {paid}" if self.difference else ""),
-            amount=credit.amount,
-            currency=credit.currency,
-            payment_id=credit.id,
+            summary=f"Match {received}{parts} to {what}" + (f" of {paid}" if self.difference else ""),
+            amount=abs(amount),
+            currency=currency,
+            payment_id=self.payment_id,
         )
 
     def execute(self, books: Books, decision: Decision) -> None:
-        credit = books.get(Payment, self.payment_id)
-        payouts = [books.get(Payout, each) for each in self.payout_ids]
-        if credit.unapplied_amount:
-            ledger.allocate(books, "payout", credit.amount, payment_id=credit.id)
-            books.update(credit, status="payout", customer_id=None)
+        lines, payouts = self._lines(books), [books.get(Payout, each) for each in self.payout_ids]
+        for line in lines:
+            if line.amount < 0:
+                ledger.post(books, line.posted_on, "payout_clearing", "other", -line.amount, line.currency, line.id)
+            elif line.unapplied_amount:
+                ledger.allocate(books, "payout", line.amount, payment_id=line.id)
+            if line.status not in SET_ASIDE or line.unapplied_amount:
+                books.update(line, status="payout", customer_id=None)
+        link = {"payment_id": self.payment_id, "other_payment_ids": self.other_payment_ids, "match_id": decision.id}
         for payout in payouts:
-            books.update(payout, status="received", payment_id=credit.id, match_id=decision.id)
-        if credit.status != "new" or any(each.status == "missing" for each in payouts):
-            keys = [cash_key(credit.id), credit_key(credit.id), *(missing_key(each.id) for each in payouts)]
-            work.close_keys(books, keys, decision.summary)
+            books.update(payout, status="received", **link)
+        if any(each.status != "new" for each in lines) or any(each.status == "missing" for each in payouts):
+            keys = [key(line.id) for line in lines for key in (cash_key, credit_key)]
+            work.close_keys(books, [*keys, *(missing_key(each.id) for each in payouts)], decision.summary)
 
 
 class UnmatchPayouts(Action, frozen=True, kw_only=True):
     name: ClassVar[str] = "unmatch_payouts"
 
-    payment_id: str
+    payment_id: str  # any of the match's bank lines
 
     def validate(self, books: Reader) -> Stakes:
-        credit = books.get(Payment, self.payment_id)
-        if not (payout := books.first(Payout, payment_id=credit.id)):
+        line = books.get(Payment, self.payment_id)
+        if not (payouts := payouts_in(books, line.id)):
             raise Conflict("This bank line is not matched to any payout.")
+        amount = sum(books.get(Payment, each).amount for each in payouts[0].payment_ids)
         return Stakes(
             effect="cash",
-            summary=f"Unmatch {format_money(credit.amount, credit.currency)} from its {payout.provider} payouts",
-            amount=credit.amount,
-            currency=credit.currency,
-            payment_id=credit.id,
+            summary=f"Unmatch {format_money(amount, line.currency)} from its {payouts[0].provider} payouts",
+            amount=abs(amount),
+            currency=line.currency,
+            payment_id=line.id,
         )
 
     def execute(self, books: Books, decision: Decision) -> None:
-        for each in ledger.standing(books.find(Allocation, payment_id=self.payment_id, kind="payout")):
-            ledger.reverse(books, each, reason=decision.reason)
-            books.update(books.get(Payment, self.payment_id), status="new")
-        work.close_keys(books, [DEPOSIT_KEY + self.payment_id], decision.summary)
-        if decision.origin == "person":
-            books.update(books.get(Payment, self.payment_id), manual=True)
-        for payout in books.find(Payout, payment_id=self.payment_id):
-            freed = books.update(payout, payment_id=None, match_id=None)
-            books.update(freed, status=status_of(freed, books.today))
+        payouts, calendars = payouts_in(books, self.payment_id), Calendars(books.find(BankHolidays))
+        for line in books.preload(Payment, payouts[0].payment_ids).values():
+            for each in ledger.standing(books.find(Allocation, payment_id=line.id, kind="payout")):
+                ledger.reverse(books, each, reason=decision.reason)
+            if line.amount < 0:
+                on = max(books.today, line.posted_on)
+                ledger.post(books, on, "payout_clearing", "other", line.amount, line.currency, line.id)
+            if line.status == "payout":
+                books.update(line, status="new")
+            if decision.origin == "person":
+                books.update(line, manual=True)
+        work.close_keys(books, [DEPOSIT_KEY + each for each in payouts[0].payment_ids], decision.summary)
+        for payout in payouts:
+            freed = books.update(payout, payment_id=None, other_payment_ids=(), match_id=None)
+            books.update(freed, status=status_of(freed, books.today, calendars))
 
 
-def why_broken(credit: Payment, payouts: Sequence[Payout], match: Decision) -> str | None:
+def why_broken(lines: Sequence[Payment], payouts: Sequence[Payout], match: Decision) -> str | None:
     """Why a link no longer stands, now that one of its records has changed."""
-    if not holds_payouts(credit):
+    if not all(holds_payouts(each) and (len(lines) == 1 or each.status == "payout") for each in lines):
         return "The bank line was taken back or put to another use."
     if any(each.withdrawn for each in payouts):
         return "One of its payouts was withdrawn."
-    total = sum(each.amount for each in payouts if each.currency == credit.currency)
-    if credit.amount - total != match.params.get("difference", 0):
+    total = sum(each.amount for each in payouts if each.currency == lines[0].currency)
+    if sum(each.amount for each in lines) - total != match.params.get("difference", 0):
         return "Its payouts no longer come to the amount that was matched."
     return None

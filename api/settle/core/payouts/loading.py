@@ -8,10 +8,11 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from settle.core.books import Books
-from settle.core.errors import Conflict
+from settle.core.errors import Conflict, Invalid
 from settle.core.fields import Amount, Currency, Input, Key, Line, Name, SignedAmount, check_dates
 from settle.core.loading.batch import Loaded, load
 from settle.core.money import format_money
+from settle.core.payouts.days import record_holidays
 from settle.core.payouts.providers import register
 from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine
 from settle.core.record import R
@@ -22,7 +23,7 @@ class PayoutIn(Input, frozen=True, kw_only=True):
     provider: Name
     paid_on: date
     currency: Currency
-    amount: Amount
+    amount: Annotated[SignedAmount, Meta(description="Negative where it is taken from the bank. Never zero.")]
     transfer_reference: Annotated[Line | None, Meta(description="The UTR or trace number that the bank shows.")] = None
     failed: Annotated[bool, Meta(description="The processor says that it failed or was cancelled.")] = False
 
@@ -62,7 +63,7 @@ class MerchantEntryIn(Input, frozen=True, kw_only=True):
     description: Line = ""
 
 
-_GROUPED_BY = ("reference", "payout_external_id", "order_id", "statement")
+_GROUPED_BY = ("reference", "payout_external_id", "order_id", "statement", "paid_on")
 _SETTLED = ("payout_external_id", "settled_on", "transfer_reference")
 
 
@@ -71,6 +72,7 @@ def load_facts(
 ) -> Loaded:
     """For records that are just what their source says. One that was withdrawn comes back when it is loaded again."""
     providers = register(books, (item.provider for item in items))
+    record_holidays(books, (item.currency or books.org.currency for item in items))
 
     def create(item: Any) -> None:
         values = fields(item)
@@ -104,6 +106,8 @@ def load_payouts(books: Books, items: Sequence[PayoutIn], import_id: str | None 
     received = {each.external_id: each for each in books.find(Payout, external_id__in=keys, payment_id__ne=None)}
 
     def fields(item: PayoutIn) -> dict[str, Any]:
+        if not item.amount:
+            raise Invalid(f"{item.external_id}: a payout of nothing never reaches the bank. Leave it out.")
         values = stated(item, item.paid_on) | {"from_report": False}
         values["transfer_reference"] = (item.transfer_reference or "").strip() or None
         known = received.get(item.external_id)

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from settle.core.books import Books
 from settle.core.decisions import Evidence
 from settle.core.money import MAX_AMOUNT, format_money
-from settle.core.payouts.days import GRACE_DAYS, overdue
+from settle.core.payouts.days import GRACE_DAYS, Calendar
 from settle.core.payouts.exceptions import (
     DraftEntry,
     ExceptionKind,
@@ -81,7 +82,7 @@ def take_in(books: Books, provider: str, names: Sequence[str], sums: Mapping[str
             continue
         if payout and not (payout.from_report or payout.withdrawn):
             books.update(payout, makeup=summed and summed.makeup)
-        elif summed and 0 < summed.makeup.reported_net <= MAX_AMOUNT:
+        elif summed and 0 < abs(summed.makeup.reported_net) <= MAX_AMOUNT:
             blank = payout or books.put(_from_report(books, provider, summed))
             facts = {"amount": summed.makeup.reported_net, "paid_on": summed.settled_on, "makeup": summed.makeup}
             books.update(blank, from_report=True, withdrawn=False, currency=summed.makeup.currencies[0], **facts)
@@ -101,7 +102,17 @@ def _from_report(books: Books, provider: str, summed: Summed) -> Payout:
     )
 
 
-def check_payout(payout: Payout, credit: Payment | None, settlement_days: int) -> Iterator[Need]:
+def received(payouts: Sequence[Payout], lines: Mapping[str, Payment]) -> dict[str, Payment]:
+    """By `payment_id`, what the bank received for each match. Several credits read as one, on the last one's day."""
+    found = {}
+    for payout in payouts:
+        if parts := [lines[each] for each in payout.payment_ids]:
+            amount, day = sum(each.amount for each in parts), max(each.booked_on for each in parts)
+            found[parts[-1].id] = replace(parts[-1], amount=amount, booked_on=day)
+    return found
+
+
+def check_payout(payout: Payout, credit: Payment | None, settlement_days: int, calendar: Calendar) -> Iterator[Need]:
     def money(amount: int) -> str:
         return format_money(amount, payout.currency)
 
@@ -130,7 +141,7 @@ def check_payout(payout: Payout, credit: Payment | None, settlement_days: int) -
     if detail := _conflict(payout, credit):
         journal = draft("suspense", "payout_clearing", payout.amount, "Hold the payout until its sources agree")
         yield need("conflict", "has sources that disagree", detail, payout.amount, journal)
-    if detail := _lateness(payout, credit, settlement_days):
+    if detail := _lateness(payout, credit, settlement_days, calendar):
         journal = draft("payouts_in_transit", "payout_clearing", payout.amount, "Only if a period ended in between")
         yield need("late_settlement", "was late", detail, payout.amount, journal)
 
@@ -144,16 +155,16 @@ def _conflict(payout: Payout, credit: Payment | None) -> str:
         return f"It is in {payout.currency}, and its report lines are in {', '.join(payout.makeup.currencies)}."
     if credit and payout.failed:
         return f"{payout.provider} now says that it failed, but it is matched to a bank credit. Look for a return."
-    if credit and references and (word := Narration(credit).contradicts(*references)):
+    if credit and references and not payout.other_payment_ids and (word := Narration(credit).contradicts(*references)):
         return f"Its reference is {payout.reference}, but the credit that it is matched to carries {word}."
     return ""
 
 
-def _lateness(payout: Payout, credit: Payment | None, settlement_days: int) -> str:
-    if credit and overdue(payout.paid_on, credit.booked_on):
+def _lateness(payout: Payout, credit: Payment | None, settlement_days: int, calendar: Calendar) -> str:
+    if credit and payout.amount > 0 and calendar.overdue(payout.paid_on, credit.booked_on):
         return f"Paid out on {payout.paid_on}, it came on {credit.booked_on}: over {GRACE_DAYS} business days later."
     oldest = payout.makeup and payout.makeup.oldest_payment_on
-    if oldest and not payout.failed and overdue(oldest, payout.paid_on, settlement_days):
+    if oldest and not payout.failed and calendar.overdue(oldest, payout.paid_on, settlement_days):
         return (
             f"It holds a payment of {oldest}, paid out on {payout.paid_on}: over {settlement_days} business days later."
         )
@@ -189,7 +200,11 @@ def check_deposits(
             yield _unknown_deposit(provider, deposit)
     for credit_id, of in in_credit.items():
         credit, entries = credits[credit_id], booked.get(credit_id, [])
-        gap = credit.amount - sum(each.amount for each in entries if each.currency == credit.currency)
+        # An entry has no sign, so a negative payout's is taken to go the way that the bank did.
+        entered = sum(each.amount for each in entries if each.currency == credit.currency)
+        gap = credit.amount - (entered if credit.amount > 0 else -entered)
+        if credit.amount < 0 and not entries:
+            continue
         # Books that take a combined credit in payout by payout may be part-way through it.
         whole = len(entries) >= len(of) or any(each.reference not in {p.external_id for p in of} for each in entries)
         if gap and (whole or (covered.deposits and credit.booked_on in covered.deposits)):

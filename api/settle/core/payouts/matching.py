@@ -13,6 +13,8 @@ from math import comb
 from operator import attrgetter
 
 from settle.core.cash.combinations import Fit, Search, search
+from settle.core.payouts import parts
+from settle.core.payouts.days import Calendars
 from settle.core.payouts.narration import DISTINCTIVE, Payers, References
 from settle.core.payouts.providers import squeezed
 from settle.core.payouts.records import Payout
@@ -27,11 +29,19 @@ MOST_RIVALS = 8
 PASSES = 3  # each match can settle a doubt about an earlier credit
 
 
-def match(credits: Sequence[Payment], payouts: Sequence[Payout], payers: Payers) -> list[Verdict]:
-    """A verdict for each credit that is a provider's. `payouts` may include received and failed ones, for contrast."""
-    matcher = _Matcher(payouts)
-    lines = [Credit(each, payers) for each in sorted(credits, key=lambda each: (each.booked_on, each.id))]
-    quoting = [(each, matcher.quoted(each)) for each in lines]
+def match(bank: Sequence[Payment], payouts: Sequence[Payout], payers: Payers, calendars: Calendars) -> list[Verdict]:
+    """A verdict for each credit that is a provider's, and each debit that is proved to be a negative payout.
+
+    `payouts` may include received and failed ones, for contrast.
+    """
+    matcher, in_order = _Matcher(payouts), sorted(bank, key=lambda each: (each.booked_on, each.id))
+    every = [Credit(each, payers, calendars[each.currency]) for each in in_order]
+    for debit in (each for each in every if each.line.amount < 0 and not each.line.manual):
+        matcher.as_a_debit(debit)
+    quoting = [(each, matcher.quoted(each)) for each in every if each.line.amount > 0]
+    parts.by_reference(quoting)
+    quoting = [pair for pair in quoting if not (pair[0].verdict or pair[0].part)]
+    lines = [each for each, _ in quoting]
     # Exact amounts first, so that a credit that merely quotes a reference cannot hold up the one that it belongs to.
     for credit, quoted in sorted(quoting, key=lambda pair: _total(pair[1]) != pair[0].line.amount):
         if quoted:
@@ -48,7 +58,8 @@ def match(credits: Sequence[Payment], payouts: Sequence[Payout], payers: Payers)
             break
         waiting = left
     matcher.find_contests(searching)
-    return [each.verdict for each in lines if each.verdict]
+    parts.by_sum(searching, matcher.free_for)
+    return [each.verdict for each in every if each.verdict]
 
 
 def _total(transfers: Iterable[Transfer]) -> int:
@@ -89,6 +100,16 @@ class _Matcher:
                 if first.currency == credit.line.currency and (long or first.provider == credit.provider):
                     found[transfer] = None
         return [each for each in found if not each.taken] or list(found)
+
+    def as_a_debit(self, debit: Credit) -> None:
+        """Most money out is none of Settle's business, so anything short of proof is left alone."""
+        same = [each for each in self._of_amount(debit) if not each.taken]
+        named = [each for each in same if debit.provider and debit.allows(each)]
+        if len(found := [each for each in self.quoted(debit) if each in same] or named) == 1:
+            debit.prove("debit", found)
+
+    def free_for(self, credit: Credit) -> list[Transfer]:
+        return [each for each in self._window(credit, credit.provider) if not each.taken and credit.allows(each)]
 
     def by_reference(self, credit: Credit, quoted: list[Transfer], damaged: str | None = None) -> None:
         free = [each for each in quoted if not each.taken]
@@ -134,7 +155,7 @@ class _Matcher:
         return possible[0] if len(possible) == 1 else None
 
     def by_sum(self, credit: Credit) -> None:
-        pool = [each for each in self._window(credit, credit.provider) if not each.taken and credit.allows(each)]
+        pool = self.free_for(credit)
         found, fits = _search(pool, credit.line.amount)
         if not (fits and len(fits[0]) == 1) and (again := self._came_before(credit)):
             credit.doubt("same_again", [again, *fits])

@@ -1,7 +1,7 @@
 """The processor's report against the merchant's own books, order by order."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from msgspec import Struct
@@ -46,20 +46,22 @@ class Booked(Struct, frozen=True, gc=False):
     tax: int | None
 
 
-def check_orders(provider: str, lines: Sequence[Reported], entries: Iterable[Booked], covered: Coverage) -> list[Need]:
+def check_orders(provider: str, lines: Sequence[Reported], entries: Sequence[Booked], covered: Coverage) -> list[Need]:
     """They hold all the lines and entries of each order. An entry names its order, or one of the order's lines."""
+    # Nearly every order is one line and one entry. Those are compared as they stand, and only the rest are grouped.
+    line_of = {line.reference: line for line in lines}
+    entry_of = {entry.reference: entry for entry in entries}
+    odd = {line.reference for line in lines if line_of[line.reference] is not line}
+    odd.update(entry.reference for entry in entries if entry_of[entry.reference] is not entry)
+    odd.update(key for key, line in line_of.items() if not ((entry := entry_of.get(key)) and _agree(line, entry)))
+    strays = entry_of.keys() - line_of.keys()
+    aliases = {line.external_id: line.reference for line in lines if line.external_id in strays}
+    odd.update(strays, aliases.values())
     orders: dict[str, tuple[list[Reported], list[Booked]]] = {}
-    for line in lines:
-        if order := orders.get(line.reference):
-            order[0].append(line)
-        else:
-            orders[line.reference] = ([line], [])
-    aliases = {line.external_id: line.reference for line in lines}
-    for entry in entries:
-        order = orders.get(entry.reference) or orders.setdefault(
-            aliases.get(entry.reference, entry.reference), ([], [])
-        )
-        order[1].append(entry)
+    for line in [each for each in lines if each.reference in odd]:
+        orders.setdefault(line.reference, ([], []))[0].append(line)
+    for entry in [each for each in entries if each.reference in odd]:
+        orders.setdefault(aliases.get(entry.reference, entry.reference), ([], []))[1].append(entry)
     needs: list[Need] = []
     for reference, (reported, booked) in orders.items():
         if not (len(reported) == len(booked) == 1 and _agree(reported[0], booked[0])):
@@ -204,6 +206,21 @@ def entry_evidence(entry: Booked) -> Evidence:
     return Evidence(kind="books", text=text, record_id=entry.id)
 
 
+def strangers_exception(provider: str, line: Reported, entry: Booked) -> Need:
+    return exception(
+        "report_mismatch",
+        f"{TAIL_KEY}{provider}:strangers",
+        f"Our books and the {provider} report do not name their orders alike",
+        f"The report calls an order {line.reference}, and our books call one {entry.reference}, so no order was "
+        "compared. Reverse one import and load it again, with its reference on a column that both files have: the "
+        f"order number, or {provider}'s own id for the payment.",
+        amount=0,
+        currency=line.currency,
+        evidence=[_line_evidence(line), entry_evidence(entry)],
+        about=Particulars(provider=provider, subject="references"),
+    )
+
+
 class Tail(Struct, frozen=True, kw_only=True):
     """The overdue sales that one source has after the last day of the other."""
 
@@ -214,7 +231,7 @@ class Tail(Struct, frozen=True, kw_only=True):
     last: date
 
 
-def tail_exception(provider: str, tail: Tail, *, in_books: bool) -> Need:
+def tail_exception(provider: str, tail: Tail, *, in_books: bool, begun: bool) -> Need:
     """One item for a source that has stopped, in place of one for each of its orders."""
     amount, days = format_money(tail.amount, tail.currency), f"{tail.first} to {tail.last}"
     count = "1 sale" if tail.count == 1 else f"{tail.count:,} sales"
@@ -227,7 +244,9 @@ def tail_exception(provider: str, tail: Tail, *, in_books: bool) -> Need:
         "missing_settlement" if in_books else "missing_ledger_entry",
         f"{TAIL_KEY}{provider}:{lacks}:{tail.currency}",
         f"{amount} of {provider} sales is " + ("not settled" if in_books else "not in our books"),
-        f"The {lacks} has nothing from {tail.first} on. Load the later {lacks}, or find out why it has stopped.",
+        f"The {lacks} has nothing from {tail.first} on. Load the later {lacks}, or find out why it has stopped."
+        if begun
+        else f"No {provider} report is loaded, so these sales cannot be traced. Load its report of transactions.",
         amount=tail.amount,
         currency=tail.currency,
         evidence=[Evidence(kind="books" if in_books else "report", text=f"In {has}: {count} of {amount}, {days}.")],

@@ -3,15 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import date
 
 from settle.core.books import Books
 from settle.core.errors import Invalid
-from settle.core.payouts.records import Provider
+from settle.core.payouts.records import Mark, Provider
 
 # The depositor names that each is known to pay under. A contract's `bank_names` adds to these.
 BANK_NAMES = {
     "Razorpay": ("RAZORPAY", "RZPX"),
     "Stripe": ("STRIPE",),
+    "PayPal": ("PAYPAL",),
+    "Shopify": ("SHOPIFY", "SHOPIFY PAYMENTS"),
+    "Uber Eats": ("UBER EATS", "UBER USA"),
+    "DoorDash": ("DOORDASH",),
+    "Deliveroo": ("DELIVEROO", "ROOFOODS"),
     "Baemin": ("BAEMIN", "배달의민족", "배민", "우아한형제들", "WOOWA BROTHERS"),
     "Coupang Eats": ("COUPANG EATS", "쿠팡이츠", "쿠팡페이"),
     "Yogiyo": ("YOGIYO", "요기요", "위대한상상"),
@@ -30,6 +36,18 @@ def squeezed(text: str) -> str:
 
 
 _KNOWN = {squeezed(name): provider for provider, names in BANK_NAMES.items() for name in (provider, *names)}
+
+
+def named_in(text: str) -> str:
+    """The one known provider that a title or a payment method names, or nothing."""
+    joined = squeezed(text)
+    found = {provider for name, provider in _KNOWN.items() if name in joined}
+    return found.pop() if len(found) == 1 else ""
+
+
+def reached_by(books: Books, began_at: int, own_events: int, today: date) -> Mark:
+    """A stage has seen what it wrote itself, so its mark passes that too, unless someone else wrote meanwhile."""
+    return Mark(books.length if books.length == began_at + own_events else began_at, today)
 
 
 def register(books: Books, spellings: Iterable[str]) -> dict[str, Provider]:

@@ -11,6 +11,7 @@ from settle.core.record import Record
 PayoutStatus = Literal["expected", "received", "missing", "failed"]
 LineKind = Literal["payment", "refund", "chargeback", "fee", "adjustment"]
 EntryKind = Literal["sale", "refund", "deposit"]
+REPAYMENT = "repayment/"  # begins the external_id of a payout that repays a fee dispute
 
 
 class Mark(Struct, frozen=True):
@@ -75,7 +76,10 @@ class Makeup(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Payout(Record, frozen=True, kw_only=True):
-    """One transfer from a processor or platform to our bank. Razorpay calls it a settlement."""
+    """One transfer from a processor or platform to our bank. Razorpay calls it a settlement.
+
+    It is negative where refunds outran sales, and the processor takes the difference from the bank.
+    """
 
     table: ClassVar[str] = "payouts"
     prefix: ClassVar[str] = "pyo"
@@ -87,10 +91,11 @@ class Payout(Record, frozen=True, kw_only=True):
     amount: int
     transfer_reference: str | None = None
     failed: bool = False  # the processor says that it failed or was cancelled
-    from_report: bool = False  # known only as the sum of its report lines
+    from_report: bool = False  # known only as the sum of its lines in a report or a statement
     makeup: Makeup | None = None
     status: PayoutStatus = "expected"
     payment_id: str | None = None  # the bank line that it came in
+    other_payment_ids: tuple[str, ...] = ()  # the earlier lines, where it came in parts
     match_id: str | None = None  # the decision that says so
     withdrawn: bool = False
     import_id: str | None = None
@@ -100,6 +105,10 @@ class Payout(Record, frozen=True, kw_only=True):
         """Its own transfer reference, or the one that all its report lines give."""
         reported = self.makeup.references if self.makeup else ()
         return self.transfer_reference or (reported[0] if len(reported) == 1 else None)
+
+    @property
+    def payment_ids(self) -> tuple[str, ...]:
+        return (*self.other_payment_ids, self.payment_id) if self.payment_id else ()
 
     @property
     def due(self) -> bool:

@@ -5,14 +5,17 @@ from datetime import date, timedelta
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from settle.core.payouts.days import last_overdue_day
+from settle.core.payouts.days import Calendar
 from settle.core.payouts.narration import Narration, Payers
 from settle.core.payouts.records import Payout
 from settle.core.receivables import Payment
 
 MOST_CANDIDATES = 5
-Rule = Literal["reference", "damaged_reference", "reference_and_sum", "sum"]
+Rule = Literal[
+    "reference", "damaged_reference", "reference_and_sum", "sum", "parts_by_reference", "parts_by_sum", "debit"
+]
 Doubt = Literal[
     "short_or_over",  # the reference fits and the amount does not
     "nearly",
@@ -45,20 +48,26 @@ class Transfer(Struct, eq=False, gc=False):
 class Verdict(Struct, frozen=True, kw_only=True):
     credit: Payment
     provider: str
+    others: tuple[Payment, ...] = ()  # the earlier credits, where the payouts came in parts
     rule: Rule | None = None  # set when the first candidate is proved
     doubt: Doubt | None = None
     candidates: tuple[tuple[Payout, ...], ...] = ()
     quote: str | None = None  # the reference that the narration shows
     searched: tuple[Payout, ...] = ()
 
+    @property
+    def lines(self) -> tuple[Payment, ...]:
+        return (*self.others, self.credit)
+
 
 class Credit:
-    def __init__(self, line: Payment, payers: Payers) -> None:
+    def __init__(self, line: Payment, payers: Payers, calendar: Calendar) -> None:
         self.line, self.narration = line, Narration(line)
         self.provider = payers.of(self.narration)
         self.verdict: Verdict | None = None
+        self.part = False  # of a later credit's match
         self.took: Sequence[Transfer] = ()
-        self.opens_on = last_overdue_day(line.booked_on) + timedelta(1)  # the first day of its window
+        self.opens_on = calendar.last_overdue_day(line.booked_on) + timedelta(1)  # the first day of its window
 
     def allows(self, transfer: Transfer) -> bool:
         return not (transfer.reference and self.narration.contradicts(transfer.reference))
@@ -68,10 +77,20 @@ class Credit:
             return self.doubt("manual", [transfers], quote)
         self.took, payouts = transfers, payouts_of(transfers)
         for each in transfers:
-            each.taken, each.brought = True, rule != "sum"
+            each.taken, each.brought = True, rule not in ("sum", "parts_by_sum")
         provider = payouts[0].provider
         self.verdict = Verdict(credit=self.line, provider=provider, rule=rule, candidates=(payouts,), quote=quote)
         return None
+
+    def prove_with(
+        self, others: Sequence["Credit"], rule: Rule, transfers: Sequence[Transfer], quote: str | None
+    ) -> None:
+        """The match of one transfer to several credits is the last one's verdict."""
+        self.prove(rule, transfers, quote)
+        assert self.verdict
+        self.verdict = replace(self.verdict, others=tuple(each.line for each in others))
+        for each in others:
+            each.verdict, each.part = None, True
 
     def doubt(
         self,

@@ -1,19 +1,24 @@
 """Fee contracts, platforms' statements, and what the audit found in them."""
 
+from datetime import date
 from typing import Annotated, Any
 
-from settle.core.fees import disputes, loading
+from msgspec import Meta
+
+from settle.core.errors import Invalid
+from settle.core.fees import disputes, loading, recovery
 from settle.core.fees.loading import FeeContractIn, SettlementLineIn
 from settle.core.fees.records import FeeContract, FeeStatement, Finding, FindingKind, FindingStatus, SettlementLine
-from settle.core.fields import Amount, Input, Text
+from settle.core.fields import Amount, Input, Key, Text
 from settle.core.loading.batch import Loaded
+from settle.core.receivables import Payment
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, viewed
 from settle.http.shapes import BATCH, WithReason
 from settle.services.payouts import views
-from settle.services.payouts.views import FindingView, StatementView
-from settle.store import payouts as queries
+from settle.services.payouts.views import FeeDispute, FindingView, StatementView
+from settle.store import payout_totals as queries
 from settle.store.pages import Page, page
-from settle.store.payouts import Total
+from settle.store.payout_totals import Total
 
 
 class FeeContractBatch(Input, frozen=True, kw_only=True):
@@ -31,6 +36,12 @@ class FeeAnswer(Input, frozen=True, kw_only=True):
 
 class FeeRecovery(Input, frozen=True, kw_only=True):
     amount: Amount
+    note: Text = ""
+
+
+class DisputeRecovery(Input, frozen=True, kw_only=True):
+    amount: Amount | None = None
+    payment_id: Annotated[Key | None, Meta(description="In place of an amount: the credit that it came as.")] = None
     note: Text = ""
 
 
@@ -71,12 +82,13 @@ def list_settlement_lines(
     provider: Filter = None,
     statement: Filter = None,
     order_id: Filter = None,
+    paid_on: date | None = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[SettlementLine]:
     """Lists the lines of platforms' statements."""
     where: dict[str, Any] = {"provider": provider, "statement": statement, "order_id": order_id, "withdrawn": False}
-    return page(call.session, SettlementLine, limit=limit, cursor=cursor, **where)
+    return page(call.session, SettlementLine, limit=limit, cursor=cursor, paid_on=paid_on, **where)
 
 
 @route("GET", "/v1/fee-statements", needs="read")
@@ -96,12 +108,13 @@ def list_findings(
     kind: FindingKind | None = None,
     provider: Filter = None,
     statement: Filter = None,
+    mail_id: Filter = None,
     sort: Order = "id",
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[FindingView]:
     """Lists what the fee audit found. Withdrawn findings are listed only when asked for."""
-    where: dict[str, Any] = {"kind": kind, "provider": provider, "statement": statement}
+    where: dict[str, Any] = {"kind": kind, "provider": provider, "statement": statement, "mail_id": mail_id}
     where |= {"status": status} if status else {"status__ne": "withdrawn"}
     found = page(call.session, Finding, limit=limit, cursor=cursor, sort=sort, q=q, **where)
     return viewed(found, lambda items: map(views.finding_view, items))
@@ -130,11 +143,47 @@ def answer_finding(call: Call, id: Id, data: FeeAnswer) -> FindingView:
 def recover_finding(call: Call, id: Id, data: FeeRecovery) -> FindingView:
     """Records money that came back outside the order's own lines. What a later statement repays is found by itself."""
     with call.writing() as books:
-        return views.finding_view(disputes.recover(books, books.get(Finding, id), data.amount, data.note))
+        recovery.recover(books, [books.get(Finding, id)], data.amount, data.note)
+        return views.finding_view(books.get(Finding, id))
 
 
 @route("POST", "/v1/findings/{id:str}/abandon", needs="approve")
 def abandon_finding(call: Call, id: Id, data: WithReason) -> FindingView:
     """Gives up what is still owed on a filed finding."""
     with call.writing() as books:
-        return views.finding_view(disputes.abandon(books, books.get(Finding, id), data.reason))
+        recovery.abandon(books, [books.get(Finding, id)], data.reason)
+        return views.finding_view(books.get(Finding, id))
+
+
+@route("GET", "/v1/fee-disputes", needs="read")
+def list_fee_disputes(call: Call, limit: Limit = 100, cursor: Cursor = None) -> Page[FeeDispute]:
+    """Lists the disputes that were filed, newest first. Each is one mail, and has that mail's id."""
+    return views.fee_disputes(call.session, limit, cursor)
+
+
+@route("GET", "/v1/fee-disputes/{id:str}", needs="read")
+def get_fee_dispute(call: Call, id: Id) -> FeeDispute:
+    """Gives one dispute."""
+    return views.fee_dispute(call.session, id)
+
+
+@route("POST", "/v1/fee-disputes/{id:str}/recover", needs="cash")
+def recover_fee_dispute(call: Call, id: Id, data: DisputeRecovery) -> FeeDispute:
+    """Records a lump sum. It goes to the finding that it fits exactly, and otherwise to the strongest first."""
+    with call.writing() as books:
+        findings = views.disputed_in(books, id)
+        if data.payment_id and data.amount is None:
+            recovery.recover_from_bank(books, findings, books.get(Payment, data.payment_id), data.note)
+        elif data.amount and data.payment_id is None:
+            recovery.recover(books, findings, data.amount, data.note)
+        else:
+            raise Invalid("Give either the amount or the payment_id of the credit that it came as.")
+        return views.fee_dispute(books, id)
+
+
+@route("POST", "/v1/fee-disputes/{id:str}/abandon", needs="approve")
+def abandon_fee_dispute(call: Call, id: Id, data: WithReason) -> FeeDispute:
+    """Gives up all that is still owed on a dispute, as when the platform has refused it."""
+    with call.writing() as books:
+        recovery.abandon(books, views.disputed_in(books, id), data.reason)
+        return views.fee_dispute(books, id)

@@ -6,20 +6,21 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from settle.core.decisions import Decision
-from settle.core.fields import BATCH_LIMIT, Input, Key, SignedAmount, Text
+from settle.core.errors import Invalid
+from settle.core.fields import BATCH_LIMIT, Input, Key, SignedAmount, Text, check_dates
 from settle.core.loading.batch import Loaded
 from settle.core.payouts import loading
 from settle.core.payouts.exceptions import ExceptionKind
-from settle.core.payouts.links import MatchPayouts, UnmatchPayouts
+from settle.core.payouts.links import MatchPayouts, UnmatchPayouts, payouts_in
 from settle.core.payouts.loading import MerchantEntryIn, PayoutIn, PayoutLineIn
-from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine, PayoutStatus
+from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine, PayoutStatus, Span
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Search, route, viewed
 from settle.http.shapes import BATCH, WithReason
 from settle.services.payouts import views
 from settle.services.payouts.views import Decomposition, ExceptionView, PayoutView
-from settle.store import payouts as queries
+from settle.store import payout_totals as queries
 from settle.store.pages import Page, page
-from settle.store.payouts import Total
+from settle.store.payout_totals import PeriodTotals, Total
 
 
 class PayoutBatch(Input, frozen=True, kw_only=True):
@@ -36,6 +37,9 @@ class MerchantEntryBatch(Input, frozen=True, kw_only=True):
 
 class PayoutMatch(Input, frozen=True, kw_only=True):
     payout_ids: Annotated[tuple[Key, ...], Meta(min_length=1, max_length=BATCH_LIMIT)]
+    other_payment_ids: Annotated[
+        tuple[Key, ...], Meta(max_length=100, description="Where the payouts came in parts, the other credits.")
+    ] = ()
     difference: Annotated[SignedAmount, Meta(description="The credit less the payouts, if you accept one.")] = 0
     reason: Text = ""
 
@@ -63,6 +67,8 @@ def list_payouts(
 ) -> Page[PayoutView]:
     """Lists payouts, each from gross to net and with the bank line that it came in."""
     where: dict[str, Any] = {"status": status, "provider": provider, "external_id": external_id, "withdrawn": False}
+    if payment_id and (brought := payouts_in(call.session, payment_id)):
+        payment_id = brought[0].payment_id
     where |= {"payment_id": payment_id, "paid_on__gte": paid_from, "paid_on__lte": paid_to}
     found = page(call.session, Payout, limit=limit, cursor=cursor, sort=sort, q=q, **where)
     return viewed(found, lambda items: views.payout_views(call.session, items))
@@ -78,6 +84,16 @@ def get_payout(call: Call, id: Id) -> PayoutView:
 def get_payout_totals(call: Call) -> list[Total]:
     """Counts and sums payouts, by currency and status."""
     return queries.payout_totals(call.session)
+
+
+@route("GET", "/v1/reports/payout-period", needs="read")
+def get_payout_period(call: Call, first: date | None = None, last: date | None = None) -> list[PeriodTotals]:
+    """Takes each provider from sales to the bank. `last` is today by default, and `first` the first of its month."""
+    check_dates("The period", first, last)
+    last = last or call.session.today
+    if (first := first or last.replace(day=1)) > last:
+        raise Invalid("The period ends before it begins.")
+    return queries.period_totals(call.session, Span(first, last))
 
 
 @route("POST", "/v1/payout-lines/batch", needs="load")
@@ -126,10 +142,11 @@ def decompose_credit(call: Call, id: Id) -> Decomposition:
 
 @route("POST", "/v1/payments/{id:str}/payouts", needs="cash")
 def match_payouts(call: Call, id: Id, data: PayoutMatch) -> Decision:
-    """Records that this credit is these payouts. It changes no source record."""
-    return call.propose(
-        MatchPayouts(payment_id=id, payout_ids=data.payout_ids, difference=data.difference), data.reason
+    """Records that this bank line, with any others named, is these payouts. It changes no source record."""
+    action = MatchPayouts(
+        payment_id=id, payout_ids=data.payout_ids, other_payment_ids=data.other_payment_ids, difference=data.difference
     )
+    return call.propose(action, data.reason)
 
 
 @route("POST", "/v1/payments/{id:str}/unmatch-payouts", needs="cash")

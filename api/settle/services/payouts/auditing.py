@@ -3,16 +3,17 @@
 from datetime import date, timedelta
 
 from settle.core import work
-from settle.core.fees import disputes, findings, statements
+from settle.core.decisions import Decision
+from settle.core.fees import disputes, findings, recovery, statements
 from settle.core.fees.audit import audit
 from settle.core.fees.contracts import Terms
 from settle.core.fees.records import FeeContract, FeeStatement, Finding, SettlementLine
 from settle.core.fields import FIRST_DAY
 from settle.core.outbox import Mail
+from settle.core.payouts.providers import reached_by
 from settle.core.payouts.records import Mark, PayoutLine, Provider, Span
 from settle.core.work import WorkItem
 from settle.services.pipeline import BATCH, Run, stage
-from settle.store import chain
 from settle.store import payouts as queries
 from settle.store.session import Session
 
@@ -20,23 +21,27 @@ ORDERS_AT_ONCE = 20_000
 SKIPPED = "skipped_already_filed"
 
 
-@stage("fees", woken_by=[SettlementLine, PayoutLine, FeeContract])
+@stage("fees", woken_by=[SettlementLine, PayoutLine, FeeContract, Finding])
 def audit_fees(run: Run) -> None:
     with run.reading() as session:
-        if not (providers := session.find(Provider)):
+        if (marks := queries.audit_marks(session)).filed:
+            run.counts[SKIPPED] += marks.filed
+        if not (marks.stirred or marks.waiting):
             return
-        reached = Mark(chain.head(session).length, run.today)
-        contracts = session.find(FeeContract)
-    for provider in providers:
-        if _audit(run, provider, [each for each in contracts if each.provider == provider.name]):
-            with run.writing() as books:
-                books.event("provider.audited")
-                books.update(provider, audited=reached)
+        providers, contracts = session.find(Provider), session.find(FeeContract)
+    written = run.written
+    for provider in providers if marks.stirred else ():
+        _audit(run, provider, [each for each in contracts if each.provider == provider.name])
     _act(run, contracts)
+    if marks.stirred:
+        with run.writing() as books:
+            reached = reached_by(books, marks.length, run.written - written, run.today)
+            books.event("provider.audited")
+            for provider in providers:
+                books.update(provider, audited=reached)
 
 
-def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> bool:
-    """Says whether there was anything to audit."""
+def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> None:
     name, since, terms = provider.name, provider.since(provider.audited), Terms(contracts)
     if any(each.seq > since.seq for each in contracts):
         since = Mark()
@@ -45,7 +50,7 @@ def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> bool:
         table, order, statement, day = _REPORT if from_report else _STATEMENTS
         months = _months(session, table, day, name, since) if terms.by_month else []
         if not (orders := queries.unseen(session, table, order, name, since, months)):
-            return False
+            return
         names = queries.unseen(session, table, statement, name, since, months)
         if not since.seq:
             orders = sorted({*orders, *(each.order_id for each in session.find(Finding, provider=name))})
@@ -60,7 +65,6 @@ def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> bool:
         with run.writing() as books:
             books.event("fee_statements.totalled")
             statements.total(books, name, names[start : start + BATCH], days, terms)
-    return True
 
 
 _STATEMENTS = ("settlement_lines", "order_id", "statement", "ordered_on")
@@ -99,16 +103,21 @@ def _act(run: Run, contracts: list[FeeContract]) -> None:
     unsent = [each for each in filed if each.mail_id in cancelled and not each.recovered]
     run.in_batches(unsent, disputes.unsent, lambda each: f"the dispute of order {each.order_id}")
     filed = [each for each in filed if each not in unsent]
+    gate = run.org.limits.min_fee_evidence
+    reachable = {each.provider for each in contracts if each.dispute_email and not each.withdrawn}
     with run.reading() as session:
         waiting = session.find(Finding, status__in=["open", "confirmed"])
         shown = session.find(WorkItem, kind__in=disputes.STANDING_KINDS, status="open")
-    gate = run.org.limits.min_fee_evidence
-    run.submit(list(disputes.proposals(waiting, gate)))
-    if filed:
-        run.counts[SKIPPED] += len(filed)
-    reachable = {each.provider for each in contracts if each.dispute_email and not each.withdrawn}
-    stuck = [each for each in waiting if each.provider not in reachable and disputes.strength(each) >= gate]
-    needs = [*disputes.follow_ups(filed, run.today), *disputes.no_address(stuck)]
+        stuck = {
+            each.id: each for each in waiting if each.provider not in reachable and disputes.strength(each) >= gate
+        }
+        # While someone is working through a statement's questions, their answers gather until the hour's run.
+        asked = [] if run.full or not waiting else session.find(Finding, status="asked")
+        proposals = list(disputes.proposals([each for each in waiting if each.id not in stuck], gate, asked))
+        standing = ["pending", "shadow"] if run.org.mode == "shadow" else ["pending"]
+        made = {each.key for each in session.find(Decision, key__in=[p.key for p in proposals], status__in=standing)}
+    run.submit([each for each in proposals if each.key not in made])
+    needs = [*recovery.follow_ups(filed, run.today), *disputes.no_address(list(stuck.values()))]
     if {(each.key, each.title) for each in needs} != {(each.key, each.title) for each in shown}:
         with run.writing() as books:
             books.event("fee_disputes.followed_up")

@@ -11,7 +11,7 @@ from settle.core.fees.contracts import Terms
 from settle.core.fees.records import FeeContract
 from settle.core.fields import FIRST_DAY
 from settle.core.payouts import makeup, orders
-from settle.core.payouts.days import GRACE_DAYS, last_overdue_day
+from settle.core.payouts.days import GRACE_DAYS, Calendars
 from settle.core.payouts.exceptions import ITEM_KINDS
 from settle.core.payouts.records import Coverage, Mark, MerchantEntry, Payout, PayoutLine, Provider, Span
 from settle.core.receivables import Payment
@@ -52,20 +52,18 @@ def _raise(books: Books, needs: Sequence[Need]) -> None:
     work.raise_needs(books, needs)
 
 
-def check(run: Run, provider: Provider, reached: Mark, *, must_mark: bool) -> None:
+def check(run: Run, provider: Provider, calendars: Calendars) -> Coverage:
     with run.reading() as session:
-        checks = _Checks(session, provider)
+        checks = _Checks(session, provider, calendars)
         checks.orders()
         checks.deposits(checks.payouts())
     keep(run, checks.needs, checks.examined)
-    if must_mark or checks.found_any:
-        with run.writing() as books:
-            books.event("provider.reconciled")
-            books.update(provider, reconciled=reached, coverage=checks.covered)
+    return checks.covered
 
 
 class _Checks:
-    def __init__(self, session: Session, provider: Provider) -> None:
+    def __init__(self, session: Session, provider: Provider, calendars: Calendars) -> None:
+        self.calendars, self.calendar = calendars, calendars[session.org.currency]
         self.session, self.name, self.before = session, provider.name, provider.coverage
         self.since = provider.since(provider.reconciled)
         self.terms = Terms(session.find(FeeContract, provider=self.name))
@@ -73,15 +71,18 @@ class _Checks:
         self.references: set[str] = set()
         self.payout_ids: set[str] = set()
         self.deposit_keys: set[str] = set()
-        self.found_any = False
         self.settles_in = self._settlement_days(session.today, session.org.currency)
         self.report = queries.days_loaded(session, "payout_lines", self.name)
         self.books = queries.days_loaded(session, "merchant_entries", self.name, "kind <> 'deposit'")
         self.deposited = queries.days_loaded(session, "merchant_entries", self.name, _DEPOSIT)
         settled = self.report and session.first(PayoutLine, provider=self.name, payout_external_id__ne=None)
+        # Where no order can be paired, calling each one missing from both sides would help nobody.
+        self.strangers = bool(
+            self.report and self.books and queries.strangers(session, self.name, self.report, self.books)
+        )
         self.covered = Coverage(
-            report=self._overdue(self.report, self.settles_in),
-            books=self._overdue(self.books, GRACE_DAYS),
+            report=None if self.strangers else self._overdue(self.report, self.settles_in),
+            books=None if self.strangers else self._overdue(self.books, GRACE_DAYS),
             deposits=self._overdue(self.deposited and Span(self.deposited.first, session.today), GRACE_DAYS),
             names_payouts=bool(settled),
         )
@@ -102,13 +103,11 @@ class _Checks:
         return contract.settlement_days if contract else GRACE_DAYS
 
     def _overdue(self, loaded: Span | None, days: int) -> Span | None:
-        last = last_overdue_day(self.session.today, days)
+        last = self.calendar.last_overdue_day(self.session.today, days)
         return Span(loaded.first, min(loaded.last, last)) if loaded and loaded.first <= last else None
 
     def _unseen(self, table: str, column: str, also: Sequence[Span] = (), only: str = "true") -> list[str]:
-        found = queries.unseen(self.session, table, column, self.name, self.since, also, only)
-        self.found_any |= bool(found)
-        return found
+        return queries.unseen(self.session, table, column, self.name, self.since, also, only)
 
     def orders(self) -> None:
         moved = _moved(self.before.report, self.covered.report) + _moved(self.before.books, self.covered.books)
@@ -120,26 +119,37 @@ class _Checks:
             lines, entries = queries.orders(self.session, self.name, references[start : start + ORDERS_AT_ONCE])
             self.references.update(name for each in lines for name in (each.reference, each.external_id))
             self.needs += orders.check_orders(self.name, lines, entries, self.covered)
+        if self.strangers:
+            self.needs.append(orders.strangers_exception(self.name, *queries.examples(self.session, self.name)))
+            return
         for in_books, has, lacks in ((True, self.books, self.report), (False, self.report, self.books)):
             # A merchant who loads no ledger, or no report, is not reconciling orders at all.
             if has and (lacks or (in_books and not self.deposited)):
-                last = last_overdue_day(self.session.today, self.settles_in if in_books else GRACE_DAYS)
+                last = self.calendar.last_overdue_day(self.session.today, self.settles_in if in_books else GRACE_DAYS)
                 if (first := lacks.last + DAY if lacks else FIRST_DAY) <= min(has.last, last):
                     found = queries.tails(self.session, self.name, Span(first, last), in_books=in_books)
-                    self.needs += [orders.tail_exception(self.name, each, in_books=in_books) for each in found]
+                    self.needs += [
+                        orders.tail_exception(self.name, each, in_books=in_books, begun=bool(lacks)) for each in found
+                    ]
 
     def payouts(self) -> list[Payout]:
         ids = self._unseen("payouts", "id")
         if any(each.seq > self.since.seq for each in self.terms.contracts):
-            ids, self.found_any = queries.unseen(self.session, "payouts", "id", self.name, Mark()), True
+            ids = queries.unseen(self.session, "payouts", "id", self.name, Mark())
         found = list(self.session.preload(Payout, ids).values())
-        lines = self.session.preload(Payment, (each.payment_id for each in found))
+        lines = self._received(found)
         self.payout_ids = set(ids)
         for each in found:
             if each.paid_on <= self.session.today:
                 days = self._settlement_days(each.paid_on, each.currency)
-                self.needs += makeup.check_payout(each, lines.get(each.payment_id or ""), days)
+                self.needs += makeup.check_payout(
+                    each, lines.get(each.payment_id or ""), days, self.calendars[each.currency]
+                )
         return found
+
+    def _received(self, payouts: list[Payout]) -> dict[str, Payment]:
+        lines = self.session.preload(Payment, (line for each in payouts for line in each.payment_ids))
+        return makeup.received(payouts, lines)
 
     def deposits(self, changed: list[Payout]) -> None:
         if not (self.deposited or self.before.deposits or self.session.first(MerchantEntry, kind="deposit")):
@@ -149,9 +159,9 @@ class _Checks:
         days += [each.first for each in _moved(self.before.deposits, self.covered.deposits)]
         if not days:
             return
-        self.found_any, judged, read = True, min(days) - DEPOSITS_JUDGED, min(days) - DEPOSITS_READ
+        judged, read = min(days) - DEPOSITS_JUDGED, min(days) - DEPOSITS_READ
         payouts = queries.paid_or_received(self.session, self.name, read)
-        lines = self.session.preload(Payment, (each.payment_id for each in payouts))
+        lines = self._received(payouts)
         deposits = queries.deposits(self.session, self.name, read)
         ids = [each.id for each in deposits if each.booked_on >= judged]
         ids += [each.id for each in lines.values() if each.booked_on >= judged]

@@ -1,26 +1,30 @@
 """Payouts, exceptions and findings as a person or an assistant reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, Literal, cast
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from settle.core.books import Reader
 from settle.core.decisions import Decision, Evidence
 from settle.core.errors import NotFound
 from settle.core.fees import statements, wording
 from settle.core.fees.contracts import Terms
 from settle.core.fees.records import CONFIDENCE, FeeContract, FeeStatement, Finding
+from settle.core.outbox import Mail, MailStatus
 from settle.core.payouts import credits
+from settle.core.payouts.days import BankHolidays, Calendars
 from settle.core.payouts.exceptions import ITEM_KINDS, PREFIX, DraftEntry, ExceptionKind, particulars
+from settle.core.payouts.links import payouts_in
 from settle.core.payouts.makeup import Step, gross_to_net
 from settle.core.payouts.records import Payout
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
 from settle.services.payouts import explaining
-from settle.services.payouts.reconciling import judge, open_payouts
-from settle.store import payouts as queries
+from settle.services.payouts.reconciling import judge, open_lines, open_payouts
+from settle.store import payout_totals as queries
 from settle.store.pages import Page, page
 from settle.store.session import Session
 
@@ -50,8 +54,9 @@ def payout_views(session: Session, payouts: Sequence[Payout]) -> list[PayoutView
 
 class PayoutSet(Struct, frozen=True, kw_only=True):
     payouts: list[PayoutView]
+    other_credits: list[Payment]  # that they came in too
     total: int
-    difference: int  # the credit less the total
+    difference: int  # the credits less the total
 
 
 class Decomposition(Struct, frozen=True, kw_only=True):
@@ -64,19 +69,26 @@ class Decomposition(Struct, frozen=True, kw_only=True):
 def decompose(session: Session, payment_id: str) -> Decomposition:
     credit = session.get(Payment, payment_id)
 
-    def described(payouts: Sequence[Payout]) -> PayoutSet:
-        total = sum(each.amount for each in payouts)
-        return PayoutSet(payouts=payout_views(session, payouts), total=total, difference=credit.amount - total)
+    def described(payouts: Sequence[Payout], lines: Iterable[Payment]) -> PayoutSet:
+        total, others = sum(each.amount for each in payouts), [each for each in lines if each.id != credit.id]
+        difference = credit.amount + sum(each.amount for each in others) - total
+        return PayoutSet(
+            payouts=payout_views(session, payouts), other_credits=others, total=total, difference=difference
+        )
 
-    if linked := session.find(Payout, payment_id=credit.id):
+    if linked := payouts_in(session, credit.id):
         match = session.get(Decision, linked[0].match_id or "")
         reason = match.evidence[0].text if match.evidence else f"A person matched it. {match.reason}".strip()
-        return Decomposition(credit=credit, status="matched", reason=reason, sets=[described(linked)])
-    # With the other open credits, so that the answer is the one that a run would give.
-    lines = {each.id: each for each in queries.open_credits(session, None)}
-    for verdict in judge(session, open_payouts(session), list(lines.values())) if credit.id in lines else ():
-        if verdict.credit.id == credit.id:
-            sets = [described(fit) for fit in verdict.candidates if all(p.due and not p.payment_id for p in fit)]
+        whole = described(linked, session.preload(Payment, linked[0].payment_ids).values())
+        return Decomposition(credit=credit, status="matched", reason=reason, sets=[whole])
+    # With the other open lines, so that the answer is the one that a run would give.
+    waiting = open_payouts(session)
+    lines = open_lines(session, waiting)
+    is_open = any(each.id == credit.id for each in lines)
+    for verdict in judge(session, waiting, lines, Calendars(session.find(BankHolidays))) if is_open else ():
+        if credit in verdict.lines:
+            free = [fit for fit in verdict.candidates if all(each.due and not each.payment_id for each in fit)]
+            sets = [described(fit, verdict.lines) for fit in free]
             reason = credits.reason(verdict)
             return Decomposition(
                 credit=credit, status="provable" if verdict.rule else "unproved", reason=reason, sets=sets
@@ -158,6 +170,60 @@ def finding_view(finding: Finding) -> FindingView:
         explanation=wording.explain(finding),
         recovered_amount=finding.recovered,
     )
+
+
+class FeeDispute(Struct, frozen=True, kw_only=True):
+    id: str  # its mail's
+    provider: str
+    statement: str
+    currency: str
+    filed_on: date
+    mail_status: MailStatus
+    status: Literal["open", "recovered", "closed"]  # closed: with some of it given up or withdrawn
+    findings: int
+    claimed: int
+    recovered: int
+    outstanding: int
+
+
+def disputed_in(books: Reader, mail_id: str) -> list[Finding]:
+    if not (found := books.find(Finding, mail_id=mail_id)):
+        raise NotFound(f"There is no fee dispute with the id {mail_id!r}.")
+    return found
+
+
+def _fee_dispute(mail: Mail, findings: list[Finding]) -> FeeDispute:
+    claimed, recovered = sum(each.amount for each in findings), sum(each.recovered for each in findings)
+    first, outstanding = findings[0], sum(each.outstanding for each in findings)
+    return FeeDispute(
+        id=mail.id,
+        provider=first.provider,
+        statement=first.statement,
+        currency=first.currency,
+        filed_on=mail.queued_on,
+        mail_status=mail.status,
+        status="open" if outstanding else "recovered" if recovered == claimed else "closed",
+        findings=len(findings),
+        claimed=claimed,
+        recovered=recovered,
+        outstanding=outstanding,
+    )
+
+
+def fee_dispute(books: Reader, mail_id: str) -> FeeDispute:
+    findings = disputed_in(books, mail_id)
+    return _fee_dispute(books.get(Mail, mail_id), findings)
+
+
+def fee_disputes(session: Session, limit: int, cursor: str | None) -> Page[FeeDispute]:
+    mails, filed = (
+        page(session, Mail, limit=limit, cursor=cursor, sort="-id", kind="fee_dispute"),
+        dict[str | None, list[Finding]](),
+    )
+    for finding in session.find(Finding, mail_id__in=[each.id for each in mails.items]):
+        filed.setdefault(finding.mail_id, []).append(finding)
+    items = [_fee_dispute(each, filed[each.id]) for each in mails.items if each.id in filed]
+    return Page(items=items, next_cursor=mails.next_cursor)
 
 
 class StatementView(FeeStatement, frozen=True, kw_only=True):

@@ -20,7 +20,7 @@ class PayoutLinks(Check):
 
     def __init__(self) -> None:
         self.unexplained: set[str] = set()
-        self.shown: dict[str, str | None] = {}  # the bank line of each item that is not closed
+        self.shown: dict[str, list[str]] = {}  # the bank lines of each item that is not closed
 
     def see(self, moment: Moment) -> None:
         linked = []
@@ -39,8 +39,8 @@ class PayoutLinks(Check):
         for item in moment.rows(WorkItem):
             if item.status == "closed":
                 self.shown.pop(item.id, None)
-            elif item.payment_id:
-                self.shown[item.id] = item.payment_id
+            elif lines := [item.payment_id] if item.payment_id else item.data.get("waiting_ids"):
+                self.shown[item.id] = lines
 
     @staticmethod
     def _match(moment: Moment, decision: Decision | None, payouts: list[Payout]) -> None:
@@ -49,13 +49,16 @@ class PayoutLinks(Check):
             raise Failure(first.id, "No decision matched this payout.")
         alike = all((each.payment_id, each.currency) == (decision.payment_id, decision.currency) for each in payouts)
         require(alike, first.id, "It was matched to another credit than the one decided.")
-        taken = [each.amount for each in moment.rows(Allocation) if each.kind == "payout"]
+        taken = {each.payment_id: each.amount for each in moment.rows(Allocation) if each.kind == "payout"}
+        debits = [each.amount for each in moment.rows(Payment) if each.amount < 0]
+        parts = all(set(each.payment_ids) == (taken.keys() or {each.payment_id}) for each in payouts)
+        require(parts, first.id, "It names other credits than those that were taken for it.")
         accepted = decision.params.get("difference", 0) if moment.event.actor != AGENT else 0
-        received = sum(taken) if taken else decision.amount
+        received = sum(taken.values()) + sum(debits) or decision.amount
         require(received == sum(each.amount for each in payouts) + accepted, first.id, "It does not sum to its credit.")
 
     def finish(self, moment: Moment) -> None:
-        if unseen := self.unexplained.difference(self.shown.values()):
+        if unseen := self.unexplained.difference(*self.shown.values()):
             raise Failure(min(unseen), "This credit is matched to no payout, and no work item shows it to anyone.")
 
 

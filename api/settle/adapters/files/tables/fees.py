@@ -1,9 +1,11 @@
 """A delivery platform's or a marketplace's statement: each order, and what was taken from it."""
 
+from datetime import date
+
 from settle.adapters.files.parsed import Parsed, tidy
 from settle.adapters.files.tables.amounts import Amounts
 from settle.adapters.files.tables.bank_headers import CURRENCY
-from settle.adapters.files.tables.dates import read_dates
+from settle.adapters.files.tables.dates import is_date, read_dates
 from settle.adapters.files.tables.payouts import PROVIDER, data_rows, providers, row_ids
 from settle.adapters.files.tables.table import Schema, Table
 from settle.core.fees.loading import SettlementLineIn
@@ -30,6 +32,8 @@ FEES = Schema(
         "net": """net, net amount, net payout, payout, payout amount, 정산금액, 정산액, 정산예정금액, 최종정산금액,
             입금금액, 입금액, 입금예정금액, 실입금액, 지급금액, 지급액, 실지급액""",
         "statement": "statement, statement id, period, 정산월, 정산기간, 정산번호, 정산서, 정산회차",
+        "paid_on": """paid on, payout date, payment date, deposit date, settlement date, 입금일, 입금일자, 입금예정일,
+            지급일, 지급일자, 지급예정일, 정산일, 정산일자, 정산예정일""",
         "currency": CURRENCY,
         "provider": PROVIDER,
     },
@@ -50,7 +54,15 @@ def read_fees(table: Table) -> Parsed:
     grosses, nets = read.required("gross"), read.required("net")
     commissions, vats, *more = (_taken(read.or_zero(field), grosses) for field in ("commission", "vat", *others))
     table.columns, adjustments = mapped, read.or_zero("adjustment")
-    days, names = read_dates(table, ("ordered_on",), at)["ordered_on"], providers(table, at)
+    days, names = (
+        read_dates(table, ("ordered_on",), at, hints=table.cells("paid_on", at))["ordered_on"],
+        providers(table, at),
+    )
+    paid_on = _paid_on(table, at)
+    if not table.has("paid_on"):
+        parsed.warnings.append(
+            "No column gives the day of each payout, so the fees are audited but not traced to the bank."
+        )
     orders = table.identifiers("order_id", at)
     statements, reasons = table.cells("statement", at), table.cells("adjustment_reason", at)
     for field, column in (("ordered_on", days), ("order_id", orders)):
@@ -82,9 +94,19 @@ def read_fees(table: Table) -> Parsed:
             adjustment=adjustments[place],
             adjustment_reason=tidy(reasons[place]) or None,
             net=nets[place],
+            paid_on=paid_on.get(at[place]),
         )
         parsed.rows.append(line)
     return parsed
+
+
+def _paid_on(table: Table, at: list[int]) -> dict[int, date | None]:
+    """By row. An order that is not paid yet has a dash, or a word, in place of the day."""
+    dated = [
+        place for place, cell in zip(at, table.cells("paid_on", at), strict=True) if cell[:1].isdigit() or is_date(cell)
+    ]
+    days = read_dates(table, ("paid_on",), dated, hints=table.cells("ordered_on", at))["paid_on"]
+    return dict(zip(dated, days, strict=True))
 
 
 def _taken(fees: list[int], grosses: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, date
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -16,7 +16,7 @@ from settle.adapters.files.tables.table import TOTAL, Schema, Table, plain
 from settle.adapters.files.values import DECIMALS
 from settle.core.imports.options import Unclear
 from settle.core.imports.rows import PayoutRow
-from settle.core.payouts.providers import BANK_NAMES, squeezed
+from settle.core.payouts.providers import named_in, squeezed
 from settle.core.payouts.records import LineKind
 
 PROVIDER = "provider, processor, gateway, payment gateway, platform, channel, 플랫폼, 채널, 배달앱"
@@ -42,7 +42,8 @@ PAYOUTS = Schema(
         "currency": f"converted currency, {CURRENCY}, net currency",
         "payout_id": "settlement_id, automatic_payout_id, payout_id, payout, transfer, deposit id, batch number",
         "transfer_reference": "settlement_utr, utr, trace_id, bank reference",
-        "reference": "order_receipt, order_id, order, order number, merchant reference, invoice number, reference",
+        "reference": """order_receipt, order_id, order, order number, payment_metadata[order_id],
+            payment_metadata[order_number], merchant reference, invoice number, reference""",
         "description": "description, notes",
         "status": "status, payout_status",
         "provider": PROVIDER,
@@ -61,6 +62,7 @@ _KINDS: dict[RowKind, re.Pattern[str]] = {
     "payment": re.compile(r"(?i)$|.*(?:charge|payment|sale|settled|capture|order)"),
 }
 _FAILED = re.compile(r"(?i)fail|cancel|declin|denied|incomplete|requires|uncaptured|blocked|reversed")
+_ORDER = re.compile(r"\bOrder #?((?:[A-Z]{1,5}-?)?\d[\w-]*)\)?$")
 _NOT_CAPTURED = re.compile(r"(?i)(?:created|authori[sz]ed|expired|voided)$")
 
 
@@ -78,9 +80,7 @@ def _provider_by_ids(table: Table) -> str:
 
 def providers(table: Table, at: Sequence[int]) -> list[str]:
     """Each row's, from its column, the person, the ids or the titles. Blank where nothing says."""
-    words = squeezed(" ".join([*table.titles, table.grid.name]))
-    titled = [name for name, others in BANK_NAMES.items() if any(squeezed(each) in words for each in (name, *others))]
-    shown = _provider_by_ids(table) or (titled[0] if len(titled) == 1 else "")
+    shown = _provider_by_ids(table) or named_in(" ".join([*table.titles, table.grid.name]))
     usual = table.told.provider or shown or table.mapping.provider or ""
     return [tidy(cell) or usual for cell in table.cells("provider", at)]
 
@@ -149,8 +149,8 @@ def read_payouts(table: Table) -> Parsed:
             fee=fee,
             tax=tax,
             net=net,
-            reference=tidy(reference or _order(table, at[place])),
-            payout_external_id=tidy(payout_id, 180),
+            reference=tidy(reference or _order(table, at[place], description)),
+            payout_external_id=tidy(payout_id, 180) or _paid_with(table, names[place], days["settled_on"][place]),
             settled_on=days["settled_on"][place],
             transfer_reference=tidy(transfer),
             description=tidy(description),
@@ -160,9 +160,17 @@ def read_payouts(table: Table) -> Parsed:
     return parsed
 
 
-def _order(table: Table, at: int) -> str:
-    """Razorpay gives our own receipt number only where we sent one."""
-    return table.rows[at][table.header.index("order_id")] if "order_id" in table.header else ""
+def _order(table: Table, at: int, description: str) -> str:
+    """Razorpay gives our own receipt number only where we sent one. Shops' plug-ins put theirs in the description."""
+    if "order_id" in table.header:
+        return table.rows[at][table.header.index("order_id")]
+    return found[1] if (found := _ORDER.search(description[:300])) else ""
+
+
+def _paid_with(table: Table, provider: str, day: date | None) -> str:
+    """A report that gives each row's payout date, and no payout's id, has one payout a day."""
+    by_day = day and not table.has("payout_id") and plain(table.name("settled_on")) in ("payoutdate", "depositdate")
+    return f"{squeezed(provider)[:40]}/{day}" if by_day else ""
 
 
 def _id(kind: str, own: str, source: str, payout_id: str) -> str:
@@ -229,7 +237,8 @@ def _figures(parsed: Parsed, table: Table, read: Amounts, kinds: Sequence[str]) 
     fees = with_tax if misfits(with_tax) < misfits(fees) or "exclusive" in table.name("fee").lower() else fees
     if kinds and kinds[0] == "payout":  # a payout's amount is what reaches the bank
         paid = nets or grosses
-        sign = -1 if max(paid) < 0 else 1
+        # A list of balance transactions shows payouts as leaving. A list of payouts shows a debit of ours so.
+        sign = -1 if not table.has("arrives_on") and sum(paid) < 0 else 1
         return [(sign * net + fee, fee, tax, sign * net) for net, fee, tax in zip(paid, fees, taxes, strict=True)]
     if misfits(fees):
         parsed.warnings.append(

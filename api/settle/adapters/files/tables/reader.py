@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from settle.adapters.files.parsed import Layout, Parsed
-from settle.adapters.files.tables import evidence, fees, payouts, remittance
+from settle.adapters.files.tables import evidence, fees, ledger, payouts, remittance
 from settle.adapters.files.tables.bank import read_bank
 from settle.adapters.files.tables.bank_headers import BANK
 from settle.adapters.files.tables.customers import read_customers
@@ -33,7 +33,7 @@ _KINDS: list[tuple[Schema, Callable[[Table], Parsed], Callable[[Table], bool], s
     (evidence.DELIVERIES, evidence.read_deliveries, lambda table: table.has("carrier", "tracking"), "delivery records"),
     (remittance.REMITTANCE, remittance.read_remittance, remittance.is_advice, "remittance detail"),
     (INVOICES, read_invoices, _is_invoices, "an aging or a list of invoices"),
-    (evidence.LEDGER, evidence.read_ledger, lambda table: table.has("provider"), "your own ledger of sales"),
+    (ledger.LEDGER, ledger.read_ledger, ledger.is_ledger, "your own orders, or ledger of sales"),
     (BANK, read_bank, lambda table: True, "bank lines"),
     (evidence.NOTES, evidence.read_notes, lambda table: True, "notes about customers"),
     (CUSTOMERS, read_customers, _is_customers, "a list of customers"),

@@ -1,0 +1,105 @@
+"""The merchant's own side: a ledger of sales, refunds and deposits, or a shop's export of its orders."""
+
+import re
+
+from msgspec.structs import replace
+
+from settle.adapters.files.parsed import Parsed, tidy
+from settle.adapters.files.tables.amounts import Amounts
+from settle.adapters.files.tables.bank_headers import CURRENCY
+from settle.adapters.files.tables.evidence import dated_rows, meaning
+from settle.adapters.files.tables.payouts import PROVIDER, data_rows, providers
+from settle.adapters.files.tables.table import Schema, Table
+from settle.core.payouts.loading import MerchantEntryIn
+from settle.core.payouts.providers import named_in
+from settle.core.payouts.records import EntryKind
+
+LEDGER = Schema(
+    "ledger",
+    {
+        "id": "external_id, entry id, ledger id, id, entry no, voucher no, journal no",
+        "date": "booked_on, booking date, posting date, entry date, date, order date, created_at, date created",
+        "amount": "gross, gross amount, amount, order amount, order total amount, order total, grand total, total",
+        "reference": """reference, order_receipt, receipt, order id, order number, order no, order, order ref,
+            payment id, invoice number, ref, name""",
+        "type": "kind, type, entry type, transaction type",
+        "fee": "fee, fees",
+        "tax": "tax, tax on fee, gst on fee",
+        "description": "description, memo, narration",
+        "currency": CURRENCY,
+        "provider": PROVIDER,
+        "status": "financial status, payment status, order status, status",
+        "method": "payment method title, payment method, payment type",
+        "refunded": "order refund amount, refunded amount, amount refunded, total refunded, refund amount",
+        "item": "lineitem name, item name, product name, sku",
+    },
+    needs=("date", "amount", "reference"),
+)
+_KINDS: dict[EntryKind, str] = {
+    "refund": "refund|return|credit note",
+    "deposit": "deposit|payout|settlement",
+    "sale": "sale|payment|order|charge|invoice|receipt|$",
+}
+_UNPAID = re.compile(r"(?i)(?:wc-)?(?:fail|cancel|pending|on.hold|void|expired|unpaid|authori[sz]ed|.*draft|trash)")
+_NO_PROCESSOR = re.compile(r"(?i).*\b(?:cash|cod|cheque|check|bank (?:transfer|deposit)|bacs|manual|gift.?card)\b")
+
+
+def is_ledger(table: Table) -> bool:
+    """A bank export has dates, amounts and references too, but no payment method beside an order's status."""
+    of_orders = any("order" in table.name(field).lower() for field in ("reference", "date", "amount"))
+    return table.has("provider") or (table.has("method") and table.has("status") and (of_orders or table.has("item")))
+
+
+def read_ledger(table: Table) -> Parsed:
+    if table.name("reference").lower() == "name" and not (table.has("item") or "reference" in table.mapping.columns):
+        del table.columns["reference"]  # Shopify's word for an order's number, and anyone else's for a person
+    table.require()
+    parsed = table.parsed()
+    at, days, ids = dated_rows(table, "reference", among=_orders(table))
+    read, names = Amounts(table, ("amount", "fee", "tax", "refunded"), at), providers(table, at)
+    amounts, refunds, references = read.required("amount"), read.or_zero("refunded"), table.identifiers("reference", at)
+    statuses, methods, descriptions = (table.cells(field, at) for field in ("status", "method", "description"))
+    processors = {method: named_in(method) for method in set(methods)}
+    unpaid = otherwise = 0
+    for place, amount in enumerate(amounts):
+        if _UNPAID.match(statuses[place]) and not refunds[place]:
+            unpaid += 1
+        elif not processors[methods[place]] and _NO_PROCESSOR.match(methods[place]):
+            otherwise += 1
+        elif amount:
+            kind = meaning(table, at[place], "type", _KINDS)
+            entry = MerchantEntryIn(
+                external_id=ids[place],
+                provider=processors[methods[place]] or names[place],
+                kind="refund" if amount < 0 and kind == "sale" else kind,
+                booked_on=days[place],
+                currency=read.currencies[place],
+                amount=abs(amount),
+                fee=read["fee"][place] if table.has("fee") else None,
+                tax=read["tax"][place] if table.has("fee") and table.has("tax") else None,
+                reference=tidy(references[place], 200),
+                description=tidy(descriptions[place]),
+            )
+            parsed.rows.append(entry)
+            if refunds[place] and entry.kind == "sale":
+                facts = {"kind": "refund", "amount": abs(refunds[place]), "fee": None, "tax": None}
+                parsed.rows.append(replace(entry, external_id=f"{entry.external_id}/refund", **facts))
+    parsed.left_out(unpaid, "orders that were never paid")
+    parsed.left_out(otherwise, "orders paid in cash, by transfer or in another way that needs no processor")
+    parsed.left_out(amounts.count(0), "entries of no amount")
+    return parsed
+
+
+def _orders(table: Table) -> list[int]:
+    """An export with a row for each item gives the order's total on the first, and repeats it or leaves it blank."""
+    at = data_rows(table, "date")
+    if not table.has("item"):
+        return at
+    totals: dict[str, str] = {}
+    kept = []
+    for place, order, total in zip(at, table.cells("reference", at), table.cells("amount", at), strict=True):
+        repeated = totals.get(order) == total and "total" in table.name("amount").lower()
+        if order not in totals or (total and not repeated):
+            kept.append(place)
+        totals.setdefault(order, total)
+    return kept

@@ -1,0 +1,85 @@
+"""Following a filed dispute to its end: repaid, chased or given up."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from settle.core.authority import decide
+from settle.core.books import Books
+from settle.core.decisions import Proposal
+from settle.core.errors import Conflict, Invalid
+from settle.core.fees.findings import move
+from settle.core.fees.records import CONFIDENCE, Finding
+from settle.core.money import format_money
+from settle.core.payouts.links import MatchPayouts
+from settle.core.payouts.records import REPAYMENT, Payout
+from settle.core.receivables import Payment
+from settle.core.work import Need
+
+CHASE_AFTER = timedelta(30)
+
+
+def recover(books: Books, findings: Sequence[Finding], amount: int, note: str) -> None:
+    """For money that came back outside the orders' own lines, such as in a lump sum.
+
+    It goes to the finding that it fits exactly, and otherwise to the strongest first.
+    """
+    filed = _still_filed(findings)
+    if amount > (owed := sum(each.outstanding for each in filed)):
+        raise Conflict(f"Only {format_money(owed, filed[0].currency)} of this is still owed.")
+    books.event("finding.recovered")
+    for each in sorted(filed, key=lambda each: (each.outstanding != amount, -CONFIDENCE[each.kind])):
+        if part := min(amount, each.outstanding):
+            move(books, each, recovered_by_hand=each.recovered + part, note=note or each.note)
+            amount -= part
+
+
+def recover_from_bank(books: Books, findings: Sequence[Finding], credit: Payment, note: str) -> None:
+    """A repayment that came as a transfer of its own is one more payout, and the credit is matched to it."""
+    first = _still_filed(findings)[0]
+    if credit.amount <= 0 or credit.currency != first.currency:
+        raise Invalid(f"That bank line is not a credit in {first.currency}.")
+    if books.first(Payout, external_id=(name := REPAYMENT + credit.id)):
+        raise Conflict("That credit is already recorded as a repayment.")
+    recover(books, findings, credit.amount, note)
+    payout = Payout(
+        id=books.new_id(Payout),
+        external_id=name,
+        paid_on=credit.booked_on,
+        amount=credit.amount,
+        provider=first.provider,
+        currency=credit.currency,
+    )
+    action = MatchPayouts(payment_id=credit.id, payout_ids=(books.put(payout).id,))
+    decide(books, Proposal(action=action, origin="person", reason=f"It repays the dispute of {first.statement}."))
+
+
+def abandon(books: Books, findings: Sequence[Finding], reason: str) -> None:
+    filed = _still_filed(findings)
+    books.event("finding.abandoned")
+    for each in filed:
+        move(books, each, status="abandoned", note=reason)
+
+
+def _still_filed(findings: Sequence[Finding]) -> list[Finding]:
+    if not (filed := [each for each in findings if each.status == "filed"]):
+        raise Conflict(f"This is {findings[0].status}, not an open dispute.")
+    return filed
+
+
+def follow_ups(filed: Sequence[Finding], today: date) -> Iterator[Need]:
+    disputes: dict[str | None, list[Finding]] = {}
+    for each in filed:
+        if each.filed_on and today - each.filed_on > CHASE_AFTER:
+            disputes.setdefault(each.mail_id, []).append(each)
+    for mail_id, findings in disputes.items():
+        first, owed = findings[0], sum(each.outstanding for each in findings)
+        yield Need(
+            kind="fee_dispute_overdue",
+            key=f"fee-overdue:{mail_id}",
+            title=f"{first.provider} has not repaid {format_money(owed, first.currency)} from {first.statement}",
+            detail=f"It was disputed on {first.filed_on}. Chase it, record what came back, or give it up.",
+            amount=owed,
+            currency=first.currency,
+            subject_id=first.id,
+            data={"dispute_id": mail_id},
+        )
