@@ -95,6 +95,10 @@ def wake_if_waiting(session: Session) -> None:
     session.to_wake.update(org_id for (org_id,) in session.execute(f"SELECT org_id FROM jobs WHERE {_CLAIMABLE}"))
 
 
+def any_unfinished(session: Session) -> bool:
+    return bool(session.value("SELECT EXISTS (SELECT FROM jobs WHERE status IN ('queued', 'running'))"))
+
+
 def sweep(session: Session) -> None:
     """Takes back the jobs of workers that died."""
     session.execute(

@@ -1,6 +1,7 @@
 """What every benchmark stands on: a running server, organisations on it, and figures."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -13,7 +14,10 @@ from settle.services import people
 from settle.services.server import Server
 from settle.sim.company.facts import Day
 from settle.sim.desk import Desk
-from settle.store.database import Database
+from settle.store import jobs
+from settle.store.database import EVERY_ORG, Database
+
+SETTLE = [sys.executable, "-m", "settle"]
 
 
 class Figure(Struct, frozen=True, kw_only=True):
@@ -46,6 +50,18 @@ class Rig(Struct, frozen=True):
         """A sandbox on that day, or with None a real organisation."""
         org, _, token = people.create_org(self.database, "Larkspur Supply", currency, sandbox_today=today)
         return org.id, Desk(self.client, token)
+
+    def wait_until_idle(self) -> None:
+        """So that what one step left running in the background is not timed with the next."""
+        while True:
+            with self.database.session(EVERY_ORG) as session:
+                if not jobs.any_unfinished(session):
+                    return
+            time.sleep(0.02)
+
+
+def bearer(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
 
 
 def load_days(desk: Desk, days: Sequence[Day]) -> None:

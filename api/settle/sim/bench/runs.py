@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from settle.core.decisions import Decision
 from settle.core.errors import SettleError
@@ -18,6 +19,7 @@ from settle.sim.desk import Desk, Refused
 from settle.store import chain
 
 USUAL = 300
+PEERS_DECISIONS = 5_640
 GIVEN_UP_AFTER = timedelta(45)
 
 
@@ -35,21 +37,43 @@ def _verify(desk: Desk) -> None:
         raise SettleError("The benchmark's books failed their verification.")
 
 
+class _Trial(Struct, frozen=True):
+    decisions: int
+    ran: float
+    writing_floor: float
+    verified: float
+    reading_floor: float
+
+
+def _trial(rig: Rig, customers: int) -> _Trial:
+    org_id, desk, last = _quarter(rig, customers)
+    with rig.database.session(org_id) as session:
+        before = chain.head(session).length
+    ran = seconds(desk.run, last)
+    rig.wait_until_idle()
+    with rig.database.session(org_id) as session:
+        decisions = session.count(Decision)
+    writing_floor = floors.writing(rig.database, org_id, before)
+    return _Trial(decisions, ran, writing_floor, seconds(_verify, desk), floors.reading(rig.database, org_id))
+
+
 def sizes(rig: Rig) -> Iterator[Figure]:
+    """Each figure is the median over several organisations with the same books."""
     each_decision = {}
-    for customers in (12, USUAL, 10 * USUAL) if rig.full else (12, USUAL):
-        org_id, desk, last = _quarter(rig, customers)
-        with rig.database.session(org_id) as session:
-            before = chain.head(session).length
-        ran = seconds(desk.run, last)
-        with rig.database.session(org_id) as session:
-            decisions = session.count(Decision)
+    for customers, trials in {12: 9, USUAL: 5, **({10 * USUAL: 1} if rig.full else {})}.items():
+        measured = zip(*(astuple(_trial(rig, customers)) for _ in range(trials)), strict=True)
+        decisions, ran, writing, verified, reading = map(statistics.median, measured)
         size = f"{customers:,} customers, {decisions:,} decisions"
-        floor = floors.writing(rig.database, org_id, before)
-        yield Figure(path="a run", size=size, value=ran, unit="s", floor=floor, goal=5 * floor)
-        yield Figure(path="decisions", size=size, value=decisions / ran, unit="a second", goal=2_500)
-        verified, floor = seconds(_verify, desk), floors.reading(rig.database, org_id)
-        yield Figure(path="verification", size=size, value=verified, unit="s", floor=floor, goal=5 * floor)
+        yield Figure(path="a run", size=size, value=ran, unit="s", floor=writing, goal=5 * writing)
+        at_scale = customers >= USUAL  # a rate means little where the fixed cost is most of the time
+        yield Figure(
+            path="decisions", size=size, value=decisions / ran, unit="a second", goal=2_500 if at_scale else None
+        )
+        yield Figure(path="verification", size=size, value=verified, unit="s", floor=reading, goal=5 * reading)
+        if at_scale:
+            scale = PEERS_DECISIONS / decisions
+            path = f"verification, for {PEERS_DECISIONS:,} decisions"
+            yield Figure(path=path, size=size, value=verified * scale, unit="s", floor=reading * scale, goal=0.25)
         each_decision[customers] = (ran / decisions, verified / decisions)
     if rig.full:
         for path, usual, large in zip(("a run", "verification"), *list(each_decision.values())[1:], strict=True):
@@ -83,6 +107,7 @@ def history(rig: Rig) -> Iterator[Figure]:
         lived = list(world.days(days))
         issued.update((invoice.external_id, invoice) for day in lived for invoice in day.invoices)
         load_days(desk, lived)
+        rig.wait_until_idle()
         spent = seconds(desk.run, world.today)
         _clear_cash(desk, world)
         _clear_the_rest(desk, issued, world.today - GIVEN_UP_AFTER)

@@ -4,7 +4,6 @@ import os
 import platform
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -13,11 +12,9 @@ import httpx
 
 from settle.services.server import running
 from settle.sim import scratch
-from settle.sim.bench import matching, runs, volume
-from settle.sim.bench.rig import Figure, Rig, seconds
+from settle.sim.bench import doors, matching, runs, screens, volume
+from settle.sim.bench.rig import SETTLE, Figure, Rig, seconds
 from settle.store.database import Database
-
-SETTLE = [sys.executable, "-m", "settle"]
 
 
 def start_up(rig: Rig) -> Iterator[Figure]:
@@ -39,7 +36,8 @@ BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "one-payment": volume.one_payment,
     "payouts": matching.payouts,
     "searches": matching.searches,
-    "screens": volume.screens,
+    "screens": screens.screens,
+    "doors": doors.doors,
     "start-up": start_up,
 }
 
@@ -60,4 +58,5 @@ def measure(names: Sequence[str], seed: int, full: bool) -> Iterator[Figure]:
         rig = Rig(server, database, client, seed, full)
         runs.warm_up(rig)
         for name in names or BENCHMARKS:
+            rig.wait_until_idle()
             yield from BENCHMARKS[name](rig)

@@ -1,0 +1,61 @@
+"""Large books with no story: invoices at random, and the payments and files that go with them."""
+
+from datetime import date, timedelta
+from random import Random
+
+from settle.core.loading.customers import CustomerIn
+from settle.core.loading.invoices import InvoiceIn
+from settle.core.loading.payments import PaymentIn
+from settle.core.money import to_major
+from settle.sim.company import names
+
+OPEN_INVOICES = 100_000
+CUSTOMERS = 3_000
+
+
+class Book:
+    """Generated invoices, a hundred thousand at a time, each lot older than the one before."""
+
+    def __init__(self, seed: int, today: date) -> None:
+        self.luck, self.today = Random(seed), today
+        named = zip(range(CUSTOMERS), names.company_names(self.luck), strict=False)
+        self.customers = [CustomerIn(external_id=str(number), name=name) for number, name in named]
+
+    def invoices(self, lot: int) -> list[InvoiceIn]:
+        made = []
+        for serial in range(lot * OPEN_INVOICES, (lot + 1) * OPEN_INVOICES):
+            issued = self.today - timedelta(lot * 90 + self.luck.randrange(90))
+            invoice = InvoiceIn(
+                external_id=f"INV-{serial + 1_000_000}",
+                number=f"INV-{serial + 1_000_000}",
+                customer_external_id=str(self.luck.randrange(CUSTOMERS)),
+                issued_on=issued,
+                due_on=issued + timedelta(30),
+                currency="USD",
+                amount=self.luck.randrange(20_00, 20_000_00),
+            )
+            made.append(invoice)
+        return made
+
+    def payment(self, invoices: list[InvoiceIn], on: date) -> PaymentIn:
+        return PaymentIn(
+            external_id=f"for {invoices[0].number}",
+            booked_on=on,
+            currency="USD",
+            amount=sum(invoice.amount for invoice in invoices),
+            payer_name=self.customers[int(invoices[0].customer_external_id)].name.upper(),
+            narration=" ".join(invoice.number for invoice in invoices),
+        )
+
+    def aging_file(self, invoices: list[InvoiceIn]) -> bytes:
+        lines = [
+            f"A/R Aging Detail\nAs of {self.today}\nDate,Transaction Type,Num,Customer,Due Date,Amount,Open Balance"
+        ]
+        for each in invoices:
+            name, amount = self.customers[int(each.customer_external_id)].name, to_major(each.amount, "USD")
+            lines.append(f'{each.issued_on},Invoice,{each.number},"{name}",{each.due_on},{amount},{amount}')
+        return "\n".join(lines).encode()
+
+    def bank_file(self, payments: list[PaymentIn]) -> bytes:
+        lines = (f'{p.booked_on},"{p.payer_name} {p.narration}",{to_major(p.amount, "USD")}' for p in payments)
+        return "\n".join(["Date,Description,Amount", *lines]).encode()

@@ -1,0 +1,114 @@
+"""Every read of the API on large books: each list with each of its filters and orders, each detail and report."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from settle.sim.bench.book import OPEN_INVOICES, Book
+from settle.sim.bench.rig import Figure, Rig, p95_ms, seconds
+from settle.sim.desk import Desk, Json
+
+SAMPLES = 40
+SLOWEST_SHOWN = 8
+AUTOVACUUM_SECONDS = 30  # for PostgreSQL to catch up with the load
+Request = tuple[str, Json]
+
+
+def fill(rig: Rig, book: Book, lots: int) -> Desk:
+    """All but the newest hundred thousand invoices are paid, ten at a time, through the real pipeline."""
+    _, desk = rig.found(book.today - timedelta(90 * lots))
+    desk.load("customers", book.customers)
+    for lot in range(lots - 1, 0, -1):
+        invoices, paid_on = book.invoices(lot), book.today - timedelta(90 * lot)
+        by_customer = sorted(invoices, key=lambda invoice: invoice.customer_external_id)
+        owned = [list(own) for _, own in groupby(by_customer, lambda invoice: invoice.customer_external_id)]
+        groups = [own[start : start + 10] for own in owned for start in range(0, len(own), 10)]
+        desk.load("invoices", invoices)
+        desk.load("payments", [book.payment(group, paid_on) for group in groups])
+        desk.run(paid_on)
+    desk.load("invoices", book.invoices(0))
+    desk.run(book.today)
+    return desk
+
+
+def screens(rig: Rig) -> Iterator[Figure]:
+    book, lots = Book(rig.seed, date(2026, 3, 31)), 10 if rig.full else 2
+    desk = fill(rig, book, lots)
+    time.sleep(AUTOVACUUM_SECONDS)
+    size = f"{lots * OPEN_INVOICES:,} invoices"
+
+    def timings(request: Request, count: int) -> list[float]:
+        return [seconds(partial(desk.get, request[0], **request[1])) for _ in range(count)]
+
+    def figure(name: str, request: Request) -> Figure:
+        return Figure(path=f"{name} (p95)", size=size, value=p95_ms(timings(request, SAMPLES)), unit="ms", goal=100)
+
+    for name, request in _usual(desk, book).items():
+        yield figure(name, request)
+    swept = [(statistics.median(timings(request, 3)), request) for request in every_read(desk, book)]
+    middle = 1000 * statistics.median(spent for spent, _ in swept)
+    yield Figure(path=f"the median of all {len(swept)} reads", size=size, value=middle, unit="ms", goal=100)
+    for _, (path, params) in sorted(swept, key=lambda each: -each[0])[:SLOWEST_SHOWN]:
+        yield figure(" ".join(["slowest:", path, *(f"{k}={v}" for k, v in params.items())]), (path, params))
+
+
+def _usual(desk: Desk, book: Book) -> dict[str, Request]:
+    near_the_end = desk.get("/invoices", sort="-id", limit=101)
+    invoice, word = near_the_end["items"][0], book.customers[7].name.split()[0]
+    return {
+        "invoices, first page": ("/invoices", {}),
+        "invoices, last page": ("/invoices", {"cursor": near_the_end["next_cursor"]}),
+        "overdue invoices by due date": ("/invoices", {"status": "overdue", "sort": "due_on"}),
+        "invoice search by number": ("/invoices", {"q": invoice["number"]}),
+        "invoice search by customer": ("/invoices", {"q": word}),
+        "an invoice": (f"/invoices/{invoice['id']}", {}),
+        "customers": ("/customers", {"sort": "name"}),
+        "payments": ("/payments", {"sort": "-booked_on"}),
+        "payment search": ("/payments", {"q": "no such words"}),
+        "decisions": ("/decisions", {"sort": "-id"}),
+        "aging": ("/reports/aging", {}),
+        "command center, cash in": ("/overview/cash", {}),
+        "command center, what waits": ("/overview/waiting", {}),
+        "command center, forecast": ("/forecast/weeks", {}),
+        "worklist": ("/collections/worklist", {}),
+        "a customer's timeline": (f"/customers/{invoice['customer_id']}/timeline", {}),
+    }
+
+
+def every_read(desk: Desk, book: Book) -> Iterator[Request]:
+    """From the API's own description, so that a new route is timed without being listed here."""
+    paths = desk.client.get("/docs/openapi.json").json()["paths"]
+    lists = {path.removeprefix("/v1") for path in paths if "get" in paths[path]}
+    first = {things: _first_id(desk, things) for things in lists if f"{things}/{{id}}" in lists}
+    values: dict[str, list[Any]] = {"q": ["no such words", book.customers[7].name.split()[0]]}
+    values |= {f"{things[1:-1]}_id": [record_id] for things, record_id in first.items() if record_id}
+    for path, methods in paths.items():
+        read, path = methods.get("get", {}), path.removeprefix("/v1")
+        if "security" not in read or "application/json" not in read["responses"]["200"].get("content", ()):
+            continue
+        things, _, rest = path.partition("/{id}")
+        if things != path and not first.get(things):
+            continue
+        path = path if things == path else f"{things}/{first[things]}{rest}"
+        parameters = [each for each in read.get("parameters", ()) if each["in"] == "query"]
+        needed = {each["name"]: _tried(each, values, book.today)[0] for each in parameters if each["required"]}
+        yield path, needed
+        for each in parameters:
+            yield from ((path, needed | {each["name"]: value}) for value in _tried(each, values, book.today))
+
+
+def _first_id(desk: Desk, things: str) -> str | None:
+    return next((item["id"] for item in desk.get(things)["items"]), None)
+
+
+def _tried(parameter: Json, values: dict[str, list[Any]], today: date) -> list[Any]:
+    schema = parameter["schema"]
+    if schema.get("format") == "date":
+        return [today - timedelta(31), today - timedelta(400)]
+    if schema.get("type") == "boolean":
+        return [True]
+    return list(schema.get("enum") or values.get(parameter["name"], ()))
