@@ -154,9 +154,9 @@ def test_further_promises_that_people_keep_taking_are_taken_up_to_a_last_day(org
         org.post("/promises", **item["data"]["promise"])
         org.post(f"/messages/{item['subject_id']}/resolve", reason="Phoned them")
         assert org.all("promises")[-1]["promised_on"] == on
-    assert "by 20 days past due" in adopt(org)["title"]
-    assert (promise("March 20"), org.all("messages")[-1]["status"]) == ([], "handled")
-    assert len(promise("March 23")) == 1 and org.all("promises")[-1]["promised_on"] == day(19)
+    assert "by 40 days past due" in adopt(org)["title"]
+    assert (promise("April 10"), org.all("messages")[-1]["status"]) == ([], "handled")
+    assert len(promise("April 13")) == 1 and org.all("promises")[-1]["promised_on"] == day(40)
 
 
 @pytest.mark.parametrize(("approved", "status"), [(True, "suspended"), (False, "withdrawn")])

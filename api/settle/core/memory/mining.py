@@ -23,7 +23,7 @@ from settle.core.work import WorkItem
 FEWEST_AGREEING, FEWEST_FOR_A_HOLD = 2, 5
 _REMINDED = ("with no reminder", "after one reminder", "after several reminders")
 HEADROOM = 2  # a bound is this many times the largest case that people allowed
-LONGEST_WAIT = 120  # days past due, beyond which no playbook takes a promise
+FURTHER_WAIT, LONGEST_WAIT = 30, 120  # days: beyond the latest promise that people took, and past due in all
 # Those that the past is read for.
 ACTIONS = (ApplyCash.name, GiveCredit.name, AttachPo.name, CloseDispute.name, RecordPromise.name)
 
@@ -201,7 +201,8 @@ def _further_promises(past: Past) -> Iterator[Draft]:
         else:
             text = f"A promise for {asked.promised_on} was not taken."
             replay.append(Precedent(source_id=item.id, on=item.opened_on, text=text, agreed=False))
-    if (days := min(HEADROOM * max(waits, default=0), LONGEST_WAIT)) > 0:
+    if waits:
+        days = min(max(*waits, 0) + FURTHER_WAIT, LONGEST_WAIT)
         title = f"Take {past.name}'s further promises to pay by {days} days past due"
         condition = Condition(trigger="promise")
         yield Draft(
