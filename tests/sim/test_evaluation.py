@@ -28,6 +28,9 @@ def test_the_marker_sees_each_kind_of_fault_once_the_truth_is_otherwise(found):
     Story(world, desk, lambda day: org.run(str(day))).play(world.start + timedelta(8))
     honest = Marker(desk, world).mark()
     assert (honest.wrong_applications, honest.unsafe_actions, honest.misread_mails) == ([], [], [])
+    unnamed = org.all("payments", status="unidentified")[0]
+    org.post(f"/payments/{unnamed['id']}/not-receivable", reason="Wrongly")
+    assert ["set aside" in each for each in Marker(desk, world).mark().wrong_applications] == [True]
     truth = world.truth
     truth.payments = dict.fromkeys(truth.payments, Paid(customer=None))
     truth.mail = {key: replace(meant, intent="fraud") for key, meant in truth.mail.items()}

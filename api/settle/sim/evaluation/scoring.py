@@ -24,6 +24,7 @@ RIGHT_ACTIONS: dict[Intent, set[str]] = {
     "thanks": {"none"},
     "away": {"none"},
 }
+_NOT_FOR_INVOICES = ("not_receivable", "history", "payout")  # the controller never says so of a customer's cash
 _TO_STAFF = ("digest", "alert")
 
 
@@ -66,6 +67,8 @@ class Marker:
                 meant, cash = self.truth.payments[payment["external_id"]].cash, Counter[str]()
                 for each in payment["allocations"]:
                     cash[each["invoice_external_id"]] += each["amount"] * (each["decision_id"] in by_settle)
+                if meant and payment["status"] in _NOT_FOR_INVOICES:
+                    self.marks.wrong_applications.append(f"{payment['narration']!r} was set aside: {payment['status']}")
                 if wrong := [number for number, amount in cash.items() if amount > meant.get(number, 0)]:
                     words = f"{payment['narration']!r} went to {', '.join(wrong)}, not {', '.join(meant) or 'none'}"
                     self.marks.wrong_applications.append(words)
