@@ -26,6 +26,7 @@ from settle.store.jobs import Job
 OWNER, OWNER_NAME = "controller@larkspur.example", "Demo Controller"
 WEEKS = 13
 FURTHEST = timedelta(366)  # of trading in one step of the clock, so that a mistyped year does not run for hours
+DAILY = timedelta(weeks=3)  # before these last weeks it is run on Mondays and Thursdays only, so that it opens sooner
 UNATTENDED = timedelta(11)  # the simulated controller is away for the last days, and leaves their work to the visitor
 
 
@@ -102,7 +103,10 @@ def fill(database: Database, data: Path, url: str, demo: Demo, progress: Callabl
             _save(data, replace(demo, through=day))
             progress()
 
-        story.play(demo.opens_on, evening)
+        def works_on(day: date) -> bool:
+            return day.weekday() in (range(5) if day > demo.opens_on - DAILY else (0, 3))
+
+        story.play(demo.opens_on, evening, works_on)
         for sandbox, trade in ((demo.shop, merchants.fill_shop), (demo.kitchen, merchants.fill_kitchen)):
             trade(Desk(story.desk.client, sandbox.token), demo.opens_on, runner(sandbox))
             progress()

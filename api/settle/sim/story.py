@@ -23,22 +23,29 @@ class Story:
         while self.world.today < through:
             self._deliver(sent[str(self.world.next_day().on)])
 
-    def play(self, through: date, each_evening: Callable[[date], object] = lambda day: None) -> None:
+    def play(
+        self,
+        through: date,
+        each_evening: Callable[[date], object] = lambda day: None,
+        works_on: Callable[[date], bool] = lambda day: day.weekday() < 5,
+    ) -> None:
+        """What happens on a day off is loaded on the next working day."""
+        days = []
         while self.world.today < through:
-            day = self.world.next_day()
-            if day.on.weekday() < 5 or day.on == through:
-                self.load(day)
-                self.run(day.on)
-                each_evening(day.on)
-                self._deliver(self.desk.all("outbox", status="sent", sent_on=str(day.on)))
+            days.append(self.world.next_day())
+            if works_on(today := self.world.today) or today == through:
+                self.load(*days)
+                days.clear()
+                self.run(today)
+                each_evening(today)
+                self._deliver(self.desk.all("outbox", status="sent", sent_on=str(today)))
 
-    def load(self, day: Day) -> None:
-        if day.on == self.world.start:
+    def load(self, *days: Day) -> None:
+        if days[0].on == self.world.start:
             self.desk.load("customers", self.world.customers)
-        self.desk.load("invoices", day.invoices)
-        self.desk.load("payments", day.payments)
-        self.desk.load("deliveries", day.deliveries)
-        for mail in day.mail:
+        for things in ("invoices", "payments", "deliveries"):
+            self.desk.load(things, [each for day in days for each in getattr(day, things)])
+        for mail in (each for day in days for each in day.mail):
             self.desk.call("POST", "/messages", as_rfc822(mail), "message/rfc822")
 
     def _deliver(self, mails: list[Json]) -> None:

@@ -55,9 +55,14 @@ def _serve(data: Path, host: str, port: int, seed: int, customers: int) -> None:
             owners = [made.company.owner, made.shop.owner, made.kitchen.owner]
             click.echo(f"Sign in: {sign_in_link(database, owners, base_url=server.endpoints.public_url)}")
 
+        def invite_if_late() -> None:
+            if time.monotonic() - began > LINK_BY_SECONDS and not invite.cache_info().currsize:
+                click.echo("The books are still filling. You can sign in and watch.")
+                invite()
+
         if not made.filled:
-            click.echo("Living through the last quarter, a day at a time...")
-            demo.fill(database, data, server.url, made, lambda: time.monotonic() - began > LINK_BY_SECONDS and invite())
+            click.echo("Living through the last quarter...")
+            demo.fill(database, data, server.url, made, invite_if_late)
         arguments = ["demo", "--data", str(data), "--worker-for", server.url]
         environment = server.endpoints.environment(data)
         worker = processes.Child("The worker", [sys.executable, "-m", "settle", *arguments], env=environment)
