@@ -137,3 +137,10 @@ def test_lines_that_their_source_withdraws_leave_nothing_behind(org):
     org.run()
     assert [balance(org, each) for each in ("bank", "unapplied_cash", "other", "receivable")] == [0, 0, 0, 500_10]
     assert org.all("beliefs") == org.work() == []
+
+
+def test_a_collector_cannot_write_an_invoice_off_with_a_low_rate(org):
+    org.invoice("INV-7301", "alder", 1_000_00, currency="EUR")
+    org.payment("p", 400_00, ALDER, "INV-7301")
+    reply = act(org.user("collector"), "p", "allocations", allocations=lines({"INV-7301": 1_000_00}), rate="0.40")
+    assert (reply.status_code, org.open_amount("INV-7301")) == (403, 1_000_00)

@@ -109,3 +109,23 @@ def test_a_debit_of_a_payments_amount_reopens_it_only_if_nothing_sets_them_apart
     org.payment("debit", -1_310_55, payee, narration, on="2026-03-03")
     org.run("2026-03-03")
     assert (org.applied("p") == {}) == reopened == (item(org, "debit") is None)
+
+
+@pytest.mark.parametrize(
+    ("quoted", "paid", "words", "applied"),
+    [
+        (9_400_17, 2_811_42, "", False),  # most of the one named, and a little off the other
+        (1_900_17, 2_811_42, "", False),  # far over the one named
+        (9_400_17, 2_811_42, "PART PAYMENT", True),
+        (9_400_17, 2_800_00, "", True),  # a round sum on account
+        (3_400_17, 2_811_42, "", True),  # a deduction from either, so the payer's word stands
+        (2_790_17, 2_811_42, "", True),
+    ],
+)
+def test_an_amount_that_only_a_deduction_from_another_invoice_explains_is_asked_about(
+    org, quoted, paid, words, applied
+):
+    invoices(org, "alder", {"INV-7301": quoted, "INV-8455": 3_017_55})
+    org.payment("p", paid, ALDER, f"INV-7301 {words}")
+    org.run()
+    assert org.applied("p") == ({"INV-7301": min(paid, quoted)} if applied else {})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cash import balance
 from tests.support.erp import CAFE, QUARRY, balances, export, invoice, position, row, statement, to_post
 
 OTHERS = [row("1047", CAFE, 815_50), row("1063", QUARRY, 1_150_00)]
@@ -40,8 +41,8 @@ def org(new):
     return new
 
 
-@pytest.mark.parametrize(("new_money", "balance"), [(False, 3_550_00), (True, 3_050_00)])
-def test_a_cheque_that_may_be_part_of_a_fall_waits_for_a_person(org, new_money, balance):
+@pytest.mark.parametrize(("new_money", "still_owed"), [(False, 3_550_00), (True, 3_050_00)])
+def test_a_cheque_that_may_be_part_of_a_fall_waits_for_a_person(org, new_money, still_owed):
     both(org, -1, [paid("03-18", 500_00, "CHECK 771")], [left(3_550_00), *OTHERS])
     (item,) = org.work()
     assert owed(org) == 3_550_00 and "may include this cheque" in item["detail"]
@@ -49,7 +50,7 @@ def test_a_cheque_that_may_be_part_of_a_fall_waits_for_a_person(org, new_money, 
     line = {"invoice_external_id": "erp:1041", "amount": 500_00, "new_money": new_money}
     org.post(f"/payments/{item['payment_id']}/allocations", allocations=[line])
     org.run()
-    assert (owed(org), to_post(org)) == (balance, [("1041", 500_00)] * new_money)
+    assert (owed(org), to_post(org)) == (still_owed, [("1041", 500_00)] * new_money)
 
 
 def test_a_cheque_already_applied_counts_once_in_a_larger_fall_and_a_person_is_told(org):
@@ -129,7 +130,55 @@ def test_an_aging_with_no_face_amounts_does_not_have_its_part_payments_applied_a
     statement(
         new, paid("02-10", 2_100_00), paid("02-27", 1_150_00, number="1063"), paid("03-12", 400_00, number="1070")
     )
-    assert (balances(new), len(kinds(new))) == ([("1041", 2_100_00), ("1047", 815_50), ("1070", 600_00)], 2)
+    assert balances(new) == [("1041", 2_100_00), ("1047", 815_50), ("1063", 1_150_00), ("1070", 600_00)]
+    assert kinds(new) == ["cash", "cash"]
+
+
+@pytest.mark.parametrize(("on", "rail"), [("02-27", "ACH"), ("03-03", "CHECK 771")])
+def test_half_paid_just_before_an_aging_with_no_face_amounts_is_asked_about_and_booked_as_history(new, on, rail):
+    export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
+    statement(new, paid(on, 2_100_00, rail))
+    (item,) = new.work()
+    assert (owed(new), item["data"]["cause"]) == (2_100_00, "in_the_aging")
+    assert new.get(f"/payments/{item['payment_id']}/candidates")["cause"] == "in_the_aging"
+    assert new.post(f"/payments/{item['payment_id']}/already-in-aging", reason="First half")["status"] == "history"
+    new.run()
+    assert (position(new), new.work(), balance(new, "other")) == ((4_065_50, 0, 0), [], 0)
+    assert balance(new, "opening_balance") == -4_065_50 - 2_100_00
+
+
+def test_the_second_half_answers_the_question_about_the_first(new):
+    export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
+    statement(new, paid("02-27", 2_100_00))
+    statement(new, paid("03-20", 2_100_00))
+    assert (position(new), to_post(new), new.work()) == ((1_965_50, 0, 0), [("1041", 2_100_00)], [])
+
+
+def test_cash_from_well_after_the_last_aging_cannot_be_in_it(org):
+    statement(org, ("2026-03-25", "ACH SOMEONE", 77_13))
+    reply = org.request("POST", f"/payments/{org.work()[0]['payment_id']}/already-in-aging", json={"reason": "x"})
+    assert reply.status_code == 409 and "too early" in reply.text
+
+
+def test_a_cheque_that_a_person_took_as_history_is_missed_when_it_bounces(new):
+    export(new, "2026-03-01", left(3_200_00), *OTHERS)
+    statement(new, paid("03-03", 1_000_00, "CHECK 771"))
+    new.post(f"/payments/{new.work()[0]['payment_id']}/already-in-aging", reason="Posted on the 28th")
+    statement(new, ("2026-03-09", "RETURNED CHECK 771 QUARRY LANE BUILDERS", -1_000_00))
+    assert kinds(new) == ["erp_conflict"]
+
+
+def test_cash_is_not_applied_where_the_erp_has_just_as_much_on_another_invoice(org):
+    both(org, -1, [paid("03-13", 500_00)], [left(4_200_00), OTHERS[0], row("1063", QUARRY, 650_00, 1_150_00)])
+    (item,) = org.work()
+    offered = [each["allocations"][0]["number"] for each in item["data"]["candidates"]]
+    assert (owed(org), offered[:2]) == (4_200_00, ["1063", "1041"])
+
+
+def test_two_equal_payments_are_no_question_once_the_bank_shows_both(org):
+    lines = [paid("03-12", 500_00), paid("03-13", 500_00, number="1063")]
+    both(org, -1, lines, [left(4_200_00), OTHERS[0], row("1063", QUARRY, 650_00, 1_150_00)])
+    assert (position(org), to_post(org), kinds(org)) == ((5_165_50, 0, 0), [("1041", 500_00)], [])
 
 
 def test_a_face_that_comes_later_is_neither_a_sale_nor_a_payment(new):

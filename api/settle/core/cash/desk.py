@@ -19,6 +19,8 @@ from settle.core.collections.records import Plan
 from settle.core.erp.twins import spendable
 from settle.core.receivables import CreditNote, Invoice, Payment
 
+_OLDEST_FIRST = attrgetter("issued_on", "id")
+
 
 class Cash(Struct, kw_only=True, gc=False):
     """Money to be explained: a bank line, or one cheque of a deposit."""
@@ -84,6 +86,18 @@ class Desk:
         self._add(spendable(self.books, self.books.find(CreditNote, customer_id__in=members, open_amount__gt=0)))
         self.load_habits(wanted)
 
+    def load_settled_in_erp(self, heads: Iterable[str], since: date) -> None:
+        if members := [
+            member for head in sorted(set(heads) - self._families_loaded) for member in self.names.under(head)
+        ]:
+            self._add(
+                self.books.find(Invoice, customer_id__in=members, erp_settled_amount__gt=0, erp_settled_on__gte=since)
+            )
+
+    def settled_in_erp(self, head: str) -> list[Invoice]:
+        family = self._by_family.get(head, {}).values()
+        return sorted((d for d in family if isinstance(d, Invoice) and d.erp_settled_amount), key=_OLDEST_FIRST)
+
     def load_habits(self, heads: Iterable[str]) -> None:
         wanted = sorted(set(heads) - self._habits.keys())
         self._habits.update((head, []) for head in wanted)
@@ -133,7 +147,7 @@ class Desk:
             found |= self._by_family.get(head, {})
             found |= {each.id: each for named in self.named_by(cash, head).values() for each in named}
         kept = [d for d in found.values() if d.open_amount or payable(d, cash.paid_on) or _named(d, cash)]
-        return sorted(kept, key=attrgetter("issued_on", "id"))
+        return sorted(kept, key=_OLDEST_FIRST)
 
     @cached_property
     def plans(self) -> list[Plan]:

@@ -11,6 +11,8 @@ from settle.core.money import format_money
 from settle.core.org import like_dollars
 from settle.core.receivables import Invoice
 
+SLIP = 100  # dollars: an overpayment up to this, or a tenth, is a slip or a charge paid with the invoice
+
 
 def as_remitted(reading: Reading) -> Match | None:
     """The payer says how much is for each invoice."""
@@ -105,20 +107,30 @@ def _some_of_those_named(reading: Reading, named: list[Reference]) -> Match | No
 
 
 def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | None:
-    """To the cent another invoice less a usual deduction, where nothing explains it as a part of the one named."""
+    """Another invoice less a deduction, where that explains the amount far better than the one named does."""
     paid, first = reading.cash.amount, documents[0]
     if len(documents) > 1 or not isinstance(first, Invoice):
         return None
-    if paid < first.open_amount and shortfalls.by_amount(first, first.open_amount, paid) != "unexplained":
+    owed = reading.owed([first])
+    if paid < owed and shortfalls.by_amount(first, owed, paid) != "unexplained":
         return None
-    round_off_it = (first.open_amount - paid) % like_dollars(1, first.currency) == 0
-    for each in () if reading.round else reading.pool:
+    round_off_it = (owed - paid) % like_dollars(1, first.currency) == 0
+    # Nobody deducts most of an invoice, or overpays by much, in odd cents without a word.
+    far_off = not (reading.round or round_off_it or shortfalls.is_deduction(owed, paid) or _is_slip(owed, paid, first))
+    far_off = far_off and not (paid < owed and shortfalls.stated(reading.cash.narration.text))
+    for each in reading.pool:
         if not isinstance(each, Invoice) or each == first or each.open_amount != each.amount:
             continue
-        usual = shortfalls.usual_rate(each, paid) or habits.explaining(reading.habits, each, paid)
-        if usual or (not round_off_it and shortfalls.is_round_deduction(each, paid)):
+        if habits.explaining(reading.habits, each, paid) or (far_off and shortfalls.is_deduction(each.amount, paid)):
+            return each
+        usual = shortfalls.usual_rate(each, paid) or (not round_off_it and shortfalls.is_round_deduction(each, paid))
+        if usual and not reading.round:
             return each
     return None
+
+
+def _is_slip(owed: int, paid: int, invoice: Invoice) -> bool:
+    return 0 < paid - owed <= max(owed // 10, like_dollars(SLIP, invoice.currency))
 
 
 def _overpaid(reading: Reading, named: list[Reference], documents: list[Document]) -> Match | Doubt:

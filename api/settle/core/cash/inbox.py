@@ -58,6 +58,7 @@ def cash_need(
 ) -> Need:
     amount = format_money(payment.unapplied_amount, payment.currency)
     payer = f" from {payment.payer_name}" if payment.payer_name else ""
+    line = {"payer_name": payment.payer_name, "narration": payment.narration[:300], "booked_on": str(payment.booked_on)}
     return Need(
         kind="cash",
         key=cash_key(payment.id),
@@ -68,7 +69,7 @@ def cash_need(
         customer_id=payment.customer_id,
         payment_id=payment.id,
         evidence=evidence,
-        data={"cause": cause, "candidates": [_plain(each) for each in candidates]},
+        data={"cause": cause, "candidates": [_plain(each) for each in candidates], **line},
     )
 
 

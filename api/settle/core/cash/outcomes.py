@@ -24,6 +24,7 @@ Cause = Literal[
     "other_currency",
     "not_yet_issued",
     "overpaid",
+    "in_the_aging",
     "left_by_a_person",
 ]
 

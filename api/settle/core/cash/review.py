@@ -11,16 +11,16 @@ from settle.core.cash import candidates, debits, inbox, learning, proof, remitta
 from settle.core.cash.applying import ApplyCash, Line
 from settle.core.cash.cases import Case
 from settle.core.cash.combinations import ROUND, grain
+from settle.core.cash.counted_once import Doubts
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
-from settle.core.cash.outcomes import Doubt, Match, Option, about_amount
+from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, numbers
 from settle.core.cash.payers import Directory, Payer
-from settle.core.cash.references import Document
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
 from settle.core.cash.turns import Turns
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Decision, Evidence, Proposal
-from settle.core.erp.doubts import Doubts
+from settle.core.erp.records import FLOAT
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
@@ -42,7 +42,7 @@ class Review:
             each.id: self.desk.cash(read_payment(each), each.unapplied_amount, each.currency, each.booked_on)
             for each in credits
         }
-        self.doubts = Doubts(books)
+        self.doubts = Doubts(self.desk)
         self.released: set[str | None] = set()
         self._recall([each.id for each in credits if each.prior])
         self.advices = remittances.Advices(self.desk, credits)
@@ -78,7 +78,10 @@ class Review:
         for cash in self.advices.cash.values():
             heads += (*map(desk.names.head, desk.payer(cash).customer_ids), *proof.anchors(desk, cash))
         desk.load_families(heads)
-        desk.load_habits(desk.names.head(x) for payer, _ in self.first_look.values() for x in payer.customer_ids)
+        payers = {desk.names.head(each) for payer, _ in self.first_look.values() for each in payer.customer_ids}
+        desk.load_habits(payers)
+        if self.opening_on and payers:
+            desk.load_settled_in_erp(payers, min(cash.paid_on for cash in self.cash.values()) - FLOAT)
         self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
         # Thousands of invoices can share a round amount. A limit on the others would cost their index.
         common = {each for each in strangers if grain([each]) >= ROUND}
@@ -129,9 +132,7 @@ class Review:
         if payment.manual:
             return self._waiting(payment, payer, Doubt("left_by_a_person", "A person has taken this one in hand."))
         if self.opening_on and payment.booked_on <= self.opening_on and not released:
-            if isinstance(outcome, Match) and self._unposted(outcome, payment):
-                return self._applied(payment, payer, [self._proposal(payment, cash, outcome)])
-            return Case(payment=payment, status="history", customer_id=self._whose(payment, payer))
+            return self._before_the_opening(payment, cash, payer, outcome)
         named = isinstance(outcome, Match) and outcome.by_reference
         if payer.not_receivable and not named and not released and not cash.paid_invoice_ids:
             belief = Evidence(kind="memory", text=payer.not_receivable.text, record_id=payer.not_receivable.id)
@@ -152,30 +153,30 @@ class Review:
         again = redeposit[0].id if redeposit else None
         return self._applied(payment, payer, [self._proposal(payment, cash, outcome, redeposit_of=again)])
 
-    def _unposted(self, match: Match, payment: Payment) -> bool:
-        """Named, exact, and still open at their full face: had the ERP posted this cash, they would not be.
-
-        Cash behind a fall of invoices that we had before the aging is linked to it, so that no later cash can be.
-        """
-        invoices = [self.desk.invoice(line.invoice_id) for line in match.lines]
-        untouched = all(each.open_amount == each.amount and each.issued_on <= payment.booked_on for each in invoices)
-        exact = match.rule in ("reference_and_amount", "remittance") and not any(x.short_reason for x in match.lines)
-        shown = all(x.amount <= each.erp_settled_amount for x, each in zip(match.lines, invoices, strict=True))
-        return exact and (shown or (untouched and all(self.doubts.shows_unpaid(payment, each) for each in invoices)))
+    def _before_the_opening(self, payment: Payment, cash: Cash, payer: Payer, outcome: Match | Doubt) -> Case:
+        if isinstance(outcome, Doubt) or not self.doubts.may_be_unposted(payment, outcome):
+            return Case(payment=payment, status="history", customer_id=self._whose(payment, payer))
+        if doubt := self.doubts.about(payment, cash, outcome):
+            return self._waiting(payment, payer, doubt)
+        return self._applied(payment, payer, [self._proposal(payment, cash, outcome)])
 
     def unless_counted(self, payment: Payment, cash: Cash, outcome: Match | Doubt) -> Match | Doubt:
         """A match becomes a question where an aging may hold this money already."""
-        if isinstance(outcome, Doubt) or not self.opening_on or payment.id in self.released:
+        if isinstance(outcome, Doubt) or payment.id in self.released:
             return outcome
-        desk, action = self.desk, ApplyCash(payment_id=payment.id, lines=outcome.lines, credits=outcome.credits)
-        paid = [(desk.invoice(line.invoice_id), action.settles(line)) for line in outcome.lines]
+        return self.doubts.about(payment, cash, outcome) or outcome
 
-        def family(invoice: Invoice) -> list[Document]:
-            return desk.documents([desk.names.head(invoice.customer_id)], cash)
-
-        if why := self.doubts.about(payment, cash.amount, paid, outcome.by_reference, family):
-            return Doubt("conflict", why, [Option([each for each, _ in paid], "It fits these.")], outcome.evidence)
-        return outcome
+    def question(self, payment: Payment) -> tuple[Payer, Doubt]:
+        """For a person who has the line in front of them, even a match is only put forward."""
+        payer, outcome = self.look(payment)
+        outcome = self.unless_counted(payment, self.cash[payment.id], outcome)
+        if isinstance(outcome, Doubt):
+            return payer, outcome
+        invoices = [self.desk.invoice(line.invoice_id) for line in outcome.lines]
+        options = [Option(invoices, "The evidence agrees on these.")]
+        return payer, Doubt(
+            "left_by_a_person", f"The evidence points to {numbers(invoices)}.", options, outcome.evidence
+        )
 
     def _as_advised(self, payment: Payment, payer: Payer, own: Match | Doubt, advised: list[Remittance]) -> Case | None:
         proposals, doubts = [], []

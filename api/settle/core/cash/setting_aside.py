@@ -1,4 +1,4 @@
-"""Saying whose a bank line is without putting it on an invoice: a customer's, nobody's, or not history after all."""
+"""Placing a bank line without putting it on an invoice: a customer's, nobody's, history, or not after all."""
 
 from typing import ClassVar
 
@@ -8,6 +8,8 @@ from settle.core.cash import inbox
 from settle.core.cash.applying import SET_ASIDE, learn, money_in, take_back, unlearn
 from settle.core.cash.records import Lesson
 from settle.core.decisions import Action, Decision, Stakes
+from settle.core.erp.records import FLOAT
+from settle.core.erp.reports import last_aging
 from settle.core.errors import Conflict
 from settle.core.money import format_money
 from settle.core.receivables import Customer, Payment
@@ -24,6 +26,12 @@ def _stakes(payment: Payment, amount: int, summary: str, customer_id: str | None
     )
 
 
+def _with_unapplied_cash(books: Reader, payment_id: str) -> Payment:
+    if not (payment := money_in(books, payment_id)).unapplied_amount:
+        raise Conflict("None of this payment is unapplied.")
+    return payment
+
+
 class MarkNotReceivable(Action, frozen=True, kw_only=True):
     name: ClassVar[str] = "not_receivable"
 
@@ -31,9 +39,7 @@ class MarkNotReceivable(Action, frozen=True, kw_only=True):
     lessons: tuple[Lesson, ...] = ()  # to mark the payer for good
 
     def validate(self, books: Reader) -> Stakes:
-        payment = money_in(books, self.payment_id)
-        if not payment.unapplied_amount:
-            raise Conflict("None of this payment is unapplied.")
+        payment = _with_unapplied_cash(books, self.payment_id)
         for_good = ", and nor is anything more from this payer" if self.lessons else ""
         return _stakes(payment, payment.unapplied_amount, f"is not a receivable{for_good}")
 
@@ -45,6 +51,28 @@ class MarkNotReceivable(Action, frozen=True, kw_only=True):
         learn(books, decision, payment.id, self.lessons)
         if decision.origin == "person":
             inbox.tidy(books, payment.id, "A person marked it as not a receivable.")
+
+
+class MarkInAging(Action, frozen=True, kw_only=True):
+    """The ERP had posted it before the aging that first showed its invoice, so it is history like any older line."""
+
+    name: ClassVar[str] = "already_in_aging"
+
+    payment_id: str
+
+    def validate(self, books: Reader) -> Stakes:
+        payment = _with_unapplied_cash(books, self.payment_id)
+        aging = last_aging(books)
+        if aging is None or aging.as_of is None:
+            raise Conflict("No aging has been loaded.")
+        if payment.booked_on > aging.as_of + FLOAT:
+            raise Conflict(f"The last aging is of {aging.as_of}, too early to hold cash of {payment.booked_on}.")
+        return _stakes(payment, payment.unapplied_amount, "is already in the aging", payment.customer_id)
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        ledger.allocate(books, "history", decision.amount, payment_id=self.payment_id, reason=decision.reason)
+        books.update(books.get(Payment, self.payment_id), status="history")
+        inbox.tidy(books, self.payment_id, "A person said that it is already in the aging.")
 
 
 class Release(Action, frozen=True, kw_only=True):

@@ -59,8 +59,16 @@ def by_amount(invoice: Invoice, owed: int, paid: int) -> ShortReason:
 
 def reason(invoice: Invoice, owed: int, paid: int, text: str) -> ShortReason:
     """What the payer says comes before what the figures suggest."""
-    stated = next((code for code, words in _STATED.items() if words.search(text)), None)
-    return stated or by_amount(invoice, owed, paid)
+    return stated(text) or by_amount(invoice, owed, paid)
+
+
+def stated(text: str) -> ShortReason | None:
+    return next((code for code, words in _STATED.items() if words.search(text)), None)
+
+
+def is_deduction(owed: int, paid: int) -> bool:
+    """Payers hold back up to a third. More than that is a part payment, which is a round sum or an even share."""
+    return 0 < (owed - paid) * 3 <= owed
 
 
 def usual_rate(invoice: Invoice, paid: int) -> int | None:
@@ -73,7 +81,7 @@ def usual_rate(invoice: Invoice, paid: int) -> int | None:
 def is_round_deduction(invoice: Invoice, paid: int) -> bool:
     """A fee or a round sum off, which leaves the invoice's own odd cents on the payment."""
     short, unit = invoice.amount - paid, like_dollars(1, invoice.currency)
-    return bool(paid % unit) and 0 < short * 3 <= invoice.amount and short % (5 * unit) == 0
+    return bool(paid % unit) and is_deduction(invoice.amount, paid) and short % (5 * unit) == 0
 
 
 def percent(basis_points: int) -> str:

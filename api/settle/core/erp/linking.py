@@ -1,11 +1,14 @@
 """Whether cash is money that the ERP has already shown. `reconcile` asks the same when the aging comes second."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
+from settle.core.cash.combinations import search
 from settle.core.erp.records import FLOAT
 from settle.core.receivables import Invoice, Payment
 
+Fall = tuple[Invoice, int]
 _CHEQUE = re.compile(
     r"(?i)\b(?:CH?K|CHQ|CHECKS?|CH[EÈ]QUES?|SCHECK\w*|ASSEGNO|REMISE|CLG"
     r"|LOCK ?BOX|LBX|(?<!DIRECT )DEP(?:OSIT)?)(?![A-Z])"
@@ -19,6 +22,17 @@ def is_cheque(payment: Payment) -> bool:
 
 def in_transit(payment: Payment, on: date) -> bool:
     return on < payment.booked_on <= on + FLOAT and is_cheque(payment)
+
+
+def could_show(on: date | None, payment: Payment) -> bool:
+    """Whether an aging of that date may hold this bank line."""
+    return on is not None and (payment.booked_on <= on or in_transit(payment, on))
+
+
+def coming_to(falls: Sequence[Fall], amount: int) -> list[Fall]:
+    """The falls that add up to an amount, unless luck would do as much."""
+    found = search([fell for _, fell in falls], amount)
+    return [falls[at] for at in found.fits[0]] if found.doubt in (None, "several_fit") else []
 
 
 def too_small_for(fall: int, entry: int) -> bool:

@@ -12,6 +12,7 @@ import msgspec
 
 from settle.core import ledger
 from settle.core.books import Books
+from settle.core.corrections import amend
 from settle.core.erp.linking import in_transit, too_small_for
 from settle.core.erp.postings import confirmed_to
 from settle.core.erp.records import FLOAT, GRACE, Edit, ErpTrail, Posting
@@ -39,7 +40,7 @@ class Reconciler:
         record = self.books.get(type(record), record.id)
         if before := {field: was for field, new in changes.items() if (was := getattr(record, field)) != new}:
             self._edits.append(Edit(record_id=record.id, before=msgspec.to_builtins(before)))
-        return self.books.update(record, **changes)
+        return amend(self.books, record, **changes)
 
     def move(self, document: Invoice | CreditNote, kind: ledger.AllocationKind, amount: int, reason: str) -> None:
         if amount:

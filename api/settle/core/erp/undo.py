@@ -7,6 +7,7 @@ import msgspec
 from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.catalog import record_kind
+from settle.core.corrections import amend
 from settle.core.erp import postings
 from settle.core.erp.directory import PREFIX
 from settle.core.erp.records import Edit, ErpReport, ErpTrail, Posting
@@ -96,7 +97,7 @@ class Restore(Step, frozen=True, kw_only=True):
             record = books.get(kind, step.edit.record_id)
             was = msgspec.convert(msgspec.to_builtins(record) | step.edit.before, kind)
             if getattr(record, "status", None) != "cancelled":
-                books.update(record, **{field: getattr(was, field) for field in step.edit.before})
+                amend(books, record, **{field: getattr(was, field) for field in step.edit.before})
 
 
 class Remove(Step, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """What a person can do with a bank line, and the evidence and leftovers of cash application."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -8,23 +9,24 @@ from msgspec import Meta, Struct
 from settle.core.cash import by_hand
 from settle.core.cash.by_hand import AllocationsIn
 from settle.core.cash.inbox import Candidate
-from settle.core.cash.outcomes import Doubt, Option, numbers
+from settle.core.cash.outcomes import Cause
 from settle.core.cash.records import Refund, ShortPay
 from settle.core.cash.refunds import GiveRefund, LinkRefund
 from settle.core.cash.remittances import RemittanceIn, load_remittances
 from settle.core.cash.review import Review
-from settle.core.cash.setting_aside import Release
+from settle.core.cash.setting_aside import MarkInAging, Release
 from settle.core.cash.undoing import ReturnPayment, Unapply
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Action, Evidence
-from settle.core.errors import Conflict
+from settle.core.erp.records import FLOAT
+from settle.core.errors import Conflict, Forbidden
 from settle.core.fields import Amount, Input, Key, Reason
 from settle.core.loading.batch import Loaded
 from settle.core.receivables import Invoice, Payment, Remittance
-from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route
+from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route, view, viewed
 from settle.http.routes.decisions import DecisionView, decision_views
 from settle.http.routes.payments import PaymentView, payment_views
-from settle.http.shapes import BATCH, WithReason
+from settle.http.shapes import BATCH, WithReason, customer_names
 from settle.services.cash import directory
 from settle.store.pages import Page, page
 from settle.store.session import Session
@@ -65,9 +67,17 @@ class RemittanceBatch(Input, frozen=True, kw_only=True):
 
 
 class Candidates(Struct, frozen=True, kw_only=True):
+    cause: Annotated[Cause, Meta(description="For `in_the_aging`, the answer may be /already-in-aging.")] | None = None
     detail: str
     evidence: tuple[Evidence, ...] = ()
     candidates: list[Candidate] = []
+    erp_falls_since: Annotated[
+        date, Meta(description="What the ERP settled on an invoice from this day may be this cash. See `new_money`.")
+    ]
+
+
+class RefundView(Refund, frozen=True, kw_only=True):
+    customer_name: str | None
 
 
 def _act(call: Call, payment_id: str, make: Callable[[Session], Action], reason: str = "") -> PaymentView:
@@ -81,22 +91,28 @@ def _act(call: Call, payment_id: str, make: Callable[[Session], Action], reason:
 def get_payment_candidates(call: Call, id: Id) -> Candidates:
     """The likeliest ways to apply a line's unapplied cash as the books stand, and why none was taken."""
     payment = call.session.get(Payment, id)
+    falls_since = payment.booked_on - FLOAT
     if not payment.unapplied_amount:
-        return Candidates(detail="None of this line is unapplied.")
+        return Candidates(detail="None of this line is unapplied.", erp_falls_since=falls_since)
     review = Review(call.session, directory(call.session), [payment])
-    payer, outcome = review.look(payment)
-    outcome = review.unless_counted(payment, review.cash[payment.id], outcome)
-    if not isinstance(outcome, Doubt):
-        invoices = [review.desk.invoice(line.invoice_id) for line in outcome.lines]
-        option = Option(invoices, "The evidence agrees on these.")
-        outcome = Doubt("left_by_a_person", f"The evidence points to {numbers(invoices)}.", [option], outcome.evidence)
-    evidence = tuple(dict.fromkeys((*payer.evidence, *outcome.evidence)))
-    return Candidates(detail=outcome.detail, evidence=evidence, candidates=review.candidates(payment, payer, outcome))
+    payer, doubt = review.question(payment)
+    return Candidates(
+        cause=doubt.cause,
+        detail=doubt.detail,
+        evidence=tuple(dict.fromkeys((*payer.evidence, *doubt.evidence))),
+        candidates=review.candidates(payment, payer, doubt),
+        erp_falls_since=falls_since,
+    )
 
 
 @route("POST", "/v1/payments/{id:str}/allocations", needs="cash")
 def allocate_payment(call: Call, id: Id, data: AllocationsIn) -> PaymentView:
-    """Puts cash on invoices. An earned discount is taken; what is left of an invoice stays open as a short pay."""
+    """Puts cash on invoices. An earned discount is taken; what is left of an invoice stays open as a short pay.
+
+    Giving a `rate` also needs the `approve` permission: a low one clears an invoice as a write-off does.
+    """
+    if data.rate and not call.caller.may("approve"):
+        raise Forbidden("Only someone who may approve can give an exchange rate. Ask a controller to apply this.")
     return _act(call, id, lambda books: by_hand.allocation(books, directory(books), id, data), data.reason)
 
 
@@ -110,6 +126,12 @@ def unapply_payment(call: Call, id: Id, data: UnapplyIn) -> PaymentView:
 def mark_not_receivable(call: Call, id: Id, data: NotReceivableIn) -> PaymentView:
     """Takes a line's unapplied cash out of receivables."""
     return _act(call, id, lambda books: by_hand.not_receivable(books, directory(books), id, data.for_good), data.reason)
+
+
+@route("POST", "/v1/payments/{id:str}/already-in-aging", needs="cash")
+def mark_already_in_aging(call: Call, id: Id, data: WithReason) -> PaymentView:
+    """Takes a line's unapplied cash as history: the ERP had posted it before the aging. No invoice changes."""
+    return _act(call, id, lambda _: MarkInAging(payment_id=id), data.reason)
 
 
 @route("POST", "/v1/payments/{id:str}/release", needs="cash")
@@ -164,9 +186,21 @@ def propose_customer_refund(call: Call, data: RefundIn) -> DecisionView:
 
 
 @route("GET", "/v1/refunds", needs="read")
-def list_refunds(call: Call, customer_id: Filter = None, limit: Limit = 100, cursor: Cursor = None) -> Page[Refund]:
+def list_refunds(
+    call: Call,
+    customer_id: Filter = None,
+    paid: bool | None = None,
+    sort: Order = "id",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[RefundView]:
     """Lists approved refunds. One with no `debit_id` is still to be paid at the bank."""
-    return page(call.session, Refund, limit=limit, cursor=cursor, customer_id=customer_id)
+    where: dict[str, Any] = {"customer_id": customer_id, "debit_id__gt": "" if paid else None}
+    if paid is False:
+        where["id__in"] = [each.id for each in call.session.find(Refund, debit_id=None)]
+    found = page(call.session, Refund, limit=limit, cursor=cursor, sort=sort, **where)
+    names = customer_names(call.session, found.items)
+    return viewed(found, lambda items: [view(RefundView, x, customer_name=names.get(x.customer_id)) for x in items])
 
 
 @route("POST", "/v1/refunds/{id:str}/debit", needs="cash")

@@ -73,7 +73,7 @@ def summarise_postings(call: Call) -> PostingSummary:
     )
 
 
-@route("POST", "/v1/postings/file", needs="export", secret=True, **file_reply(spreadsheets.CSV_TYPE))
+@route("POST", "/v1/postings/file", needs="cash", secret=True, **file_reply(spreadsheets.CSV_TYPE))
 def export_postings(call: Call, data: PostingFile) -> Stream:
     """Gives what waits as a CSV for the ERP's import, and notes that it left, so that the next file omits it."""
     where: dict[str, Any] = {} if data.again else {"exported_on": None}

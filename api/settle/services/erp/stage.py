@@ -1,7 +1,8 @@
 """The run's step for the ERP: list our new entries, queue write-backs, and say what is overdue."""
 
 from settle.core.books import Reader
-from settle.core.erp import doubts, postings, twins, write_back
+from settle.core.cash.counted_once import return_needs
+from settle.core.erp import postings, twins, write_back
 from settle.core.erp.aging import last_aging
 from settle.core.erp.connections import Connection
 from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
@@ -31,7 +32,7 @@ def keep_in_step(run: Run) -> None:
         books.event("posting.reviewed")
         needs = [*postings.overdue_needs(books, heard.as_of), *postings.misplaced_needs(books, heard.as_of)]
         keep_only(books, [postings.UNPOSTED, postings.MISPLACED], needs, "The ERP shows it now.")
-        raise_needs(books, doubts.return_needs(books, heard.as_of))
+        raise_needs(books, return_needs(books, heard.as_of))
         conflicts = books.find(WorkItem, kind=CONFLICT, status="open")
         for item in conflicts:
             if item.key.startswith(UNTIL_NEXT) and not item.key.endswith(str(heard.as_of)):
