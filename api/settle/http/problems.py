@@ -67,6 +67,8 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Probl
         status, detail, headers = error.status_code, error.detail, error.headers
         if isinstance(error.extra, list):
             detail = "; ".join(f"{each.get('key')}: {each.get('message')}" for each in error.extra)
+        if status in (404, 405) and detail == HTTPStatus(status).phrase:
+            detail = f"There is no route for {request.method} on this path. /docs lists them."
         if status == 413 and (most := request.route_handler.resolve_request_max_body_size()):
             size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 2**10} kB"
             detail = f"The request is larger than this route's limit of {size}."

@@ -1,7 +1,8 @@
 """Holds requests and the OpenAPI document to each other, where Litestar by itself is lax."""
 
 from decimal import Decimal
-from typing import Any
+from functools import cache
+from typing import Any, get_args
 
 import msgspec
 from litestar import Request
@@ -9,9 +10,13 @@ from litestar._openapi.schema_generation import SchemaCreator
 from litestar._openapi.schema_generation.plugins.struct import StructSchemaPlugin
 from litestar.datastructures import MutableScopeHeaders
 from litestar.exceptions import ValidationException
+from litestar.handlers import HTTPRouteHandler
 from litestar.openapi.spec import Schema
+from litestar.params import QueryParameter
 from litestar.types import Message, Scope
 from litestar.typing import FieldDefinition
+
+from settle.core.fields import NO_NUL, Email
 
 
 def _whole_numbers(text: str) -> int | float:
@@ -24,13 +29,19 @@ _JSON = msgspec.json.Decoder(float_hook=_whole_numbers)
 
 
 async def check_request(request: Request[Any, Any, Any]) -> None:
-    """Litestar would take "12" for an amount and 0 for a date."""
+    """Litestar would take "12" for an amount and 0 for a date, and answer a misspelt filter with every record."""
+    if "needs" not in request.route_handler.opt and request.method == "GET":
+        return  # a page, a probe or a provider's redirect, which may carry anything
     for name in request.query_params:
+        if name not in (known := query_parameters(request.route_handler)):
+            raise ValidationException(
+                f"There is no query parameter {name!r} here. There is: {', '.join(known) or 'none'}."
+            )
         if len(request.query_params.getall(name)) > 1:
             raise ValidationException(f"The query parameter {name!r} is given more than once.")
-        if request.query_params[name].lower() == "null" and not _takes_text(request, name):
+        if request.query_params[name].lower() == "null" and str not in (known[name].annotation, *known[name].args):
             raise ValidationException(f"The query parameter {name!r} cannot be null. Leave it out.")
-    if request.method in ("GET", "HEAD", "OPTIONS") or request.route_handler.opt.get("streams_body"):
+    if request.method in ("GET", "HEAD", "OPTIONS"):
         return
     request.state.body = body = await request.body()
     data = request.route_handler.parsed_fn_signature.parameters.get("data")
@@ -38,12 +49,23 @@ async def check_request(request: Request[Any, Any, Any]) -> None:
         try:
             msgspec.convert(_JSON.decode(body) if body else None, data.annotation)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise ValidationException(f"The body is not valid: {error}") from error
+            raise ValidationException(f"The body is not valid: {_in_words(str(error))}") from error
 
 
-def _takes_text(request: Request[Any, Any, Any], name: str) -> bool:
-    parameter = request.route_handler.parsed_fn_signature.parameters.get(name)
-    return parameter is None or str in (parameter.annotation, *parameter.args)
+@cache
+def query_parameters(handler: HTTPRouteHandler) -> dict[str, FieldDefinition]:
+    parameters = handler.parsed_fn_signature.parameters.values()
+    return {
+        each.kwarg_definition.name or each.name: each
+        for each in parameters
+        if isinstance(each.kwarg_definition, QueryParameter)
+    }
+
+
+def _in_words(complaint: str) -> str:
+    for pattern, words in ((NO_NUL, "text with no NUL character"), (get_args(Email)[1].pattern, "a mail address")):
+        complaint = complaint.replace(f"`str` matching regex {pattern!r}", words)
+    return complaint
 
 
 async def allow_header(message: Message, scope: Scope) -> None:

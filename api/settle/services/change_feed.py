@@ -17,6 +17,11 @@ from settle.store import chain, webhooks
 from settle.store.session import Session
 
 PAGE_BYTES = 8 * 2**20
+# A closed list, because a guess such as `payment.applied` would match nothing for ever, and nobody would know.
+TYPE_TOPICS = (
+    *("approval.approved", "approval.rejected", "checkpoint.signed", "decision.blocked", "decision.executed"),
+    *("decision.pending", "import.loaded", "period.closed", "verification.failed", "verification.passed"),
+)
 _OWNERS_ONLY = frozenset({"tokens", "webhooks"})
 _SECRET_FIELD = re.compile("secret|password|credential|sealed|token_hash")
 
@@ -52,9 +57,8 @@ def record_topics() -> list[str]:
 
 def check_topics(topics: Iterable[str]) -> None:
     for topic in topics:
-        if topic not in record_topics() and not re.fullmatch(r"[a-z_]+\.[a-z_]+", topic):
-            kinds = ", ".join(record_topics())
-            raise Invalid(f"{topic!r} is neither an event's type, such as checkpoint.signed, nor one of: {kinds}.")
+        if topic not in (known := [*record_topics(), *TYPE_TOPICS]):
+            raise Invalid(f"There is no topic {topic!r}. There is: {', '.join(known)}.")
 
 
 def cursor_at(session: Session, seq: int) -> str:

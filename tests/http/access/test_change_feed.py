@@ -36,7 +36,7 @@ def test_topics_pick_kinds_of_record_or_types_of_event(org):
     events, after = read_on(org, topics="invoices,checkpoint.signed", limit=2)
     assert [event["type"] for event in events] == ["invoice.loaded", "checkpoint.signed"]
     assert org.get("/changes", after=after) == {"items": [], "cursor": ANY, "after": after, "more": False}
-    for wrong in ({"topics": "invoice"}, {"topics": "tokens"}, {"after": after + 1}):
+    for wrong in ({"topics": "invoice"}, {"topics": "payment.applied"}, {"topics": "tokens"}, {"after": after + 1}):
         assert org.request("GET", "/changes", params=wrong).status_code == 422
 
 

@@ -34,6 +34,17 @@ def test_every_reply_has_a_request_id_and_an_error_repeats_it(org, client):
     assert ids[0] == "erp-7" and ids[1].startswith("req_")
 
 
+def test_a_mistake_in_a_request_is_named(org):
+    misspelt = org.request("GET", "/allocations", params={"invoice": "INV-1"})
+    assert misspelt.status_code == 400 and "invoice_id" in misspelt.json()["detail"]
+    assert "/docs" in org.request("GET", "/invoice").json()["detail"]
+    items = [{"external_id": "cedar", "name": "Cedar", "emails": ["nobody"]}]
+    assert (
+        "a mail address - at `$.items[0].emails[0]`"
+        in org.request("POST", "/customers/batch", json={"items": items}).text
+    )
+
+
 @pytest.fixture
 def logged(caplog):
     caplog.set_level(logging.INFO, "settle")

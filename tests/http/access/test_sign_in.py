@@ -191,7 +191,7 @@ def test_a_recovery_code_stands_in_for_a_lost_authenticator_once(org, browser, e
     assert later.sign_in(email, code=codes[0].upper().replace("-", " ")).status_code == 200
     assert later.me()["recovery_codes_left"] == 9
     assert browser().sign_in(email, code=codes[0]).status_code == 401
-    assert len(org.get("/changes", topics="member.recovery_code_used")["items"]) == 1
+    assert org.get("/changes", topics="members")["items"][-1]["type"] == "member.recovery_code_used"
     fresh = later.post("/me/totp/recovery-codes", password="quince ladder seventeen").json()["codes"]
     assert [browser().sign_in(email, code=each).status_code for each in (codes[1], fresh[1])] == [401, 200]
     later.post("/me/totp/off", password="quince ladder seventeen")

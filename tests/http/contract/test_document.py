@@ -8,6 +8,7 @@ import pytest
 import schemathesis
 
 from settle.http.document import document
+from settle.http.strict import query_parameters
 from tests.http.contract.breaking import breaking_changes, operations
 
 ROOT = Path(__file__).parents[3]
@@ -31,6 +32,13 @@ def test_it_is_valid_and_fit_for_a_generator(current):
     assert clashing == [], "two structs in the API share a name"
     undescribed = [name for name, (_, each) in operations(current).items() if each["description"].startswith("Needs")]
     assert undescribed == []
+
+
+def test_each_route_takes_the_query_parameters_that_it_documents(client, current):
+    served = [each for route in client.app.routes for each in getattr(route, "route_handlers", ())]
+    taken = {each.operation_id: {*query_parameters(each)} for each in served}
+    for name, (_, operation) in operations(current).items():
+        assert taken[name] == {each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"}, name
 
 
 def test_every_example_fits_its_schema(current):

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from settle.services.change_feed import TYPE_TOPICS
 from tests.support.live import eventually
 from tests.support.loopback import Receiver, serving
 
@@ -18,7 +19,7 @@ def test_the_guides_examples_run_as_written(live, monkeypatch):
         org.post("/audit/checkpoints")
         ((headers, body),) = eventually(lambda: receiver.received)
         org.call("DELETE", f"/webhooks/{names['hook']['id']}")
-    assert names["receive"](body, headers)["type"] == "checkpoint.signed"
-    assert names["receive"](body, headers) is None
-    (event,) = org.get("/changes", topics="allocations")["items"]
-    assert {"invoices", "payments"} <= event["records"].keys()
+    for _ in range(2):
+        names["receive"](body, headers)
+    assert [event["type"] for event in names["handled"].values()] == ["checkpoint.signed"]
+    assert all(f"`{topic}`" in GUIDE.read_text() for topic in TYPE_TOPICS)
