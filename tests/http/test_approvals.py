@@ -139,8 +139,8 @@ def test_merging_customers_does_not_reset_either_limit(org):
     org.post(f"/customers/{org.one('customers', 'alder')['id']}/merge", into_id=org.one("customers", "birch")["id"])
     assert collector.propose("credit_note", "A-1", 400_00)["tier"] == 2
     after = collector.propose("write_off", "A-1", 900_00)["approval_id"]
-    assert [controller.approve(held).status_code for held in (before, after)] == [403, 403]
-    assert org.approve(before).is_success
+    assert controller.approve(after).status_code == 403
+    assert "another customer's" in org.approve(before).json()["detail"]
 
 
 def test_a_proposal_lapses_when_its_invoice_turns_out_to_be_another_customers(org):

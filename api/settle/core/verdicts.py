@@ -57,7 +57,7 @@ class Approver:
             raise Forbidden(f"Your limit is in {home}, so an owner must approve an amount in {approval.currency}.")
         if asked > limit:
             raise Forbidden(f"This is over your approval limit of {format_money(limit, home)}.")
-        if (used := self._used[after_merges(self.books, approval.customer_id)]) + asked > limit:
+        if (used := self._used[approval.customer_id]) + asked > limit:
             raise Forbidden(
                 f"With the {format_money(used, home)} that you approved for this customer in the last 30 days, "
                 f"this is over your approval limit of {format_money(limit, home)}."
@@ -105,13 +105,12 @@ def action_of(decision: Decision) -> Action:
 def still_stands(books: Reader, approval: Approval, action: Action, edits: Edits) -> Stakes:
     """Raises once the books have outrun what was proposed."""
     stakes = action.validate(books)
-    if approval.effect in policy.COSTLY:
-        if edits.amount is None and stakes.amount > approval.amount:
-            raise Conflict("The amount at stake has grown since this was proposed.")
-        if approval.customer_id and after_merges(books, approval.customer_id) != after_merges(
-            books, stakes.customer_id
-        ):
-            raise Conflict("It has become another customer's since this was proposed.")
+    if edits.amount is None and approval.effect in policy.COSTLY and stakes.amount > approval.amount:
+        raise Conflict("The amount at stake has grown since this was proposed.")
+    # Its limit was counted, and its mail would be addressed, under the customer that it was proposed for.
+    was = approval.customer_id
+    if was and approval.effect != "loosen" and not stakes.customer_id == was == after_merges(books, was):
+        raise Conflict("It has become another customer's since this was proposed.")
     return stakes
 
 
