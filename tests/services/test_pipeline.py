@@ -136,3 +136,21 @@ def test_a_batch_that_is_sent_in_lots_is_still_all_or_nothing(org, invoice_id, m
     assert org.open_amount("A-1") == 1_000_00 and org.verify().events == before
     assert len(Run(org.database, org.id).submit(credits(invoice_id, 12))) == 12
     assert org.open_amount("A-1") == 1_000_00 - 12
+
+
+def test_a_step_that_fails_is_shown_to_a_person_and_only_the_chasing_waits(org, monkeypatch):
+    def unreadable(run):
+        raise ZeroDivisionError
+
+    org.invoice("A-1", "alder", 1_000_00)
+    org.invoice("B-1", "birch", 700_00, issued_on="2026-01-01", due_on="2026-01-31")
+    org.payment("p", 1_000_00, "ALDERWOOD MACHINE", "A-1")
+    with monkeypatch.context() as patch:
+        with_a_fault = [pipeline.stage("messages")(unreadable), *pipeline.stages()]
+        patch.setattr(pipeline, "stages", lambda: with_a_fault)
+        started = org.post("/runs")
+        org.settle()
+    assert "messages step failed" in org.get(f"/runs/{started['id']}")["error"]
+    assert org.open_amount("A-1") == 0 and len(org.work("fault")) == 1 and not org.all("outbox", kind="reminder")
+    org.run()
+    assert org.all("outbox", kind="reminder")

@@ -81,7 +81,7 @@ def cash_forecast(session: Session, currency: str) -> CashForecast:
     )
 
 
-@stage("outbox", woken_by=[Invoice, Promise, Plan, Dispute])
+@stage("caches", woken_by=[Invoice, Promise, Plan, Dispute])
 def keep_forecast(run: Run) -> None:
     """The work is a job in a lane of its own, so that no run waits for it."""
     with run.reading() as session:

@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from settle.store.jobs import Job
 from settle.store.session import Session
 
 log = logging.getLogger(__name__)
+_EPOCH = datetime.fromtimestamp(0, UTC)
 Handler = Callable[[Database, Job], object]
 
 
@@ -109,10 +111,13 @@ def sweep(database: Database) -> None:
 
 
 def keep_schedule(database: Database) -> None:
+    """Periods are counted in each organisation's own time, so daily means after its midnight."""
     with database.session(EVERY_ORG) as session:
+        local = {org_id: session.now.astimezone(ZoneInfo(zone)) for org_id, zone in jobs.real_orgs(session)}
         for kind in kinds().values():
             if kind.every:
-                jobs.schedule(session, kind.name, AGENT, kind.lane, kind.every)
+                periods = {org_id: (now.replace(tzinfo=UTC) - _EPOCH) // kind.every for org_id, now in local.items()}
+                jobs.schedule(session, kind.name, AGENT, kind.lane, periods)
         jobs.prune(session, AGENT)
         requests.prune(session)
 

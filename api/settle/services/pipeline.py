@@ -20,7 +20,7 @@ from settle.core.events import RunMark, blob_name, canonical
 from settle.core.fields import check_dates
 from settle.core.people import AGENT
 from settle.core.record import Record
-from settle.core.work import Need, raise_needs
+from settle.core.work import Need, WorkItem, close_keys, raise_needs
 from settle.services import executor
 from settle.services.executor import OpenBooks
 from settle.services.jobs import job
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 BATCH = 500  # proposals in one transaction: the longest that a person waits for the lock, or the kill switch for us
 MOST_KNOWN = 120_000  # records that a run keeps between transactions
+_A_STEP = "the {} step of a run"
 
 Step = Literal[
     "messages",  # first, because a remittance advice is evidence for cash and a dispute stops a reminder
@@ -41,7 +42,6 @@ Step = Literal[
     "replies",  # what only a model can read, after the proven work that it must never hold up
     "erp",
     "memory",
-    "playbooks",
     "disputes",
     "fees",
     "approvals",
@@ -150,10 +150,14 @@ class Run:
     def set_aside(self, what: str, error: Exception) -> None:
         log.error("set a case aside in %s", self.org_id, exc_info=error)
         cause = str(error) if isinstance(error, SettleError) else "Settle met a fault of its own; see the server's log."
-        key = f"fault:{blob_name(b'', what.encode())[:32]}"
+        need = Need(kind="fault", key=_fault_key(what), title=f"Could not finish: {what}"[:300], detail=cause)
         with self.writing() as books:
             books.event("case.set_aside")
-            raise_needs(books, [Need(kind="fault", key=key, title=f"Could not finish: {what}"[:300], detail=cause)])
+            raise_needs(books, [need])
+
+
+def _fault_key(what: str) -> str:
+    return f"fault:{blob_name(b'', what.encode())[:32]}"
 
 
 def _describe(proposal: Proposal) -> str:
@@ -209,8 +213,34 @@ def _run(database: Database, org_id: str, request: RunRequest, actor: str) -> Ru
         return RunResult(as_of=run.today, stopped="An import is still loading.")
     if not run.org.paused:
         with suppress(Paused):
-            for each in stages():
-                if run.full or each.woken_by & run.changed:
-                    each.work(run)
+            _take_steps(run)
             return RunResult(as_of=run.today, decisions=dict(run.tally), counts=dict(run.counts))
     return RunResult(as_of=run.today, stopped="The agent is paused.", decisions=dict(run.tally))
+
+
+def _take_steps(run: Run) -> None:
+    """A step that fails is shown to a person and stops no other, except that nobody is chased on half-worked books."""
+    failed: list[Step] = []
+    for each in stages():
+        if (run.full or each.woken_by & run.changed) and not (failed and each.step == "collections"):
+            try:
+                each.work(run)
+            except (Paused, Unavailable):
+                raise
+            except Exception as error:
+                run.set_aside(_A_STEP.format(each.step), error)
+                failed.append(each.step)
+    if failed:
+        raise Conflict(f"The {failed[0]} step failed, and a work item says why. The other steps were done.")
+    if run.full:
+        _close_failed_steps(run)
+
+
+def _close_failed_steps(run: Run) -> None:
+    keys = [_fault_key(_A_STEP.format(step)) for step in get_args(Step)]
+    with run.reading() as session:
+        shown = session.first(WorkItem, kind="fault", status="open", key__in=keys)
+    if shown:
+        with run.writing() as books:
+            books.event("work_item.closed")
+            close_keys(books, keys, "A later run did it.")

@@ -109,17 +109,21 @@ def sweep(session: Session) -> None:
     )
 
 
-def schedule(session: Session, kind: str, actor: str, lane: str, every: timedelta) -> None:
-    """Queues one job for each real organisation in each period of its own time zone: daily means after midnight."""
+def real_orgs(session: Session) -> list[tuple[str, str]]:
+    """Each one's id and time zone."""
+    return session.execute("SELECT id, timezone FROM orgs WHERE clock IS NULL").fetchall()
+
+
+def schedule(session: Session, kind: str, actor: str, lane: str, periods: dict[str, int]) -> None:
+    """Queues one job for each of these organisations in each numbered period."""
     session.execute(
         """INSERT INTO jobs (org_id, id, kind, lane, actor, params, period)
-           SELECT id, 'job_' || left(md5(gen_random_uuid()::text), 20), %(kind)s, %(lane)s, %(actor)s, '{}',
-               floor(extract(epoch FROM now() AT TIME ZONE timezone) / %(seconds)s)
-           FROM orgs WHERE clock IS NULL AND NOT EXISTS (
-               SELECT FROM jobs WHERE jobs.org_id = orgs.id AND kind = %(kind)s AND period IS NOT NULL
+           SELECT org, 'job_' || left(md5(gen_random_uuid()::text), 20), %(kind)s, %(lane)s, %(actor)s, '{}', period
+           FROM unnest(%(orgs)s::text[], %(periods)s::bigint[]) AS due(org, period) WHERE NOT EXISTS (
+               SELECT FROM jobs WHERE org_id = due.org AND kind = %(kind)s AND period IS NOT NULL
                    AND status IN ('queued', 'running'))
            ON CONFLICT DO NOTHING""",
-        {"kind": kind, "lane": lane, "actor": actor, "seconds": int(every.total_seconds())},
+        {"kind": kind, "lane": lane, "actor": actor, "orgs": list(periods), "periods": list(periods.values())},
     )
 
 

@@ -100,7 +100,7 @@ class _Pass:
             events=self.length,
             head=self.head.hex(),
             checks=tuple(outcomes),
-            unproved=self.trust.unproved(),
+            unproved=(*self.trust.unproved(), *self.moment.unproved),
         )
 
     def _attempt(self, name: str, work: Any, *arguments: object) -> None:

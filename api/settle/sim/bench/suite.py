@@ -23,9 +23,9 @@ def start_up(rig: Rig) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as data:
         command = [*SETTLE, "demo", "--data", data, "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as demo:
-            spent = seconds(lambda: next(line for line in demo.stdout or () if "http://" in line))
+            spent = seconds(lambda: next(line for line in demo.stdout or () if "is ready" in line))
             demo.terminate()
-    yield Figure(path="settle demo, to its link", size="an empty folder", value=spent, unit="s", goal=10)
+    yield Figure(path="settle demo, until it is filled", size="an empty folder", value=spent, unit="s", goal=10)
 
 
 BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
