@@ -11,6 +11,7 @@ from settle.core.errors import Invalid
 from settle.core.record import R, noun
 
 ITEMS_PER_EVENT = 50
+MOST_NAMED = 10  # of the keys that a refusal lists
 
 
 class Keyed(Protocol):
@@ -44,8 +45,10 @@ def named(books: Reader, kind: type[R], keys: Iterable[str]) -> dict[str, R]:
     """Like `by_external_id`, but every one must exist."""
     wanted = set(keys)
     found = by_external_id(books, kind, wanted) if wanted else {}
-    if missing := wanted - found.keys():
-        raise Invalid(f"No {noun(kind)} has the external_id {min(missing)!r}.")
+    if missing := sorted(wanted - found.keys()):
+        more = f" or {len(missing) - MOST_NAMED:,} others" if missing[MOST_NAMED:] else ""
+        listed = ", ".join(map(repr, missing[:MOST_NAMED]))
+        raise Invalid(f"No {noun(kind)} has the external_id {listed}{more}.")
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from settle.core.books import Books, Reader
 from settle.core.erp.directory import PREFIX, name_key
@@ -19,8 +19,8 @@ Emails = Annotated[tuple[Email, ...], Meta(max_length=20)]
 class CustomerIn(Input, frozen=True, kw_only=True):
     external_id: Key
     name: Name
-    emails: Emails = ()
-    parent_external_id: Key | None = None
+    emails: Annotated[Emails, Meta(description="Left as they are when not sent.")] | UnsetType = UNSET
+    parent_external_id: Annotated[Key, Meta(description="Left as it is when not sent.")] | UnsetType | None = UNSET
     key_account: Annotated[bool, Meta(description="Left as it is when not sent.")] | None = None
 
 
@@ -37,7 +37,7 @@ def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | N
             id=ids[item.external_id],
             external_id=item.external_id,
             name=item.name,
-            emails=item.emails,
+            emails=item.emails or (),
             parent_id=ids.get(item.parent_external_id or ""),
             key_account=bool(item.key_account),
             import_id=import_id,
@@ -47,8 +47,9 @@ def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | N
     def revise(customer: Customer, item: CustomerIn) -> None:
         rename(books, customer, item.name)
         key_account = customer.key_account if item.key_account is None else item.key_account
-        parent_id = ids.get(item.parent_external_id or "")
-        books.update(customer, emails=item.emails, parent_id=parent_id, key_account=key_account)
+        parent_id = customer.parent_id if item.parent_external_id is UNSET else ids.get(item.parent_external_id or "")
+        emails = customer.emails if item.emails is UNSET else item.emails
+        books.update(customer, emails=emails, parent_id=parent_id, key_account=key_account)
 
     loaded = load(books, Customer, items, create, revise)
     for item in items:

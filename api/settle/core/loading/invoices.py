@@ -11,13 +11,13 @@ from settle.core.books import Books
 from settle.core.cash.keys import reference_key
 from settle.core.corrections import amend
 from settle.core.erp.adopting import adopt, ask_about_old
-from settle.core.errors import Conflict
+from settle.core.errors import Conflict, Invalid
 from settle.core.fields import Amount, AmountOrZero, BasisPoints, Currency, Input, Key, Line, check_dates
 from settle.core.imports.rows import Document
 from settle.core.ledger import Account, Allocation
-from settle.core.loading.batch import Loaded, load
+from settle.core.loading.batch import Loaded, by_external_id, load
 from settle.core.loading.customers import owners
-from settle.core.receivables import CreditNote, Discount, Invoice, InvoiceLine, Payment
+from settle.core.receivables import CreditNote, Customer, Discount, Invoice, InvoiceLine, Payment
 
 
 class DiscountIn(Input, frozen=True, kw_only=True):
@@ -56,7 +56,7 @@ class CreditNoteIn(Input, frozen=True, kw_only=True):
 
 def load_invoices(books: Books, items: Sequence[InvoiceIn], import_id: str | None = None) -> Loaded:
     adopt(books, Invoice, items, _as_row)
-    customer_ids = owners(books, [item.customer_external_id for item in items])
+    customer_ids = _owners(books, items)
     added: list[Invoice] = []
 
     def create(item: InvoiceIn) -> None:
@@ -107,7 +107,7 @@ def correct_invoice(books: Books, invoice: Invoice, item: InvoiceIn, customer_id
 
 def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: str | None = None) -> Loaded:
     adopt(books, CreditNote, items, _as_row)
-    customer_ids = owners(books, [item.customer_external_id for item in items])
+    customer_ids = _owners(books, items)
 
     def create(item: CreditNoteIn) -> None:
         add_credit_note(books, item, customer_ids[item.customer_external_id], import_id=import_id)
@@ -155,6 +155,16 @@ def void(books: Books, document: Invoice | CreditNote, reason: str) -> None:
     held = sum(allocation.amount for allocation in _settlements(books, document))
     lower(books, document, "void", document.open_amount + held, reason)
     books.update(document, voided=True)
+
+
+def _owners(books: Books, items: Sequence[InvoiceIn | CreditNoteIn]) -> dict[str, str]:
+    keys = [item.customer_external_id for item in items]
+    try:
+        return owners(books, keys)
+    except Invalid as error:
+        known = by_external_id(books, Customer, keys)
+        at = next(at for at, key in enumerate(keys) if key not in known)
+        raise Invalid(f"{error} The first to name one is items[{at}], {items[at].external_id!r}.") from None
 
 
 def _as_row(item: InvoiceIn | CreditNoteIn) -> Document:
