@@ -7,6 +7,7 @@ import subprocess
 import sys
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -45,9 +46,13 @@ def from_text(text: str) -> Grid:
     if text.count(separator) > MAX_CELLS:
         raise TooLarge(f"The table has over {MAX_CELLS:,} cells, which is the limit. Split it by date.")
     check_count(text.count("\n") // 4)  # before the work of splitting; a cell may hold a few line breaks
-    reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=separator, skipinitialspace=separator != "\t")
+    lines = io.TextIOWrapper(
+        io.BytesIO(text.encode() + b"\n\0"), "utf-8", newline=""
+    )  # StringIO is four times as large
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    once = lru_cache(2**14)(str)  # a date or a name that fills a column is held once
     try:
-        rows = [[*map(str.strip, row)] for row in islice(reader, MAX_ROWS + 1000)]
+        rows = [[*map(once, map(str.strip, row))] for row in islice(reader, MAX_ROWS + 1000)]
     except csv.Error:
         raise Invalid(f"Line {reader.line_num} has a quote that is never closed, or a cell that is too long.") from None
     check_count(len(rows) - 999)

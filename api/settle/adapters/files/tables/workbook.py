@@ -23,7 +23,9 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
     sheets = {
-        each.name: book.get_sheet_by_name(each.name).to_python(skip_empty_area=False, preserve_errors=True)
+        each.name: book.get_sheet_by_name(each.name, load_merged_cells=False).to_python(
+            skip_empty_area=False, preserve_errors=True
+        )
         for each in book.sheets_metadata
         if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
     }
