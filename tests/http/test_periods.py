@@ -1,0 +1,149 @@
+"""Reports as of a date, under corrections, late facts and the period lock."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+
+def reports(org, day):
+    """All that a controller would have filed for that day."""
+    exports = ("aging", "roll-forward", "journal")
+    files = [org.request("GET", f"/exports/{name}/csv", params={"end": day}).text for name in exports]
+    return [org.get("/reports/aging", as_of=day), *"".join(files).splitlines()]
+
+
+def test_a_mistyped_year_once_corrected_counts_from_the_right_day(org):
+    org.invoice("A-1", "alder", 900_00, issued_on="2062-02-01")
+    org.credit_note("CN-1", "birch", 50_00, on="2062-02-20")
+    org.payment("p", 400_00, "ALDERWOOD MACHINE", "A-1", on="2062-02-25")
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-01")
+    org.credit_note("CN-1", "birch", 50_00, on="2026-02-20")
+    org.payment("p", 400_00, "ALDERWOOD MACHINE", "A-1", on="2026-02-25")
+    org.run()
+    assert [org.aging(day) for day in ("2026-01-31", "2026-02-24", "2026-02-25")] == [0, 900_00, 500_00]
+    assert org.get("/reports/aging")["open_credit"] == 50_00
+    assert org.get("/reports/close", through="2026-02-28")["unexplained"] == [{"currency": "USD", "amount": 0}]
+
+
+def test_a_corrected_date_never_reaches_into_a_locked_period_or_past_what_was_paid(org):
+    org.settings(locked_through="2026-01-31")
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-10")
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-01-10")
+    assert [org.aging(day) for day in ("2026-01-31", "2026-02-01")] == [0, 900_00]
+    org.invoice("B-1", "birch", 700_00, issued_on="2026-02-10")
+    org.payment("p", 700_00, "BIRCHFIELD CLINICS", "B-1", on="2026-02-15")
+    org.run()
+    org.invoice("B-1", "birch", 700_00, issued_on="2026-02-20")
+    assert org.one("invoices", "B-1")["posted_on"] == "2026-02-15"
+
+
+def test_a_locked_aging_keeps_its_ages_and_customers_until_it_is_reopened(org):
+    org.invoice("A-1", "alder", 900_00, due="2026-01-15")
+    org.settings(locked_through="2026-02-28")
+    filed = reports(org, "2026-02-28")
+    org.invoice("A-1", "birch", 900_00, due="2026-01-15", due_on="2026-03-31")
+    org.invoice("A-1", "birch", 900_00, due="2026-01-15", due_on="2026-04-30")
+    assert reports(org, "2026-02-28") == filed
+    assert org.get("/reports/aging")["current"] == 900_00
+    org.settings(locked_through=None)
+    org.invoice("A-1", "birch", 900_00, due="2026-01-15", due_on="2026-02-20")
+    org.settings(locked_through="2026-02-28")
+    assert org.get("/reports/aging", as_of="2026-02-28")["days_1_30"] == 900_00
+
+
+class Hasty:
+    """Someone who does ordinary things in any order, with careless dates and amounts. Many are refused."""
+
+    def __init__(self, org, seed):
+        self.org, self.random, self.filed = org, random.Random(seed), {}
+        self.collector = org.user("collector")
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def day(self, earliest=-40, latest=5):
+        return str(date.fromisoformat(self.org.today) + timedelta(self.random.randint(earliest, latest)))
+
+    def amount(self):
+        return self.pick(100_00, 100_00, 250_00, 333_33, 700_00)
+
+    def send(self, path, **body):
+        reply = self.org.request("POST", path, json=body)
+        assert reply.status_code < 500, (path, body)
+        return reply.json() if reply.is_success else {}
+
+    def some(self, things):
+        return self.pick(*self.org.all(things) or [{"id": "none", "external_id": "none", "amount": 1}])
+
+    def load(self, things, key, **fields):
+        self.send(f"/{things}/batch", items=[{"external_id": key, "currency": self.org.currency, **fields}])
+
+    def document(self, things, prefix, **fields):
+        number, customer = f"{prefix}-2041{self.random.randrange(6)}", self.pick("alder", "alder", "alder", "birch")
+        terms = {"customer_external_id": customer, "issued_on": self.day(), "amount": self.amount()}
+        self.load(things, number, number=number, **terms, **fields)
+
+    def invoice(self):
+        self.document("invoices", "INV", due_on=self.day(-40, 30))
+
+    def credit_note(self):
+        self.document("credit-notes", "CN")
+
+    def payment(self):
+        number = self.random.randrange(12)
+        amount = (100_00, 250_00, 700_00, -100_00)[number % 4]
+        words = {"payer_name": "ALDERWOOD MACHINE", "narration": f"INV-2041{number % 7}"}
+        self.load("payments", f"p{number}", booked_on=self.day(), amount=amount, **words)
+
+    def apply(self):
+        line = {"invoice_external_id": self.some("invoices")["external_id"], "amount": self.pick(50_00, 100_00)}
+        notes = self.pick([], [self.some("credit-notes")["id"]])
+        self.send(f"/payments/{self.some('payments')['id']}/allocations", allocations=[line], credit_note_ids=notes)
+
+    def undo(self):
+        self.send(f"/payments/{self.some('payments')['id']}/{self.pick('unapply', 'not-receivable')}", reason="oops")
+
+    def bounce(self):
+        self.send(f"/payments/{self.some('payments')['id']}/return", payment_id=self.some("payments")["id"])
+
+    def void(self):
+        things = self.pick("invoices", "credit-notes")
+        self.send(f"/{things}/{self.some(things)['id']}/void", reason="oops")
+
+    def propose(self):
+        asked = {"invoice_external_id": self.some("invoices")["external_id"], "amount": self.amount(), "reason": "ok"}
+        self.collector.request("POST", "/decisions", json={"action": self.pick("credit_note", "write_off"), **asked})
+        refund = {"payment_id": self.some("payments")["id"], "amount": 50_00, "reason": "overpaid"}
+        self.collector.request("POST", "/refunds", json=refund)
+
+    def approve(self):
+        for held in self.org.all("approvals", status="pending")[:2]:
+            assert self.org.approve(held["id"]).status_code < 500
+
+    def run(self):
+        self.org.run(self.day(0, 6))
+
+    def close(self):
+        if self.send("/closes", through=(day := self.day(-15, 0))):
+            self.filed.setdefault(day, reports(self.org, day))
+
+
+def live_hastily(org, seed, steps):
+    hasty = Hasty(org, seed)
+    doings = (
+        "invoice invoice invoice payment payment credit_note apply apply undo bounce void propose approve run close"
+    )
+    for _ in range(steps):
+        getattr(hasty, hasty.pick(*doings.split()))()
+    for day, filed in hasty.filed.items():
+        assert reports(org, day) == filed
+    for day in (hasty.day(-40, 10) for _ in range(4)):
+        assert {each["amount"] for each in org.get("/reports/close", through=day)["unexplained"]} == {0}
+        for name in ("aging", "unapplied-cash"):
+            assert ",-" not in org.request("GET", f"/exports/{name}/csv", params={"end": day}).text
+
+
+@pytest.mark.parametrize("seed", [1])
+def test_whatever_is_done_in_haste_locked_figures_hold_and_every_day_ties(org, seed):
+    live_hastily(org, seed, steps=80)
