@@ -31,6 +31,10 @@ def finding(org, order_id):
     return next(each for each in org.all("findings") if each["order_id"] == order_id)
 
 
+def held(org):
+    return org.all("approvals", status="pending")[0]["id"]
+
+
 def test_a_statement_gets_one_mail_in_korean_with_only_its_strong_findings(kitchen):
     order(kitchen, "=BM-1", 30_000, 2_440, adjustment=-3_000)
     order(kitchen, "BM-2", 25_000, 1_700, short=1_000)
@@ -78,12 +82,12 @@ def test_under_supervision_a_dispute_waits_and_gathers_later_findings(kitchen, v
     for key in ("BM-1", "BM-2"):
         order(kitchen, key, 30_000, 2_440)
         kitchen.run("2026-03-02")
-    (held,) = kitchen.all("approvals", status="pending")
-    assert held["amount"] == 800 and disputes(kitchen) == []
+    (waiting,) = kitchen.all("approvals", status="pending")
+    assert waiting["amount"] == 800 and disputes(kitchen) == []
     if verdict == "approve":
-        assert kitchen.approve(held["id"]).is_success
+        assert kitchen.approve(held(kitchen)).is_success
     else:
-        kitchen.post(f"/approvals/{held['id']}/reject", reason="We agreed this rate by phone.")
+        kitchen.post(f"/approvals/{held(kitchen)}/reject", reason="We agreed this rate by phone.")
     kitchen.run("2026-03-03")
     assert [each[3] for each in findings(kitchen)] == [status] * 2 and len(disputes(kitchen)) == mails
 
@@ -124,6 +128,8 @@ def test_a_dispute_is_tracked_to_recovery(kitchen):
     assert kitchen.request("POST", path, json={"amount": 251}).status_code == 409
     kitchen.post(path, amount=250)
     kitchen.post(f"/findings/{finding(kitchen, 'BM-3')['id']}/abandon", reason="They refused.")
+    assert claims(kitchen) == 400 and kitchen.user("controller").approve(held(kitchen)).status_code == 403
+    assert kitchen.user("controller", limit=400).approve(held(kitchen)).is_success
     kitchen.run()
     assert [each[3] for each in findings(kitchen)] == ["recovered", "recovered", "abandoned"]
     assert {each["status"]: each["amount"] for each in kitchen.get("/reports/findings")} == {
@@ -216,6 +222,8 @@ def test_a_whole_dispute_is_repaid_in_lump_sums_and_the_rest_given_up(kitchen):
     assert finding(kitchen, "BM-2")["status"] == "recovered"
     assert kitchen.post(f"{path}/recover", payment_id=line)["outstanding"] == 300
     assert kitchen.request("POST", f"{path}/recover", json={"payment_id": line}).status_code == 409
-    ended = kitchen.post(f"{path}/abandon", reason="They refused the rest.")
+    kitchen.post(f"{path}/abandon", reason="They refused the rest.")
+    assert kitchen.approve(held(kitchen)).is_success
     kitchen.run()
+    ended = kitchen.get(path)
     assert (ended["status"], ended["recovered"]) == ("closed", 1_200) and claims(kitchen) == 0 and kitchen.work() == []

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from typing import ClassVar, Self
 
 from settle.core.authority import decide
-from settle.core.books import Books
-from settle.core.decisions import Proposal
+from settle.core.books import Books, Reader
+from settle.core.decisions import Action, Decision, Proposal, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.fees.findings import move
 from settle.core.fees.records import CONFIDENCE, Finding
@@ -53,11 +54,34 @@ def recover_from_bank(books: Books, findings: Sequence[Finding], credit: Payment
     decide(books, Proposal(action=action, origin="person", reason=f"It repays the dispute of {first.statement}."))
 
 
-def abandon(books: Books, findings: Sequence[Finding], reason: str) -> None:
-    filed = _still_filed(findings)
-    books.event("finding.abandoned")
-    for each in filed:
-        move(books, each, status="abandoned", note=reason)
+class AbandonDispute(Action, frozen=True, kw_only=True):
+    """A filed claim is on the books, so giving it up is a write-off."""
+
+    name: ClassVar[str] = "abandon_fee_dispute"
+
+    finding_ids: tuple[str, ...]
+    amount: int
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding]) -> Self:
+        filed = _still_filed(findings)
+        return cls(finding_ids=tuple(each.id for each in filed), amount=sum(each.outstanding for each in filed))
+
+    def validate(self, books: Reader) -> Stakes:
+        filed = _still_filed(list(books.preload(Finding, self.finding_ids).values()))
+        if sum(each.outstanding for each in filed) != self.amount:
+            raise Conflict("The amount that is still owed has changed.")
+        first, amount = filed[0], format_money(self.amount, filed[0].currency)
+        return Stakes(
+            effect="write_off",
+            summary=f"Give up {amount} disputed on {first.provider} statement {first.statement}",
+            amount=self.amount,
+            currency=first.currency,
+        )
+
+    def execute(self, books: Books, decision: Decision) -> None:
+        for each in _still_filed(list(books.preload(Finding, self.finding_ids).values())):
+            move(books, each, status="abandoned", note=decision.reason)
 
 
 def _still_filed(findings: Sequence[Finding]) -> list[Finding]:

@@ -5,6 +5,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from settle.core.authority import decide
+from settle.core.books import Books
+from settle.core.decisions import Decision, Proposal
 from settle.core.errors import Invalid
 from settle.core.fees import disputes, loading, recovery
 from settle.core.fees.loading import FeeContractIn, SettlementLineIn
@@ -149,9 +152,9 @@ def recover_finding(call: Call, id: Id, data: FeeRecovery) -> FindingView:
 
 @route("POST", "/v1/findings/{id:str}/abandon", needs="approve")
 def abandon_finding(call: Call, id: Id, data: WithReason) -> FindingView:
-    """Gives up what is still owed on a filed finding."""
+    """Proposes giving up what is still owed on a filed finding. It is a write-off, so it waits for approval."""
     with call.writing() as books:
-        recovery.abandon(books, [books.get(Finding, id)], data.reason)
+        _abandon(books, [books.get(Finding, id)], data.reason)
         return views.finding_view(books.get(Finding, id))
 
 
@@ -182,8 +185,11 @@ def recover_fee_dispute(call: Call, id: Id, data: DisputeRecovery) -> FeeDispute
 
 
 @route("POST", "/v1/fee-disputes/{id:str}/abandon", needs="approve")
-def abandon_fee_dispute(call: Call, id: Id, data: WithReason) -> FeeDispute:
-    """Gives up all that is still owed on a dispute, as when the platform has refused it."""
+def abandon_fee_dispute(call: Call, id: Id, data: WithReason) -> Decision:
+    """Proposes giving up all that is still owed on a dispute, as when the platform has refused it."""
     with call.writing() as books:
-        recovery.abandon(books, views.disputed_in(books, id), data.reason)
-        return views.fee_dispute(books, id)
+        return _abandon(books, views.disputed_in(books, id), data.reason)
+
+
+def _abandon(books: Books, findings: list[Finding], reason: str) -> Decision:
+    return decide(books, Proposal(action=recovery.AbandonDispute.of(findings), origin="person", reason=reason))

@@ -111,6 +111,7 @@ class ExceptionView(Struct, frozen=True, kw_only=True):
     evidence: tuple[Evidence, ...]
     journal: tuple[DraftEntry, ...]
     payment_id: str | None
+    credit: Payment | None  # that bank line
     subject_id: str | None
     credit_ids: tuple[str, ...]
     opened_on: date
@@ -120,10 +121,12 @@ class ExceptionView(Struct, frozen=True, kw_only=True):
 def _exception_views(session: Session, items: Sequence[WorkItem]) -> list[ExceptionView]:
     blobs = {key: each.text_blob for key, each in explaining.current(session, items).items() if each.text_blob}
     texts = session.read_blobs(blobs.values()) if blobs else {}
-    return [_exception_view(each, texts.get(blobs.get(each.id, ""), b"").decode() or None) for each in items]
+    retold = {key: texts.get(name, b"").decode() or None for key, name in blobs.items()}
+    lines = session.preload(Payment, (each.payment_id for each in items))
+    return [_exception_view(each, retold.get(each.id), lines.get(each.payment_id or "")) for each in items]
 
 
-def _exception_view(item: WorkItem, retold: str | None) -> ExceptionView:
+def _exception_view(item: WorkItem, retold: str | None, credit: Payment | None) -> ExceptionView:
     about = particulars(item)
     return ExceptionView(
         id=item.id,
@@ -139,6 +142,7 @@ def _exception_view(item: WorkItem, retold: str | None) -> ExceptionView:
         evidence=item.evidence,
         journal=about.journal,
         payment_id=item.payment_id,
+        credit=credit,
         subject_id=item.subject_id,
         credit_ids=about.credit_ids,
         opened_on=item.opened_on,

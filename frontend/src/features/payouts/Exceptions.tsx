@@ -23,6 +23,7 @@ import {
   useListPosition,
   type Column,
 } from "@/ui";
+import { Repayable } from "./Disputes";
 import { EXCEPTIONS } from "./kinds";
 import { Candidates } from "./Match";
 
@@ -76,6 +77,24 @@ function ExceptionPane({ id }: { id: string }) {
         open && (
           <>
             {credit && may("cash") && <LinkButton to={byHand(credit)}>Match by hand</LinkButton>}
+            {found.payment_id && may("cash") && (
+              <ReasonDialog
+                trigger={<Button>Not a payout</Button>}
+                title="This credit is not a payout"
+                description="Such as a loan or a reward. It leaves unapplied cash, and is booked as other money in."
+                submit="Set it aside"
+                done="Set aside"
+                onDone={next}
+                onSubmit={(reason) =>
+                  reply(
+                    client.POST("/v1/payments/{id}/not-receivable", {
+                      params: { path: { id: found.payment_id! } },
+                      body: { reason },
+                    }),
+                  )
+                }
+              />
+            )}
             {may("work") && (
               <ReasonDialog
                 trigger={<Button>Dismiss</Button>}
@@ -99,6 +118,7 @@ function ExceptionPane({ id }: { id: string }) {
         </Notice>
       )}
       {open && found.payment_id && <Candidates credit={found.payment_id} onDone={next} />}
+      {open && found.payment_id && found.kind === "unidentified_credit" && <Repayable credit={found} onDone={next} />}
       <Section title="Evidence">
         <ul className="space-y-2">
           {found.evidence.map((each, index) => (

@@ -1,7 +1,9 @@
 import { ReceiptText } from "lucide-react";
 import { useState } from "react";
+import { Link } from "react-router";
 import { api, client, reply, useAct, useList, useMay, type QueryOf, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
+import { plural } from "@/lib/words";
 import {
   Button,
   ChipFilter,
@@ -18,7 +20,6 @@ import {
   Notice,
   Pane,
   ReasonDialog,
-  RecordLink,
   SearchFilter,
   Section,
   Status,
@@ -26,6 +27,7 @@ import {
   Textarea,
   type Column,
 } from "@/ui";
+import { Unsent } from "./Disputes";
 import { FINDINGS } from "./kinds";
 import { FindingTotals } from "./parts";
 
@@ -57,10 +59,17 @@ const LINES: Column<Line>[] = [
 export default function Findings() {
   const [{ q, status, provider, statement }] = useFilters<QueryOf<"/v1/findings">>();
   const unchecked = useList("/v1/work-items", { kind: "fee_no_contract", status: "open" }).items;
+  const waiting = useList("/v1/approvals", { status: "pending" }).items.filter((each) => each.action === "fee_dispute");
   return (
     <ListPage
       title="Fee audit"
-      actions={<LinkButton to="/fees/statements">Statements</LinkButton>}
+      actions={
+        <>
+          <LinkButton to="/settings/fee-contracts">Contracts</LinkButton>
+          <LinkButton to="/fees/statements">Statements</LinkButton>
+          <LinkButton to="/fees/disputes">Disputes</LinkButton>
+        </>
+      }
       list={useList("/v1/findings", { q, status, provider, statement, sort: "-id" })}
       columns={COLUMNS}
       summary={
@@ -68,6 +77,11 @@ export default function Findings() {
           {unchecked[0] && (
             <Notice tone="warn" action={<LinkButton to="/settings/fee-contracts">Add a contract</LinkButton>}>
               {unchecked[0].title}, so its fees are not checked.
+            </Notice>
+          )}
+          {waiting[0] && (
+            <Notice action={<LinkButton to={`/approvals?id=${waiting[0].id}`}>Review</LinkButton>}>
+              {plural(waiting.length, "dispute")} to approve. Answer the questions first, and they go in the same mail.
             </Notice>
           )}
           <FindingTotals />
@@ -85,7 +99,11 @@ export default function Findings() {
         </>
       }
       empty={
-        <Empty icon={ReceiptText} title="No findings here">
+        <Empty
+          icon={ReceiptText}
+          title="No findings here"
+          action={<LinkButton to="/import">Import a statement</LinkButton>}
+        >
           Add a platform&apos;s contract and import its statements. What it took beyond the contract appears here.
         </Empty>
       }
@@ -106,12 +124,16 @@ function FindingPane({ id }: { id: string }) {
           <Status value={finding.status} /> {FINDINGS[finding.kind]}
         </>
       }
-      actions={finding.status === "filed" && <FollowUp finding={finding} />}
+      actions={finding.status === "filed" && <FollowUp key={finding.recovered_amount} finding={finding} />}
     >
       <p>{finding.explanation}</p>
       {finding.status === "asked" && <Question finding={finding} />}
-      {finding.status === "open" && <Notice>It is ready to file, and waits for an approval or an address.</Notice>}
-      {finding.status === "confirmed" && <Notice>It will be filed with this statement&apos;s other answers.</Notice>}
+      {["open", "confirmed"].includes(finding.status) && (
+        <Notice action={<LinkButton to="/approvals">Approvals</LinkButton>}>
+          It goes in this statement&apos;s dispute, which waits for an approval, an address or your other answers.
+        </Notice>
+      )}
+      {finding.mail_id && <Unsent id={finding.mail_id} />}
       <Facts
         items={{
           "Owed to us": money(finding.amount),
@@ -119,9 +141,9 @@ function FindingPane({ id }: { id: string }) {
           Confidence: `${Math.round(finding.confidence * 100)}%, fixed for this kind of evidence`,
           Ordered: <Day on={finding.ordered_on} />,
           Filed: finding.filed_on && (
-            <RecordLink id={finding.mail_id}>
+            <Link className="link" to={`/fees/disputes?id=${finding.mail_id}`}>
               <Day on={finding.filed_on} />
-            </RecordLink>
+            </Link>
           ),
           Note: finding.note,
         }}
@@ -188,9 +210,10 @@ function FollowUp({ finding }: { finding: Finding }) {
       {may("approve") && (
         <ReasonDialog
           trigger={<Button variant="danger">Give up</Button>}
-          title="Give up this dispute"
-          submit="Give up"
-          done="Given up"
+          title="Give up this finding"
+          description="It writes off what is still owed, so it needs an approval."
+          submit="Propose"
+          done="It waits in Approvals"
           onSubmit={(reason) => reply(client.POST("/v1/findings/{id}/abandon", { params, body: { reason } }))}
         />
       )}

@@ -44,11 +44,18 @@ const LINES: Column<Schemas["PayoutLine"]>[] = [
   { header: "Net", numeric: true, cell: (each) => <Money amount={each.net} currency={each.currency} /> },
 ];
 
+const ORDERS: Column<Schemas["SettlementLine"]>[] = [
+  { header: "Order", grow: true, cell: (each) => each.order_id },
+  { header: "Gross", numeric: true, cell: (each) => <Money amount={each.gross} currency={each.currency} /> },
+  { header: "Net", numeric: true, cell: (each) => <Money amount={each.net} currency={each.currency} /> },
+];
+
 export default function Payouts() {
   const [{ q, status, sort }] = useFilters<QueryOf<"/v1/payouts">>({ sort: "-paid_on" });
   return (
     <ListPage
       title="Payouts"
+      actions={<LinkButton to="/payouts/month">By month</LinkButton>}
       list={useList("/v1/payouts", { q, status, sort })}
       columns={COLUMNS}
       summary={<PayoutTotals />}
@@ -64,7 +71,8 @@ export default function Payouts() {
       }
       empty={
         <Empty icon={Landmark} title="No payouts here" action={<LinkButton to="/import">Import a report</LinkButton>}>
-          Payouts come from a Razorpay or Stripe report, or from a connection.
+          Payouts come from a processor&apos;s report, a platform&apos;s statement that gives payout days, or a
+          connection.
         </Empty>
       }
       detail={(id) => <PayoutPane id={id} />}
@@ -72,16 +80,26 @@ export default function Payouts() {
   );
 }
 
+function Lines({ payout }: { payout: Payout }) {
+  const reported = useList("/v1/payout-lines", { payout_external_id: payout.external_id });
+  const stated = useList("/v1/settlement-lines", { provider: payout.provider, paid_on: payout.paid_on });
+  return reported.items.length ? (
+    <ListTable label="Report lines" list={reported} columns={LINES} empty={null} />
+  ) : (
+    <ListTable label="Statement lines" list={stated} columns={ORDERS} empty={null} />
+  );
+}
+
 function PayoutPane({ id }: { id: string }) {
   const payout = api.useSuspenseQuery("get", "/v1/payouts/{id}", { params: { path: { id } } }).data;
   const problems = useList("/v1/payout-exceptions", { subject_id: id, status: "open" }).items;
-  const lines = useList("/v1/payout-lines", { payout_external_id: payout.external_id });
+  const parts = 1 + (payout.other_payment_ids?.length ?? 0);
   const money = (amount: number) => <Money amount={amount} currency={payout.currency} />;
   return (
     <Pane
       title={
         <>
-          {money(payout.amount)} from {payout.provider}
+          {money(Math.abs(payout.amount))} {payout.amount < 0 ? "back to" : "from"} {payout.provider}
         </>
       }
       subtitle={<Status value={payout.status} />}
@@ -103,6 +121,7 @@ function PayoutPane({ id }: { id: string }) {
           "At the bank": payout.payment_id && (
             <RecordLink id={payout.payment_id}>
               <Day on={payout.received_on} />
+              {parts > 1 && `, the last of ${parts} credits`}
             </RecordLink>
           ),
           Fees: !payout.under_contract && "Not audited: no contract covers this day",
@@ -113,14 +132,14 @@ function PayoutPane({ id }: { id: string }) {
           <>
             <Table
               label="Gross to net"
-              rows={payout.gross_to_net}
+              rows={payout.gross_to_net.filter((each, at) => each.amount || !at)}
               columns={[
                 { header: "Part", grow: true, cell: (each) => each.label, footer: "Paid out" },
                 { header: "Amount", numeric: true, cell: (each) => money(each.amount), footer: money(payout.amount) },
               ]}
             />
-            <Disclosure title={`Report lines (${payout.makeup.lines.toLocaleString()})`}>
-              <ListTable label="Report lines" list={lines} columns={LINES} empty={null} />
+            <Disclosure title={`Its lines (${payout.makeup.lines.toLocaleString()})`}>
+              <Lines payout={payout} />
             </Disclosure>
           </>
         ) : (

@@ -6,17 +6,17 @@ const finding = (id: string | null) => `/fees?status=&id=${id}`;
 const contracts = () => "/settings/fee-contracts";
 
 const exceptions = Object.fromEntries(
-  Object.keys(EXCEPTIONS).map((kind): [string, WorkKind] => [
+  Object.entries(EXCEPTIONS).map(([kind, label]): [string, WorkKind] => [
     `payout_${kind}`,
-    { label: "Payout exceptions", to: (item) => `/payout-exceptions?id=${item.id}` },
+    { label, to: (item) => `/payout-exceptions?id=${item.id}` },
   ]),
 );
 const fees: Record<string, WorkKind> = {
   fee_question: { label: "Fee questions", to: (item) => `/fees?status=asked&id=${item.subject_id}` },
-  fee_dispute_overdue: { label: "Fee disputes", to: (item) => finding(item.subject_id) },
-  fee_dispute_changed: { label: "Fee disputes", to: (item) => finding(item.subject_id) },
+  fee_dispute_overdue: { label: "Unpaid fee disputes", to: (item) => `/fees/disputes?id=${item.data.dispute_id}` },
+  fee_dispute_changed: { label: "Changed fee disputes", to: (item) => finding(item.subject_id) },
   fee_no_contract: { label: "Fee contracts", to: contracts },
-  fee_no_address: { label: "Fee contracts", to: contracts },
+  fee_no_address: { label: "Addresses for disputes", to: contracts },
 };
 
 export default {
@@ -24,6 +24,8 @@ export default {
     "/payouts": () => import("./Payouts"),
     "/payout-exceptions": () => import("./Exceptions"),
     "/payouts/match": () => import("./Match"),
+    "/payouts/month": () => import("./Period"),
+    "/fees/disputes": () => import("./Disputes"),
     "/fees": () => import("./Findings"),
     "/fees/statements": () => import("./Statements"),
   },

@@ -41,7 +41,7 @@ export function PayoutTotals() {
 }
 
 export function FindingTotals() {
-  const labels = { "Waiting for you": ["asked", "open"], Disputed: ["filed", "confirmed"], Recovered: ["recovered"] };
+  const labels = { "Waiting for you": ["asked", "open", "confirmed"], Disputed: ["filed"], Recovered: ["recovered"] };
   return <Totals totals={useFindingTotals()} noun="finding" labels={labels} />;
 }
 

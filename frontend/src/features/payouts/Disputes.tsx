@@ -1,0 +1,184 @@
+import { ReceiptText } from "lucide-react";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { plural } from "@/lib/words";
+import {
+  Button,
+  Day,
+  Empty,
+  Facts,
+  Field,
+  FormDialog,
+  Input,
+  LinkButton,
+  ListPage,
+  ListTable,
+  Money,
+  MoneyInput,
+  Notice,
+  Pane,
+  ReasonDialog,
+  RecordLink,
+  Section,
+  Status,
+  type Column,
+} from "@/ui";
+import { FINDINGS } from "./kinds";
+import { FindingTotals } from "./parts";
+
+type Dispute = Schemas["FeeDispute"];
+
+const UNSENT = ["queued", "sending", "failed", "bounced", "cancelled"];
+const status = (each: Dispute) =>
+  each.outstanding && UNSENT.includes(each.mail_status) ? (
+    <Status value="not_sent" tone="warn" />
+  ) : (
+    <Status value={each.status} />
+  );
+
+const COLUMNS: Column<Dispute>[] = [
+  { header: "Filed", minor: true, cell: (each) => <Day on={each.filed_on} /> },
+  { header: "Statement", grow: true, cell: (each) => `${each.provider} ${each.statement}` },
+  { header: "Status", cell: status },
+  { header: "Claimed", numeric: true, cell: (each) => <Money amount={each.claimed} currency={each.currency} /> },
+  { header: "Recovered", numeric: true, cell: (each) => <Money amount={each.recovered} currency={each.currency} /> },
+];
+
+const ORDERS: Column<Schemas["FindingView"]>[] = [
+  { header: "Order", cell: (each) => <RecordLink id={each.id}>{each.order_id}</RecordLink> },
+  { header: "Finding", grow: true, cell: (each) => FINDINGS[each.kind] },
+  { header: "Status", cell: (each) => <Status value={each.status} /> },
+  { header: "Claimed", numeric: true, cell: (each) => <Money amount={each.amount} currency={each.currency} /> },
+];
+
+export default function Disputes() {
+  return (
+    <ListPage
+      title="Fee disputes"
+      description="Each is one mail to a platform, followed until the money is back."
+      list={useList("/v1/fee-disputes")}
+      columns={COLUMNS}
+      summary={<FindingTotals />}
+      empty={
+        <Empty icon={ReceiptText} title="Nothing is filed" action={<LinkButton to="/fees">See findings</LinkButton>}>
+          A dispute appears here once it is approved.
+        </Empty>
+      }
+      detail={(id) => <DisputePane id={id} />}
+    />
+  );
+}
+
+/** Says so while a dispute that counts as filed has not left. */
+export function Unsent({ id }: { id: string }) {
+  const dispute = useDispute(id);
+  if (!dispute.outstanding || !UNSENT.includes(dispute.mail_status)) return null;
+  return (
+    <Notice tone="warn" action={<LinkButton to={`/mail/sent?id=${id}`}>See the mail</LinkButton>}>
+      The mail has not reached {dispute.provider} yet. It needs a working server in Settings, Mail servers.
+    </Notice>
+  );
+}
+
+const useDispute = (id: string) =>
+  api.useSuspenseQuery("get", "/v1/fee-disputes/{id}", { params: { path: { id } } }).data;
+
+function DisputePane({ id }: { id: string }) {
+  const dispute = useDispute(id);
+  const money = (amount: number) => <Money amount={amount} currency={dispute.currency} />;
+  return (
+    <Pane
+      title={`${dispute.provider} statement ${dispute.statement}`}
+      subtitle={status(dispute)}
+      actions={dispute.outstanding > 0 && <Answers key={dispute.outstanding} dispute={dispute} />}
+    >
+      <Unsent id={id} />
+      <Facts
+        items={{
+          Letter: (
+            <RecordLink id={id}>
+              <Day on={dispute.filed_on} />
+            </RecordLink>
+          ),
+          Claimed: money(dispute.claimed),
+          Recovered: money(dispute.recovered),
+          "Still owed": <strong>{money(dispute.outstanding)}</strong>,
+        }}
+      />
+      <Section title={plural(dispute.findings, "finding")}>
+        <ListTable label="Findings" list={useList("/v1/findings", { mail_id: id })} columns={ORDERS} empty={null} />
+      </Section>
+    </Pane>
+  );
+}
+
+function Answers({ dispute }: { dispute: Dispute }) {
+  const [amount, setAmount] = useState<number | null>(dispute.outstanding);
+  const [may, navigate] = [useMay(), useNavigate()];
+  const params = { path: { id: dispute.id } };
+  return (
+    <>
+      {may("cash") && (
+        <FormDialog
+          trigger={<Button>Record a repayment</Button>}
+          title="Record a repayment"
+          description="For a lump sum inside a later payout. A transfer of its own is recorded from its exception, and a statement line that repays one order is found by itself."
+          submit="Record"
+          done="Recorded"
+          onSubmit={(field) =>
+            reply(client.POST("/v1/fee-disputes/{id}/recover", { params, body: { amount, note: field("note") } }))
+          }
+        >
+          <Field label="Amount">
+            <MoneyInput required currency={dispute.currency} value={amount} onChange={setAmount} />
+          </Field>
+          <Field label="What they said">
+            <Input name="note" maxLength={2000} />
+          </Field>
+        </FormDialog>
+      )}
+      {may("approve") && (
+        <ReasonDialog
+          trigger={<Button variant="danger">Give up the rest</Button>}
+          title="Give up this dispute"
+          description="It writes off what is still owed, so it needs an approval."
+          submit="Propose"
+          done="It waits in Approvals"
+          onSubmit={(reason) => reply(client.POST("/v1/fee-disputes/{id}/abandon", { params, body: { reason } }))}
+          onDone={({ approval_id }) => void navigate(`/approvals?id=${approval_id}`)}
+        />
+      )}
+    </>
+  );
+}
+
+/** The open disputes that a platform's unexplained credit could be repaying. */
+export function Repayable({ credit, onDone }: { credit: Schemas["ExceptionView"]; onDone: () => void }) {
+  const may = useMay();
+  const disputes = useList("/v1/fee-disputes").items.filter(
+    (each) =>
+      each.provider === credit.provider && each.currency === credit.currency && each.outstanding >= credit.amount,
+  );
+  const body = { payment_id: credit.payment_id };
+  const record = useAct(
+    (id: string) =>
+      reply(client.POST("/v1/fee-disputes/{id}/recover", { params: { path: { id } }, body })).then(onDone),
+    { done: "Recorded as a repayment" },
+  );
+  return disputes.map((each) => (
+    <Notice
+      key={each.id}
+      title={`Does it repay the dispute of statement ${each.statement}?`}
+      action={
+        may("cash") && (
+          <Button busy={record.isPending} onClick={() => record.mutate(each.id)}>
+            Yes, it repays it
+          </Button>
+        )
+      }
+    >
+      <Money amount={each.outstanding} currency={each.currency} /> is still owed on it.
+    </Notice>
+  ));
+}
