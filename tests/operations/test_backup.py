@@ -9,7 +9,7 @@ from settle.core.errors import SettleError
 from settle.services import backups
 from tests.operations.cluster import cluster, owned_database
 from tests.support.audited import tell_story
-from tests.support.live import live_server
+from tests.support.live import SETTLE, environment, live_server
 from tests.support.live import settle as run
 
 PASSPHRASE = "walnut ferry ninety lamps"
@@ -51,16 +51,18 @@ def test_a_backup_restored_elsewhere_verifies_and_serves_the_same_books(backed_u
     with live_server(data=tmp_path / "new", workers=1) as server:
         org.client = real.client = server.client
         assert {"invoices": org.all("invoices"), "keys": org.get("/audit/keys")} == before
-        assert real.get("/settings")["paused"] and real.all("invoices") == []
+        assert real.get("/settings")["paused"] and real.all("invoices") == [] and real.work("restore")
         org.run()
         assert org.wait("verifications", org.post("/verifications")["id"])["ok"]
 
 
-def test_an_owner_who_is_no_superuser_can_restore_and_back_up(backed_up, tmp_path):
+def test_an_owner_who_is_no_superuser_can_restore_and_back_up_through_pipes(backed_up, tmp_path):
     with cluster() as superuser_url:
         env = {"SETTLE_DATABASE_URL": owned_database(superuser_url), "SETTLE_DATA": str(tmp_path / "data")}
-        assert settle("restore", backed_up[0], env=env).stdout.count("verified") == 2
-        assert settle("backup", tmp_path / "again.zip", env=env).returncode == 0
+        env = environment(env | {"SETTLE_BACKUP_PASSPHRASE": PASSPHRASE})
+        said = subprocess.check_output([*SETTLE, "restore", "-"], input=backed_up[0].read_bytes(), env=env)
+        assert said.count(b"verified") == 2
+        (tmp_path / "again.zip").write_bytes(subprocess.check_output([*SETTLE, "backup", "-"], env=env))
     with opened(backed_up[0]) as first, opened(tmp_path / "again.zip") as second:
         assert sorted(first.read("tables/invoices").splitlines()) == sorted(second.read("tables/invoices").splitlines())
         assert not [name for name in first.namelist() if "postgres" in name or "sessions" in name]

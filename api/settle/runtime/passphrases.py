@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
 from settle.core.errors import Invalid
 
-_LABEL = b"settle-encrypted-1\n"
+LABEL = b"settle-encrypted-1\n"
 _SALT_BYTES, _KEY_CHECK_BYTES = 16, 56  # a stream opens with a commitment to its key
 
 
@@ -25,28 +25,23 @@ def _key(passphrase: str, salt: bytes) -> bytes:
 @contextmanager
 def encrypting(file: IO[bytes], passphrase: str) -> Iterator[io.RawIOBase]:
     salt = os.urandom(_SALT_BYTES)
-    cipher = Cobblestone256Encryptor(_key(passphrase, salt), _LABEL)
+    cipher = Cobblestone256Encryptor(_key(passphrase, salt), LABEL)
 
     class Writer(io.RawIOBase):
         def write(self, plain: Any) -> int:
             file.write(cipher.update(plain))
             return len(plain)
 
-    file.write(_LABEL + salt)
+    file.write(LABEL + salt)
     yield Writer()
     file.write(cipher.finalize())
 
 
-def is_encrypted(file: IO[bytes]) -> bool:
-    file.seek(0)
-    return file.read(len(_LABEL)) == _LABEL
-
-
 def decrypt(file: IO[bytes], passphrase: str, into: IO[bytes]) -> None:
-    file.seek(len(_LABEL))
+    """The label has been read."""
     cause = "The passphrase is not the one that this file was written with."
     try:
-        cipher = Cobblestone256Decryptor(_key(passphrase, file.read(_SALT_BYTES).ljust(_SALT_BYTES)), _LABEL)
+        cipher = Cobblestone256Decryptor(_key(passphrase, file.read(_SALT_BYTES).ljust(_SALT_BYTES)), LABEL)
         cipher.update(file.read(_KEY_CHECK_BYTES))
         cause = "The file is cut short or damaged."
         while block := file.read(2**20):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 import zipfile
 import zlib
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import IO
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +19,7 @@ from settle.core.audit import Report
 from settle.core.errors import Conflict, Invalid
 from settle.core.org import Org
 from settle.core.people import OPERATOR
+from settle.core.work import Need, raise_needs
 from settle.runtime import keys, passphrases
 from settle.services import executor, installation, people
 from settle.services.credentials import SHORTEST_PASSWORD
@@ -36,19 +39,30 @@ class Manifest(Struct, frozen=True, kw_only=True):
     keys: list[str]
 
 
-def back_up(data: Path, target: Path, passphrase: str) -> Manifest:
-    """Safe while Settle is serving. The file appears whole or not at all, and only its owner can read it."""
+@contextmanager
+def new_file(target: Path) -> Iterator[IO[bytes]]:
+    """It appears whole or not at all, and only its owner can read it."""
     if target.exists():
         raise Conflict(f"{target} already exists. Give a new name.")
-    if not target.parent.is_dir():
-        raise Invalid(f"There is no folder {target.parent}.")
+    if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
+        raise Invalid(f"{target.parent} is not a folder that this user can write to.")
+    with tempfile.NamedTemporaryFile(dir=target.parent) as draft:
+        yield draft
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.rename(draft.name, target)
+        Path(draft.name).touch()  # for the temporary file to remove
+
+
+def back_up(data: Path, file: IO[bytes], passphrase: str) -> Manifest:
+    """Safe while Settle is serving."""
     if len(passphrase) < SHORTEST_PASSWORD:
         raise Invalid(f"A passphrase needs at least {SHORTEST_PASSWORD} characters. A few unrelated words work well.")
-    with installation.joined(data) as endpoints, tempfile.NamedTemporaryFile(dir=target.parent) as draft:
+    with installation.joined(data) as endpoints:
         before = _read_keys(data)  # first, so that no checkpoint among them is ahead of the tables
         with (
             copies.connected(endpoints.migration_url, snapshot=True) as connection,
-            passphrases.encrypting(draft, passphrase) as encrypted,
+            passphrases.encrypting(file, passphrase) as encrypted,
             zipfile.ZipFile(encrypted, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             tables, orgs = copies.tables(connection), copies.org_ids(connection)
@@ -61,10 +75,6 @@ def back_up(data: Path, target: Path, passphrase: str) -> Manifest:
             revision = copies.revision(connection) or ""
             manifest = Manifest(taken_at=datetime.now(UTC), revision=revision, orgs=orgs, tables=tables, keys=[*held])
             archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.rename(draft.name, target)
-        Path(draft.name).touch()  # for the temporary file to remove
     return manifest
 
 
@@ -89,14 +99,25 @@ def restore(data: Path, source: Path, passphrase: Callable[[], str] = str) -> li
                 with database.session(org.id) as session, executor.writing(session, OPERATOR, wake=False) as books:
                     books.event("org.restored", note=f"From the backup of {manifest.taken_at:%Y-%m-%d %H:%M} UTC")
                     books.update(books.put(books.org), paused=True)
+                    raise_needs(books, [_to_check(manifest)])
         return [(org, verify_org(database, org.id)) for org in people.organisations(database)]
+
+
+def _to_check(manifest: Manifest) -> Need:
+    return Need(
+        kind="restore",
+        key=f"restore:{manifest.taken_at:%Y%m%d%H%M%S}",
+        title=f"The books were restored to {manifest.taken_at:%Y-%m-%d %H:%M} UTC",
+        detail="Remove again any person or token that was removed since. Then check what mail was sent and what was "
+        "posted to the ERP since, because the agent does not know of it, and resume the agent.",
+    )
 
 
 @contextmanager
 def opened(source: Path, passphrase: Callable[[], str]) -> Iterator[zipfile.ZipFile]:
-    """Release 0.1.0 wrote the zip file bare."""
-    with source.open("rb") as file, tempfile.TemporaryFile() as plain:
-        if encrypted := passphrases.is_encrypted(file):
+    """`-` is standard input. Release 0.1.0 wrote the zip file bare."""
+    with sys.stdin.buffer if str(source) == "-" else source.open("rb") as file, tempfile.TemporaryFile() as plain:
+        if encrypted := file.read(len(passphrases.LABEL)) == passphrases.LABEL:
             passphrases.decrypt(file, passphrase(), plain)
         with zipfile.ZipFile(plain if encrypted else file) as archive:
             yield archive

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import time
+from contextlib import closing
 from datetime import datetime, timedelta
 
 import httpx
@@ -69,7 +70,7 @@ def _waiting(session: Session, webhook: Webhook, held: Position) -> tuple[list[W
 def _send(database: Database, held: Position, waiting: list[WebhookDelivery]) -> int:
     """Stops at the first failure. Gives the failures in a row."""
     deadline = time.monotonic() + TURN_SECONDS
-    with sender.client() as line:
+    with closing(sender.Line()) as line:
         for number, delivery in enumerate(waiting):
             if not _try(database, line, held, delivery):
                 return 1 if number else held.failures + 1
@@ -78,7 +79,7 @@ def _send(database: Database, held: Position, waiting: list[WebhookDelivery]) ->
     return 0
 
 
-def _try(database: Database, line: httpx.Client, held: Position, delivery: WebhookDelivery) -> bool:
+def _try(database: Database, line: sender.Line, held: Position, delivery: WebhookDelivery) -> bool:
     with database.session(held.org_id) as session:
         webhook = session.get(Webhook, held.webhook_id)  # again, so that nothing goes once it is turned off
         event = change_feed.shown(*chain.events_at(session, [delivery.seq])[delivery.seq])

@@ -1,5 +1,6 @@
 import json
 import ssl
+import time
 from ipaddress import ip_address
 
 import httpx
@@ -86,6 +87,21 @@ def test_a_dead_receiver_is_turned_off_and_catches_up_when_turned_on(org, receiv
     deliver(org)
     assert [json.loads(body)["records"]["invoices"][0]["number"] for _, body in receiver.received] == ["INV-1", "INV-2"]
     assert org.work("webhook") == []
+
+
+def test_a_receiver_that_drips_its_answer_is_hung_up_on(org, receiver, monkeypatch):
+    def drip(request, body):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+        for _ in range(100):
+            request.wfile.write(b"z")
+            time.sleep(0.05)
+        return 200, [], b""
+
+    monkeypatch.setattr(webhooks.sender, "TIMEOUT_SECONDS", 0.3)
+    with serving(drip) as port:
+        made = org.post("/webhooks", url=f"http://127.0.0.1:{port}/")
+        deliver(org)
+    assert "did not answer within" in log(org, made)[0]["attempts"][0]["error"]
 
 
 def test_after_a_rotation_the_last_two_secrets_verify(org, receiver):

@@ -1,3 +1,5 @@
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -6,13 +8,15 @@ from settle.cli import options
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, resolve_path=True, path_type=Path))
+@click.argument("file", type=click.Path(dir_okay=False, resolve_path=True, allow_dash=True, path_type=Path))
 @options.data
 def command(file: Path, data: Path) -> None:
     """Write every organisation's books, and the keys, to one encrypted file. Settle can keep serving.
 
-    It asks for a passphrase, unless SETTLE_BACKUP_PASSPHRASE is set."""
-    from settle.services.backups import back_up
+    It asks for a passphrase, unless SETTLE_BACKUP_PASSPHRASE is set. A FILE of - is standard output."""
+    from settle.services.backups import back_up, new_file
 
-    count = len(back_up(data, file, options.backup_passphrase(new=True)).orgs)
-    click.echo(f"Wrote {count} organisation{'s' * (count != 1)} to {file}. Only its passphrase opens it.")
+    piped = str(file) == "-"
+    with nullcontext(sys.stdout.buffer) if piped else new_file(file) as target:
+        count = len(back_up(data, target, options.backup_passphrase(new=True)).orgs)
+    click.echo(f"Wrote {count} organisation{'s' * (count != 1)} to {file}. Only its passphrase opens it.", err=piped)

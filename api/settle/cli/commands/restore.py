@@ -6,10 +6,10 @@ from settle.cli import options
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @options.data
 def command(file: Path, data: Path) -> None:
-    """Load a backup into a new data folder, or an empty database, and verify it."""
+    """Load a backup into a new data folder, or an empty database, and verify it. A FILE of - is standard input."""
     from settle.services.backups import restore
 
     restored = restore(data, file, options.backup_passphrase)

@@ -16,6 +16,7 @@ export default {
   links: { usr: () => "/settings/people", whk: () => "/settings/webhooks" },
   workKinds: {
     webhook: { label: "Webhook turned off", to: () => "/settings/webhooks" },
+    restore: { label: "Books restored", to: () => "/settings/people" },
     token: { label: "Token revoked", to: () => "/settings/tokens" },
   },
 } satisfies Feature;
