@@ -31,13 +31,17 @@ def amend(books: Books, record: R, **changes: Any) -> R:
     """As `Books.update`, with all that must follow where an invoice, a credit note or a bank line is corrected."""
     was = books.get(type(record), record.id)
     now = books.update(was, **changes)
-    if now is was or not isinstance(was, Booked) or not isinstance(now, Booked):
-        return now
+    if now is not was and isinstance(was, Invoice | CreditNote | Payment):
+        _follow(books, was)
+    return books.get(type(record), record.id)
+
+
+def _follow(books: Books, was: Booked) -> None:
+    now: Booked = books.get(type(was), was.id)
     if isinstance(was, Invoice) and isinstance(now, Invoice):
         _keep_locked_terms(books, was, now)
     if was.posted_on == _dated(was) != _dated(now):
         _move_to_its_day(books, now)
-    return books.get(type(record), record.id)
 
 
 def _dated(record: Booked) -> date:

@@ -39,7 +39,7 @@ class Moment:
         self.unproved: list[str] = []  # what a check could not show, though it found no fault in the books
 
     def rows(self, kind: type[R]) -> list[R]:
-        return self.written.get(kind, ())  # type: ignore[return-value]  # a cast costs more than all the rest
+        return self.written.get(kind, ())  # type: ignore[arg-type, return-value]  # a cast is slow
 
     def before(self, record: R) -> R | None:
         """The version that this one replaces."""
