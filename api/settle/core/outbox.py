@@ -42,6 +42,8 @@ class Mail(Record, frozen=True, kw_only=True):
     sent_at: datetime | None = None
     error: str = ""
     attempts: int = 0
+    wire_blob: str | None = None  # the exact bytes that were last handed to a mail server
+    receipt: str = ""  # that server's answer as it took them
 
     @property
     def token(self) -> str:

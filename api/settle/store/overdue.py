@@ -1,5 +1,7 @@
 """Who owes what is overdue."""
 
+from itertools import starmap
+
 from msgspec import Struct
 
 from settle.core.collections.lateness import LOOK_BACK, Habit
@@ -22,9 +24,9 @@ def debts(session: Session, *, collector_id: str | None = None, snoozed: bool | 
         WHERE (%(collector)s::text IS NULL
                OR customer_id IN (SELECT id FROM customers WHERE collector_id = %(collector)s))
           AND (%(snoozed)s::boolean IS NULL
-               OR %(snoozed)s = (customer_id IN (SELECT customer_id FROM chases WHERE snoozed_until > %(today)s)))
-        ORDER BY 1, 2"""
-    return session.query(Debt, sql, {"today": session.today, "collector": collector_id, "snoozed": snoozed})
+               OR %(snoozed)s = (customer_id IN (SELECT customer_id FROM chases WHERE snoozed_until > %(today)s)))"""
+    rows = session.execute(sql, {"today": session.today, "collector": collector_id, "snoozed": snoozed}).fetchall()
+    return [Debt(customer_id, currency, int(amount)) for customer_id, currency, amount in sorted(rows)]
 
 
 def invoices(session: Session, customer_ids: list[str] | None = None) -> list[Owed]:
@@ -34,7 +36,7 @@ def invoices(session: Session, customer_ids: list[str] | None = None) -> list[Ow
         SELECT {", ".join(Owed.__struct_fields__)} FROM invoices
         WHERE {whose} AND closed_on IS NULL AND due_on < %(today)s AND issued_on <= %(today)s
         ORDER BY due_on, id"""
-    return session.query(Owed, sql, {"ids": customer_ids, "today": session.today})
+    return list(starmap(Owed, session.execute(sql, {"ids": customer_ids, "today": session.today}).fetchall()))
 
 
 def habits(session: Session, customer_ids: list[str]) -> list[Habit]:
@@ -43,3 +45,10 @@ def habits(session: Session, customer_ids: list[str]) -> list[Habit]:
                percentile_disc(0.5) WITHIN GROUP (ORDER BY closed_on - due_on) AS days_late
         FROM invoices WHERE customer_id = ANY(%s) AND closed_on >= %s AND NOT voided GROUP BY 1 ORDER BY 1"""
     return session.query(Habit, sql, [customer_ids, session.today - LOOK_BACK])
+
+
+def with_an_address(session: Session) -> set[str]:
+    """The customers who have an address of their own, and none that has bounced."""
+    sql = """SELECT array_agg(id) FROM customers
+        WHERE emails <> '[]' AND id NOT IN (SELECT customer_id FROM chases WHERE bounced <> '[]')"""
+    return set(session.value(sql) or ())

@@ -1,6 +1,7 @@
 """Why each invoice is late, with the evidence."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from msgspec import Struct
@@ -22,7 +23,7 @@ _SAID: dict[Cause, str] = {
 }
 
 
-class Lateness(Struct, frozen=True):
+class Lateness(Struct, frozen=True, gc=False):
     cause: Cause
     evidence: str
     record_id: str | None = None
@@ -42,7 +43,10 @@ _UNKNOWN = Lateness("unknown", "The customer has given no reason, and their hist
 
 def why_late(books: Reader, invoices: Sequence[Owed], habits: Sequence[Habit]) -> dict[str, Lateness]:
     """By invoice. What the customer said outweighs what their history suggests, and the latest word counts."""
-    ids, since = sorted({invoice.customer_id for invoice in invoices}), books.today - LOOK_BACK
+    owed: dict[str | None, list[Owed]] = defaultdict(list)
+    for invoice in invoices:
+        owed[invoice.customer_id].append(invoice)
+    ids, since = list(owed), books.today - LOOK_BACK
     said: dict[str, Lateness] = {}
     for plan in books.find(Plan, customer_id__in=ids, status__in=["open", "broken"]):
         words = f"A payment plan was agreed on {plan.made_on}."
@@ -51,19 +55,25 @@ def why_late(books: Reader, invoices: Sequence[Owed], habits: Sequence[Habit]) -
         cause = message.cause or "unknown"
         what = "our mail bounced" if message.automatic == "bounce" else f"the customer {_SAID[cause]}"
         about = message.invoice_ids or [
-            each.id for each in invoices if each.customer_id == message.customer_id and each.due_on <= message.dated_on
+            each.id for each in owed[message.customer_id] if each.due_on <= message.dated_on
         ]
         said |= dict.fromkeys(about, Lateness(cause, f"On {message.dated_on} {what}.", message.id))
     for dispute in books.find(Dispute, customer_id__in=ids, status__in=OPEN_DISPUTE):
         words = f"A dispute about {CLAIMS[dispute.kind][0]} was opened on {dispute.opened_on}."
         said[dispute.invoice_id] = Lateness("disputed", words, dispute.id)
-    today, usual = books.today, {habit.customer_id: habit for habit in habits if habit.paid >= LEAST_PAID}
-    return {each.id: said.get(each.id) or _by_history(each, usual.get(each.customer_id), today) for each in invoices}
+    found = dict.fromkeys((each.id for each in invoices), _UNKNOWN)
+    for habit in habits:
+        if habit.paid >= LEAST_PAID:
+            found.update(_by_history(owed[habit.customer_id], habit, books.today))
+    return found | said
 
 
-def _by_history(invoice: Owed, habit: Habit | None, today: date) -> Lateness:
-    if habit and habit.always_ordered and not invoice.po_number:
-        return Lateness("missing_po", f"It has no order number, and all {habit.paid} that they paid lately had one.")
-    if habit and habit.days_late > 0 and (today - invoice.due_on).days <= habit.days_late + HABIT_SLACK_DAYS:
-        return Lateness("habit", f"They paid their last {habit.paid} invoices about {habit.days_late} days late.")
-    return _UNKNOWN
+def _by_history(invoices: list[Owed], habit: Habit, today: date) -> Iterator[tuple[str, Lateness]]:
+    no_order = Lateness("missing_po", f"It has no order number, and all {habit.paid} that they paid lately had one.")
+    usual = Lateness("habit", f"They paid their last {habit.paid} invoices about {habit.days_late} days late.")
+    usual_since = today - timedelta(habit.days_late + HABIT_SLACK_DAYS) if habit.days_late > 0 else date.max
+    for invoice in invoices:
+        if habit.always_ordered and not invoice.po_number:
+            yield invoice.id, no_order
+        elif invoice.due_on >= usual_since:
+            yield invoice.id, usual

@@ -1,5 +1,6 @@
 """Disputes, and the carrier's records that they are judged on."""
 
+from collections import defaultdict
 from typing import Annotated, Any, Literal
 
 from settle.core.collections.disputes import CloseDispute, OpenDispute, RequestEvidence
@@ -50,7 +51,9 @@ class DeliveryBatch(Input, frozen=True, kw_only=True):
 
 def dispute_views(session: Session, disputes: list[Dispute]) -> list[DisputeView]:
     names, invoices = customer_names(session, disputes), session.preload(Invoice, (it.invoice_id for it in disputes))
-    deliveries = session.find(Delivery, invoice_id__in=list(invoices))
+    deliveries: dict[str, list[Delivery]] = defaultdict(list)
+    for delivery in session.find(Delivery, invoice_id__in=list(invoices)):
+        deliveries[delivery.invoice_id].append(delivery)
     return [
         view(
             DisputeView,
@@ -59,7 +62,7 @@ def dispute_views(session: Session, disputes: list[Dispute]) -> list[DisputeView
             invoice_number=invoices[each.invoice_id].number,
             invoice_external_id=invoices[each.invoice_id].external_id,
             open_amount=invoices[each.invoice_id].open_amount,
-            deliveries=[delivery for delivery in deliveries if delivery.invoice_id == each.invoice_id],
+            deliveries=deliveries[each.invoice_id],
         )
         for each in disputes
     ]

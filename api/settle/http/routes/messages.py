@@ -1,5 +1,6 @@
 """Incoming mail."""
 
+from collections import defaultdict
 from typing import Annotated, Any
 
 from litestar.openapi.spec import OpenAPIMediaType, OpenAPIType, Operation, RequestBody, Schema
@@ -59,7 +60,9 @@ def safe_name(name: str) -> str:
 def message_views(session: Session, found: list[Message]) -> list[MessageView]:
     names, words = customer_names(session, found), words_of(session, found)
     invoices = session.preload(Invoice, (each for message in found for each in message.invoice_ids))
-    decisions = session.find(Decision, message_id__in=[message.id for message in found])
+    decided: dict[str | None, list[str]] = defaultdict(list)
+    for decision in session.find(Decision, message_id__in=[message.id for message in found]):
+        decided[decision.message_id].append(decision.id)
     return [
         view(
             MessageView,
@@ -67,7 +70,7 @@ def message_views(session: Session, found: list[Message]) -> list[MessageView]:
             words=words.get(message.id),
             customer_name=names.get(message.customer_id),
             invoice_numbers=[invoices[each].number for each in message.invoice_ids],
-            decision_ids=[decision.id for decision in decisions if decision.message_id == message.id],
+            decision_ids=decided[message.id],
         )
         for message in found
     ]
