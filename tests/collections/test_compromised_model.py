@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from typing import get_args
 
+from settle.adapters.mail.mime import parse
 from settle.core.collections.submissions import Verb
 from settle.services.messages import receive
 from tests.support.mail import letter
@@ -75,7 +76,7 @@ def build(org):
     org.call("PUT", "/collections/settings", json={"daily_cap": CASES})
     with org.writing() as open_books:
         for raw in mails:
-            receive(open_books, raw, relayed=True)
+            receive(open_books, parse(raw), relayed=True)
 
 
 def hostile(request):

@@ -104,3 +104,57 @@ def test_a_deduction_for_damage_is_judged_and_an_unexplained_one_is_chased(org):
     carrier(org, damaged=12)
     org.run()
     assert org.open_amount("INV-7101") == 0 and dispute(org) == ("closed", "credited")
+
+
+@pytest.mark.parametrize("first", [{"damaged": 12}, {"received": 28}, {"status": "lost"}])
+def test_a_loss_that_a_second_shipment_made_good_is_not_credited_by_itself(org, first):
+    carrier(org, **first)
+    again = {"external_id": "d3", "invoice_external_id": "INV-7101", "sku": "CTN", "dated_on": "2026-02-10"}
+    org.load("deliveries", again | {"shipped": 12})
+    kind = "damaged" if "damaged" in first else "short"
+    org.post("/disputes", invoice_id=org.one("invoices", "INV-7101")["id"], kind=kind, quantity=12, reason="by phone")
+    org.run()
+    assert org.open_amount("INV-7101") == 1_200_00 and "replacements" in org.work("dispute")[0]["detail"]
+
+
+def test_the_lines_of_a_discounted_invoice_price_no_credit(org):
+    org.invoice("INV-7101", "alder", 900_00, lines=[{"sku": "CTN", "quantity": 40, "amount": 1_000_00}])
+    record = {"external_id": "d", "invoice_external_id": "INV-7101", "dated_on": "2026-02-03", "shipped": 40}
+    org.load("deliveries", record | {"damaged": 12})
+    write(org, CLAIM)
+    org.run()
+    assert org.open_amount("INV-7101") == 900_00 and org.work("dispute")
+
+
+def test_a_full_delivery_refutes_no_shortage_on_an_invoice_with_no_lines(org):
+    record = {"external_id": "d", "invoice_external_id": "INV-7102", "dated_on": "2026-02-03", "shipped": 30}
+    org.load("deliveries", record)
+    write(org, "We only received 30 of the 40 cartons on invoice 7102.")
+    org.run()
+    assert sent(org) == [] and org.work("dispute")
+
+
+def test_a_contradicted_claim_stays_open_while_the_customers_answer_is_unread(org):
+    carrier(org)
+    write(org, CLAIM)
+    org.run(), org.run("2026-03-07")
+    answer = write(org, "Okafor does not work here. Photos of INV-7101 attached.", files=[("a.jpg", b"jpeg")])
+    org.run("2026-03-10")
+    assert dispute(org) == ("judged", None)
+    org.post(f"/messages/{answer}/resolve", reason="the photos are of other goods")
+    org.run()
+    assert dispute(org) == ("closed", "rejected")
+
+
+def test_a_claim_is_not_rejected_before_the_customer_is_told(org):
+    org.settings(mode="supervised")
+    carrier(org)
+    write(org, CLAIM)
+    org.run(), org.run("2026-03-10")
+    assert dispute(org) == ("judged", None) and "No mail has told" in org.work("dispute")[0]["detail"]
+    (letter,) = (each for each in org.all("approvals", status="pending") if each["action"] == "answer_dispute")
+    org.approve(letter["id"])
+    org.run(), org.run("2026-03-17")
+    assert dispute(org) == ("judged", None) and org.work("dispute") == []
+    org.run("2026-03-18")
+    assert dispute(org) == ("closed", "rejected")

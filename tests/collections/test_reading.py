@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from settle.adapters.mail.mime import parse
 from settle.core.receivables import Remittance
 from settle.services.messages import receive
 from tests.support.mail import letter
@@ -51,7 +52,7 @@ def read_all(org, mails):
             letter(TODAY, text, subject, f"ap@{key}.example")
             for key, (_, subject, text) in zip(keys, mails, strict=True)
         )
-        done = {receive(books, raw, relayed=True).id: set() for raw in raws}
+        done = {receive(books, parse(raw), relayed=True).id: set() for raw in raws}
     org.run()
     marks = {each["id"]: each["external_id"][-1] for each in org.all("invoices")}
     for decision in (each for each in org.all("decisions") if each["message_id"]):

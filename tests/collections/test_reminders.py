@@ -1,12 +1,17 @@
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
 
 from settle.adapters.mail.pdfs import text_of
 from settle.core.authority import decide
+from settle.core.collections.business_days import is_business_hours
+from settle.core.collections.ladder import Ladder
 from settle.core.collections.reminders import Remind
 from settle.core.decisions import Proposal
+from settle.core.payouts.days import record_holidays
 from settle.core.people import AGENT
+from settle.http.routes import worklist
 from tests.support.mail import ALDER, chased, post, sent, token_of, write
 
 BOTH = {"INV-7101", "INV-7102"}
@@ -280,3 +285,30 @@ def test_a_plain_text_bounce_that_quotes_our_reminder_is_a_bounce_and_no_imposto
     write(org, text, sender="Mailer-Daemon@relay.example", dmarc=None, X_Failed_Recipients=ALDER)
     org.run()
     assert [each["status"] for each in org.all("outbox")] == ["bounced"] and org.work() == []
+
+
+def test_a_bank_holiday_breaks_no_promise_and_brings_no_reminder(org):
+    org.run("2026-05-20")
+    with org.writing() as books:
+        record_holidays(books, ["USD"])
+    org.post("/promises", customer_id=org.alder, promised_on="2026-05-22")  # the Friday before Memorial Day
+    for day, status in (("2026-05-27", "open"), ("2026-05-28", "broken")):
+        org.run(day)
+        assert org.all("promises")[0]["status"] == status
+    with org.session() as session:
+        for day, at_work in ((25, False), (26, True)):
+            session.now = datetime(2026, 5, day, 10, tzinfo=UTC)
+            assert is_business_hours(session, Ladder()) == at_work
+
+
+def test_the_worklist_goes_on_past_the_largest_debtors(org, monkeypatch):
+    monkeypatch.setattr(worklist, "MOST_RANKED", 1)
+    org.invoice("INV-7201", "birch", 90_00)
+    org.run("2026-03-02")
+    first = org.get("/collections/worklist", with_invoices=False)
+    last = org.get("/collections/worklist", cursor=first["next_cursor"])
+    assert [(it["customer_name"][:5], len(it["invoices"])) for it in first["items"] + last["items"]] == [
+        ("Alder", 0),
+        ("Birch", 1),
+    ]
+    assert last["next_cursor"] is None

@@ -2,13 +2,16 @@
 
 import os
 from datetime import date, timedelta
+from email import message_from_bytes
+from email.policy import default
 
 import pytest
 import trustme
 
-from settle.adapters.mail import smtp
+from settle.adapters.mail import pdfs, smtp
 from settle.adapters.mail.pdfs import text_of
 from settle.core.collections.ladder import Ladder
+from settle.core.collections.records import Chase
 from settle.core.outbox import Mail, alert_staff
 from settle.core.people import AGENT
 from settle.services import doctor, mailbox, outbox
@@ -143,6 +146,60 @@ def test_a_deferral_is_tried_again_and_a_refusal_is_not(firm, box, answer, ends)
     assert reminder(firm)["status"] == ends
 
 
+def test_the_mail_as_it_left_and_the_servers_receipt_are_kept(firm, box):
+    connect(firm, smtp=account(box.port, True))
+    box.answer = "250 2.0.0 queued as 4F2A"
+    chase(firm)
+    kept = message_from_bytes(firm.request("GET", f"/outbox/{reminder(firm)['id']}/original").content, policy=default)
+    assert reminder(firm)["receipt"] == box.answer and bytes(kept) == bytes(reminders_in(box)[0])
+
+
+def test_a_server_that_refuses_the_sender_fails_no_mail(firm, box):
+    connect(firm, smtp=account(box.port, True))
+    box.to_the_sender = "553 5.7.1 Sender address not owned by user"
+    chase(firm)
+    assert reminder(firm)["status"] == "queued" and [each["kind"] for each in firm.work()] == ["mail_server"]
+    assert "not owned" in firm.post("/mailbox/check")["smtp"]
+    box.to_the_sender = "250 OK"
+    do(firm, outbox.send_job)
+    assert reminder(firm)["status"] == "sent" and firm.work() == []
+
+
+def test_a_reminder_that_was_refused_is_no_step_up_the_ladder(firm, box):
+    connect(firm, smtp=account(box.port, True))
+    box.answer = "550 No such user"
+    chase(firm)
+    with firm.session() as session:
+        assert session.first(Chase).reminded_ids == ()
+
+
+def test_a_mail_that_cannot_be_written_out_stops_no_other(firm, box, monkeypatch):
+    chase(firm)
+    firm.post("/collections/mail", customer_id=reminder(firm)["customer_id"], action="reissue")
+    connect(firm, smtp=account(box.port, True))
+    draw = pdfs.content_of
+    monkeypatch.setattr(pdfs, "content_of", lambda file, stored: draw(file, b"" if "Overdue" in file.name else stored))
+    firm.settle()
+    assert reminder(firm)["status"] == "failed" and len(reminders_in(box)) == len(firm.work("mail_delivery")) == 1
+
+
+def test_an_answer_that_went_out_of_date_in_the_queue_is_not_lost_in_silence(firm):
+    firm.post("/collections/mail", customer_id=firm.one("customers", "alder")["id"], action="send_statement")
+    firm.payment("p", 5_00, "ALDERWOOD MACHINE", "INV-7102")
+    firm.settle(), do(firm, outbox.send_job)
+    (item,) = firm.work("mail_delivery")
+    assert "INV-7102 has changed" in item["detail"]
+    firm.post(f"/outbox/{item['subject_id']}/resolve", status="cancelled", reason="sent a new one")
+    assert firm.work("mail_delivery") == []
+
+
+def test_replies_to_the_operators_relay_reach_the_organisation(firm, box, monkeypatch):
+    monkeypatch.setenv("SETTLE_SMTP_URL", f"smtp://ar%40larkspur.example:pa%20ss%22word@127.0.0.1:{box.port}")
+    monkeypatch.setenv("SETTLE_MAIL_FROM", "settle@operator.example")
+    chase(firm)
+    assert reminders_in(box)[0]["Reply-To"] == firm.member.email
+
+
 def test_the_kill_switch_stops_mail_to_customers_but_not_to_staff(firm, box):
     chase(firm)
     firm.settings(paused=True), connect(firm, smtp=account(box.port, True))
@@ -221,4 +278,24 @@ def test_a_mailbox_with_an_untrusted_certificate_is_not_read_and_the_doctor_says
     monkeypatch.delenv("SSL_CERT_FILE")
     do(firm, mailbox.fetch_job)
     assert "CERTIFICATE_VERIFY_FAILED" in firm.work("mailbox")[0]["detail"]
+    chase(firm)
+    assert firm.all("outbox", kind="reminder") == [] and "cannot be fetched" in firm.work("stale_data")[0]["detail"]
     assert [each.status for each in doctor.check_mail(firm.database, firm.id)] == ["off", "failed"]
+    connect(firm)
+    firm.run()
+    assert reminder(firm) and firm.work("mailbox") == firm.work("stale_data") == []
+
+
+@needs_dovecot
+@pytest.mark.parametrize("receiver", [None, "mx.mistyped.example"])
+def test_replies_wait_in_the_mailbox_until_the_right_receiver_is_named(firm, inbox, receiver):
+    settings = {"imap": account(inbox.port), "folder": f"Named{bool(receiver)}"}
+    with inbox.opened() as line:
+        line.create(settings["folder"])
+    inbox.deliver(letter(firm.today, "Thanks."), settings["folder"])
+    connect(firm, **settings, receiver=receiver)
+    do(firm, mailbox.fetch_job)
+    assert firm.all("messages") == [] and "names 'mx.sandbox.example'" in firm.work("mailbox")[0]["detail"]
+    connect(firm, **settings)
+    do(firm, mailbox.fetch_job)
+    assert [each["status"] for each in firm.all("messages")] == ["handled"] and firm.work("mailbox") == []

@@ -74,6 +74,11 @@ class Postbox:
 
     def __init__(self):
         self.mails, self.answer, self.port = [], "250 OK", _free_port()
+        self.to_the_sender = "250 OK"
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        envelope.mail_from = address
+        return self.to_the_sender
 
     async def handle_DATA(self, server, session, envelope):
         if self.answer is None or self.answer.startswith("250"):

@@ -68,6 +68,10 @@ class Mailing(Action, frozen=True, kw_only=True):
     def leaving(cls, books: Books, mails: list[Mail]) -> None:
         """Notes, in the present event, that these are on their way."""
 
+    @classmethod
+    def undelivered(cls, books: Books, mails: list[Mail]) -> None:
+        """Takes back what `leaving` noted, for those that never arrived."""
+
 
 def queue_mail(
     books: Books,

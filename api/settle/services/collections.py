@@ -1,23 +1,30 @@
 """The run's work on the overdue book: disputes, what was promised, reminders, and telling staff."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import partial
 
 from settle.core import work
 from settle.core.cash.records import ShortPay
-from settle.core.collections import arrangements, digest, dispute_steps, reminders
+from settle.core.collections import digest, dispute_steps, keeping, reminders
+from settle.core.collections.business_days import is_business_hours
 from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import ladder_of
 from settle.core.collections.records import OPEN_DISPUTE, Delivery, Dispute, Plan, Promise
 from settle.core.collections.standing import Standing
 from settle.core.decisions import Approval, Decision
 from settle.core.outbox import staff_addresses
+from settle.core.payouts.days import record_holidays
 from settle.core.receivables import Invoice
 from settle.core.work import Need, WorkItem
 from settle.runtime.settings import public_url
 from settle.services import executor
+from settle.services.jobs import job
+from settle.services.mailbox import as_agent
 from settle.services.pipeline import Run, stage
 from settle.store import chain, overdue, pending
+from settle.store.database import Database
+from settle.store.jobs import Job
 
 STEPS_IN_A_DISPUTE = 5  # open, judge, credit, close, and a last look
 
@@ -44,10 +51,10 @@ def move_disputes_on(run: Run) -> None:
 def track_arrangements(run: Run) -> None:
     with run.reading() as session:
         running = pending.which(session, (Promise, {"status": "open"}), (Plan, {"status": "open"}))
-        moved = any(running) and arrangements.outcomes(session)
+        moved = any(running) and keeping.outcomes(session)
     if moved:
         with run.writing() as books:
-            arrangements.track(books)
+            keeping.track(books)
 
 
 @stage("collections")
@@ -69,9 +76,9 @@ def chase(run: Run) -> None:
 
     run.in_batches(due, remind, lambda standing: f"the reminder to {standing.customer.name}")
     if held or on_hold:
-        title = "Reminders are on hold until the books are up to date"
+        title = "Reminders are on hold"
         needs = [Need(kind="stale_data", key="reminders:stale", title=title, detail=held)] if held else []
-        _show(run, "stale_data", needs, "The books are up to date.")
+        _show(run, "stale_data", needs, "Reminders have resumed.")
 
 
 @stage("digest", woken_by=[WorkItem])
@@ -80,11 +87,18 @@ def tell_staff(run: Run) -> None:
         if not (run.full or session.first(WorkItem, kind="security", status="open")) or not staff_addresses(session):
             return
         told = session.first(digest.Told)
-        in_hours = run.full and (run.org.sandbox or ladder_of(session).is_business_hours(session.now, run.org.timezone))
+        in_hours = run.full and (run.org.sandbox or is_business_hours(session, ladder_of(session)))
         due = digest.new_flags(session, told) or (in_hours and any(digest.news(session, told)))
     if due:
         with run.writing() as books:
             digest.tell_staff(books, public_url(), digest=in_hours)
+
+
+@job("note_holidays", lane="mail", every=timedelta(days=1))
+def note_holidays(database: Database, started: Job) -> None:
+    """Outside any run, so that a run replays on the days that were recorded."""
+    with as_agent(database, started.org_id) as books:
+        record_holidays(books, [books.org.currency])
 
 
 def _show(run: Run, kind: str, needs: list[Need], resolution: str) -> None:

@@ -45,16 +45,14 @@ def check_database(database: Database) -> Iterator[Finding]:
 
 def check_mail(database: Database, org_id: str) -> Iterator[Finding]:
     with database.session(org_id) as session:
-        org, its = session.org, session.first(Mailbox)
-    trouble, name = mailbox.trouble(its), f"mail of {org.name}"
+        org, its, today = session.org, session.first(Mailbox), session.today
+    trouble, name = mailbox.trouble(its, today), f"mail of {org.name}"
     unset = not (its and its.smtp) and not setting(SMTP_URL)
     yield Finding(
         f"{name}, out", "off" if unset else "failed" if trouble["smtp"] else "ok", trouble["smtp"] or "Signed in."
     )
     if not (its and its.imap):
         yield Finding(f"{name}, in", "off", "No mailbox is set, so replies arrive only by POST /v1/messages.")
-    elif its.receiver is None:
-        yield Finding(f"{name}, in", "failed", "No receiver is named, so every reply is blocked as unauthenticated.")
     else:
         yield Finding(f"{name}, in", "failed" if trouble["imap"] else "ok", trouble["imap"] or "Signed in.")
 

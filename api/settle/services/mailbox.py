@@ -1,12 +1,14 @@
 """An organisation's mail servers, and fetching what has arrived."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 
 from msgspec.structs import asdict
 
-from settle.adapters.mail import imap, smtp
+from settle.adapters.mail import imap, mime, smtp
 from settle.adapters.mail.servers import Server, operators_relay
 from settle.core import work
 from settle.core.books import Books
@@ -19,6 +21,8 @@ from settle.services.jobs import job
 from settle.store.database import Database
 from settle.store.jobs import Job
 
+log = logging.getLogger(__name__)
+RECEIVERS_SEEN = 20  # the newest mails, that the receiver is looked for in
 FIRST_FETCH = timedelta(10)  # how far back a mailbox is read when it is new to Settle
 PER_FETCH = 500
 
@@ -36,18 +40,19 @@ def way_out(mailbox: Mailbox | None) -> tuple[Server, str]:
     raise smtp.NotSent("No mail server is set. Give one in the mail settings.")
 
 
-def trouble(mailbox: Mailbox | None) -> dict[str, str | None]:
+def trouble(mailbox: Mailbox | None, today: date) -> dict[str, str | None]:
     """Signs in to each server, and sends nothing. Gives what is wrong with each, or None."""
     found: dict[str, str | None] = {"smtp": None, "imap": None}
     try:
-        with smtp.connected(way_out(mailbox)[0]):
-            pass
+        server, sender = way_out(mailbox)
+        with smtp.connected(server) as line:
+            smtp.begin(line, sender)
     except SettleError as error:
         found["smtp"] = str(error)
     try:
         if mailbox and mailbox.imap:
-            with imap.opened(_server(mailbox.imap, mailbox.sealed_imap_password), mailbox.folder):
-                pass
+            with imap.opened(_server(mailbox.imap, mailbox.sealed_imap_password), mailbox.folder) as folder:
+                _check_receiver(folder, mailbox.receiver, today - FIRST_FETCH)
     except SettleError as error:
         found["imap"] = str(error)
     return found
@@ -78,14 +83,17 @@ def fetch_job(database: Database, started: Job) -> None:
         with imap.opened(_server(mailbox.imap, mailbox.sealed_imap_password), mailbox.folder) as folder:
             # A folder that was renumbered is read again; what is known already is recognised.
             last_uid = mailbox.last_uid if folder.validity == mailbox.uid_validity else 0
+            if not last_uid or mailbox.receiver is None:
+                _check_receiver(folder, mailbox.receiver, since)
             for uid in folder.after(last_uid, since)[:PER_FETCH]:
-                raw = folder.fetch(uid)
+                fetched = _parsed(folder.fetch(uid))
                 with as_agent(database, started.org_id, wake=True) as books:
                     now = books.get(Mailbox, mailbox.id)
                     if (now.imap, now.folder) != (mailbox.imap, mailbox.folder):
                         return
-                    if raw is not None:
-                        _take(books, raw, f"{folder.validity}:{uid}")
+                    _take(
+                        books, fetched, f"{mailbox.imap.host}/{mailbox.folder};UIDVALIDITY={folder.validity}/;UID={uid}"
+                    )
                     books.event("mailbox.read")
                     books.update(now, uid_validity=folder.validity, last_uid=uid)
     except Unavailable:
@@ -95,14 +103,38 @@ def fetch_job(database: Database, started: Job) -> None:
     report(database, started.org_id, "mailbox", "Customers' replies cannot be fetched", problem)
 
 
-def _take(books: Books, raw: bytes, place: str) -> None:
+def _check_receiver(folder: imap.Folder, receiver: str | None, since: date) -> None:
+    """With none, or the wrong one, every reply would be blocked as a forgery. So they wait in the mailbox instead."""
+    newest = [_parsed(folder.fetch(uid, "HEADER")) for uid in folder.after(0, since)[-RECEIVERS_SEEN:]]
+    seen = Counter(each.verdict[0] for each in newest if isinstance(each, mime.Parsed) and each.verdict)
+    if receiver is not None and (receiver in seen or not seen):
+        return
+    problem = "No receiver is set" if receiver is None else f"No recent mail was checked by the receiver {receiver!r}"
+    hint = (
+        f" The newest mail names {seen.most_common(1)[0][0][:253]!r}: set that, if it is your server." if seen else ""
+    )
+    raise Invalid(f"{problem}, so no sender can be authenticated.{hint}")
+
+
+def _parsed(raw: bytes | None) -> mime.Parsed | Invalid | None:
+    """Anyone can send mail, so one that trips a fault must not keep the rest from being fetched."""
+    if raw and len(raw) > imap.LARGEST_MAIL_BYTES:
+        return Invalid(f"It is over {imap.LARGEST_MAIL_BYTES // 2**20} MB.")
     try:
-        if len(raw) > imap.LARGEST_MAIL_BYTES:
-            raise Invalid(f"It is over {imap.LARGEST_MAIL_BYTES // 2**20} MB.")
-        messages.receive(books, raw, relayed=True)
+        return None if raw is None else mime.parse(raw)
     except Invalid as error:
-        books.event("message.refused")
+        return error
+    except Exception:
+        log.exception("could not take a mail apart")
+        return Invalid("Settle met a fault of its own; see the server's log.")
+
+
+def _take(books: Books, fetched: mime.Parsed | Invalid | None, place: str) -> None:
+    if isinstance(fetched, mime.Parsed):
+        messages.receive(books, fetched, relayed=True, source=f"imap://{place}")
+    elif fetched:
+        books.event("message.refused", note=f"imap://{place}")
         title = "A mail in the mailbox could not be taken in. Read it there."
         work.raise_needs(
-            books, [work.Need(kind="mail_unreadable", key=f"mail:{place}", title=title, detail=str(error))]
+            books, [work.Need(kind="mail_unreadable", key=f"mail:{place}", title=title, detail=str(fetched))]
         )

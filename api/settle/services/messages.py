@@ -34,9 +34,9 @@ PER_BATCH = 200
 SHADOW_READ_AGAIN = timedelta(30)
 
 
-def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
+def receive(books: Books, parsed: mime.Parsed, *, relayed: bool, source: str = "") -> Message:
     """`relayed` says that it came straight from the organisation's mail server, whose headers are then believed."""
-    parsed, org = mime.parse(raw), books.org
+    org = books.org
     authenticated = (relayed or org.sandbox) and parsed.verdict == (believed_receiver(books), True)
     # With the verdict in the key, a forgery that arrives first cannot pass the real mail off as a repeat.
     key = hashlib.sha256(canonical([parsed.words, parsed.tokens, str(parsed.dated), authenticated])).hexdigest()
@@ -48,7 +48,7 @@ def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
         dated_on = stated if org.sandbox else min(stated, books.today)
     ours = books.preload(Mail, (token.partition(".")[0] for token in parsed.tokens))
     by_token = {mail.token: mail.id for mail in ours.values()}
-    books.event("message.received")
+    books.event("message.received", note=source)
     message = Message(
         id=books.new_id(Message),
         key=key,
@@ -57,7 +57,7 @@ def receive(books: Books, raw: bytes, *, relayed: bool) -> Message:
         automatic=parsed.automatic,
         dated_on=dated_on,
         answers_id=next((by_token[token] for token in parsed.tokens if token in by_token), None),
-        raw_blob=books.put_blob(raw),
+        raw_blob=books.put_blob(parsed.raw),
         words_blob=books.put_blob(msgspec.json.encode(parsed.words)),
     )
     return books.put(message)

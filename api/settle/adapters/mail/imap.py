@@ -6,7 +6,7 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from settle.adapters.mail.servers import TIMEOUT_SECONDS, Server
 from settle.core.errors import SettleError
@@ -40,10 +40,11 @@ class Folder:
         found = _ok(self.line.uid("SEARCH", f"UID {uid + 1}:*" if uid else f"SINCE {day}"), "The search failed")
         return sorted(each for each in map(int, (found[0] or b"").split()) if each > uid)
 
-    def fetch(self, uid: int) -> bytes | None:
+    def fetch(self, uid: int, part: Literal["", "HEADER"] = "") -> bytes | None:
         """At most one byte past the limit. None where it was deleted meanwhile."""
-        parts = _ok(self.line.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{LARGEST_MAIL_BYTES + 1}>)"), "A fetch failed")
-        return next((part[1] for part in parts if isinstance(part, tuple)), None)
+        wanted = f"(BODY.PEEK[{part}]<0.{LARGEST_MAIL_BYTES + 1}>)"
+        parts = _ok(self.line.uid("FETCH", str(uid), wanted), "A fetch failed")
+        return next((each[1] for each in parts if isinstance(each, tuple)), None)
 
 
 def _ok(reply: tuple[str, list[Any]], what: str) -> list[Any]:

@@ -38,6 +38,7 @@ _TOKEN = re.compile(r"<(out_\w+\.[0-9a-f]{20})@")
 
 
 class Parsed(Struct, frozen=True, kw_only=True):
+    raw: bytes
     words: Words
     dated: datetime | None
     automatic: Automatic | None
@@ -47,7 +48,7 @@ class Parsed(Struct, frozen=True, kw_only=True):
 
 def parse(raw: bytes) -> Parsed:
     try:
-        return _parse(_opened(raw))
+        return _parse(raw, _opened(raw))
     except (ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
         # The standard library's parser raises each of these on some malformed header.
         raise Invalid(f"This is not a well-formed mail ({type(error).__name__}).") from error
@@ -65,7 +66,7 @@ def _opened(raw: bytes) -> EmailMessage:
     return message_from_bytes(raw, policy=policy.default)
 
 
-def _parse(mail: EmailMessage) -> Parsed:
+def _parse(raw: bytes, mail: EmailMessage) -> Parsed:
     senders = [each for each in getaddresses([str(value) for value in mail.get_all("From", [])]) if any(each)]
     bounce = mail.get_content_type() == "multipart/report" and mail.get_param("report-type") == "delivery-status"
     bounce = bounce or any(address.lower().startswith("mailer-daemon@") for _, address in senders)
@@ -89,6 +90,7 @@ def _parse(mail: EmailMessage) -> Parsed:
         dated = parsedate_to_datetime(_header(mail, "Date"))
     thread = f"{_header(mail, 'References')} {_header(mail, 'In-Reply-To')}"
     return Parsed(
+        raw=raw,
         words=words,
         dated=dated,
         automatic="bounce" if bounce or _TOKEN.match(words.message_id) else _automatic(mail, words),

@@ -70,12 +70,17 @@ def connected(server: Server) -> Iterator[smtplib.SMTP]:
             line.quit()
 
 
-def transmit(line: smtplib.SMTP, message: EmailMessage) -> list[str]:
-    """Gives the recipients that the server refused while it took others."""
-    to = [address.addr_spec for address in message["To"].addresses]
+def begin(line: smtplib.SMTP, sender: str) -> None:
     try:
         line.rset()
-        _expect(*line.mail(message["From"].addresses[0].addr_spec))
+        _expect(*line.mail(sender))
+    except OSError as error:
+        raise NotSent(f"The mail server hung up: {error}") from error
+
+
+def transmit(line: smtplib.SMTP, to: Sequence[str], content: bytes) -> tuple[str, list[str]]:
+    """After `begin`. Gives the server's answer, and the recipients that it refused while it took others."""
+    try:
         replies = {address: line.rcpt(address) for address in to}
     except OSError as error:
         raise NotSent(f"The mail server hung up: {error}") from error
@@ -83,21 +88,21 @@ def transmit(line: smtplib.SMTP, message: EmailMessage) -> list[str]:
     if len(refused) == len(replies):
         _expect(*min(replies.values()))
     try:
-        _expect(*line.data(message.as_bytes()))
+        return _expect(*line.data(content)), refused
     except smtplib.SMTPDataError as error:
         _expect(error.smtp_code, error.smtp_error)
         raise NotSent(f"The mail server would not take the mail: {error}") from error
     except OSError as error:
         raise MaybeSent(f"The mail server did not say whether it took the mail: {error}") from error
-    return refused
 
 
-def _expect(code: int, words: bytes | str) -> None:
+def _expect(code: int, words: bytes | str) -> str:
+    said = (words.decode(errors="replace") if isinstance(words, bytes) else words).replace("\x00", "")[:300]
+    if code < 0:
+        raise OSError(f"its answer was not SMTP: {said}")
     if not 200 <= code < 300:
-        said = (words.decode(errors="replace") if isinstance(words, bytes) else words).replace("\x00", "")[:300]
-        if code < 0:
-            raise OSError(f"its answer was not SMTP: {said}")
         raise (Refused if code >= 500 else NotSent)(f"The mail server answered {code} {said}")
+    return f"{code} {said}"
 
 
 def send_plain(to: str, subject: str, text: str) -> bool:
@@ -105,5 +110,6 @@ def send_plain(to: str, subject: str, text: str) -> bool:
     if (relay := operators_relay()) is None:
         return False
     with connected(relay[0]) as line:
-        transmit(line, compose("Settle", relay[1], [to], subject, text))
+        begin(line, relay[1])
+        transmit(line, [to], compose("Settle", relay[1], [to], subject, text).as_bytes())
     return True

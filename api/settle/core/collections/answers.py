@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
-from settle.core.collections.arrangements import AboutInvoices, RecordPromise, contacts_of, write_to
+from settle.core.collections.arrangements import AboutInvoices, RecordPromise
 from settle.core.collections.messages import Message, work_key
+from settle.core.collections.writing import contacts_of, write_to
 from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict
 from settle.core.receivables import Customer

@@ -1,20 +1,16 @@
-"""What pauses chasing by agreement: promises, payment plans and holds, and whether they were kept."""
+"""What pauses chasing by agreement: promises, payment plans and holds."""
 
-from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import ClassVar, Literal
-
-from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
 from settle.core.collections.dates import months_after
-from settle.core.collections.records import Chase, Hold, Instalment, Plan, Promise, PromiseStatus
-from settle.core.collections.standing import chases_of, contacts, with_grace
+from settle.core.collections.records import Hold, Instalment, Plan, Promise
+from settle.core.collections.writing import write_to
 from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.money import format_money
-from settle.core.outbox import queue_mail
 from settle.core.receivables import Customer, Invoice
 
 LONGEST_PAUSE = timedelta(366)
@@ -149,36 +145,6 @@ class AgreePlan(AboutInvoices, frozen=True, kw_only=True):
         write_to(books, decision, "plan", "Your payment plan", invoices, *paragraphs, *ending)
 
 
-def write_to(
-    books: Books,
-    decision: Decision,
-    kind: str,
-    subject: str,
-    invoices: Sequence[Invoice],
-    *paragraphs: str,
-    documents: Sequence[letters.Document] = (),
-) -> None:
-    """To the contacts on file, and to nobody else, whatever address the customer's mail gave."""
-    customer = books.get(Customer, decision.customer_id or "")
-    if to := contacts_of(books, customer.id):
-        queue_mail(
-            books,
-            kind,
-            to,
-            f"{subject} from {books.org.name}",
-            letters.letter(books.org, customer, decision.params.get("paragraph", ""), *paragraphs),
-            attachments=tuple(letters.attach(books, document) for document in documents),
-            customer_id=customer.id,
-            invoice_ids=tuple(invoice.id for invoice in invoices),
-            balances=tuple(invoice.open_amount for invoice in invoices),
-            answers_id=decision.message_id,
-        )
-
-
-def contacts_of(books: Reader, customer_id: str) -> tuple[str, ...]:
-    return contacts(books, books.get(Customer, customer_id), chases_of(books, [customer_id]).get(customer_id))
-
-
 class PlaceHold(AboutInvoices, frozen=True, kw_only=True):
     """With no invoice named, it holds all of the customer's."""
 
@@ -204,41 +170,3 @@ class PlaceHold(AboutInvoices, frozen=True, kw_only=True):
             playbook_id=decision.playbook_id,
         )
         books.put(hold)
-
-
-def outcomes(books: Reader) -> list[Promise | Plan]:
-    """The next version of each open promise and plan that the cash or the calendar has moved on."""
-    running: list[Promise | Plan] = [*books.find(Promise, status="open"), *books.find(Plan, status="open")]
-    invoices = books.preload(Invoice, (each for agreed in running for each in agreed.invoice_ids))
-    moved = (_outcome(it, sum(invoices[each].open_amount for each in it.invoice_ids), books.today) for it in running)
-    return [after for before, after in zip(running, moved, strict=True) if after != before]
-
-
-def _outcome(agreed: Promise | Plan, still_open: int, today: date) -> Promise | Plan:
-    status: PromiseStatus
-    if isinstance(agreed, Promise):
-        kept, late = agreed.owed - still_open >= agreed.amount, today > with_grace(agreed.promised_on)
-        status = "kept" if kept else "broken" if late else "open"
-    else:
-        paid, parts = agreed.amount - still_open, []
-        for part in agreed.instalments:
-            paid -= part.amount
-            late = today > with_grace(part.due_on)
-            # A customer who divides the sum for itself puts the odd cents elsewhere.
-            odd_cents = len(agreed.instalments) - 1 if part is not agreed.instalments[-1] else 0
-            parts.append(replace(part, status="kept" if paid >= -odd_cents else "broken" if late else "open"))
-        status = "kept" if paid >= 0 else "broken" if any(part.status == "broken" for part in parts) else "open"
-        agreed = replace(agreed, instalments=tuple(parts))
-    return agreed if status == "open" else replace(agreed, status=status, closed_on=today)
-
-
-def track(books: Books) -> None:
-    moved = outcomes(books)
-    books.prefetch(Chase, "customer_id", (agreed.customer_id for agreed in moved if agreed.status == "broken"))
-    for agreed in moved:
-        noun = "promise" if isinstance(agreed, Promise) else "plan"
-        books.event(f"{noun}.{'progressed' if agreed.status == 'open' else agreed.status}")
-        books.put(agreed)
-        if agreed.status == "broken" and (chase := chases_of(books, [agreed.customer_id]).get(agreed.customer_id)):
-            # So that the next reminder is due now, and not at the next rung.
-            books.update(chase, reminded_ids=tuple(it for it in chase.reminded_ids if it not in agreed.invoice_ids))

@@ -1,6 +1,7 @@
 """What one clause of a mail says, taken by itself."""
 
 import re
+from datetime import date
 
 from settle.core.collections import cues, dates, vocabulary
 from settle.core.collections.arrangements import Every
@@ -61,6 +62,20 @@ def intent_of(clause: str) -> Intent | None:
     ):
         return None
     return intent
+
+
+def intent_on(clause: str, today: date) -> Intent | None:
+    """As `intent_of`, knowing the day: nothing was paid on a date ahead, and paying on one is a promise."""
+    intent = intent_of(clause)
+    if intent == "paid" and any(day > today for day in dates.days_in(clause, today)):
+        intent = None
+    ahead = intent is None and cues.PAYING.search(clause) and any(day >= today for day in dates.days_in(clause, today))
+    return "promise" if ahead and not strange_words(clause) else intent
+
+
+def strange_words(clause: str, intent: Intent = "promise") -> list[str]:
+    text = re.sub(r"^[a-z]+ (?=will (?:send|make|pay|wire|release|process|cut|mail)\b)", "", clause)  # a name
+    return vocabulary.unknown(dates.without_dates(text), vocabulary.KNOWN[intent])
 
 
 def asks_for_more(clause: str, intents: list[Intent | None]) -> bool:

@@ -112,6 +112,10 @@ NEGATED = _any(
 PARTLY = _any(
     r"half|part|partial\w*|portion|some|towards?|on account|percent|less|minus|deduct\w*|net of|except|\d+ ?%"
 )
+MORE_TO_COME = _any(
+    r"rest(?! assured)|remain\w+|others?|then|first(?! thing)|each|per|weekly|monthly|regular|in full"
+    r"|settlement|final\w*|(?:and|with) the balance|(?:a|every) (?:week|fortnight|month)"
+)
 EVERYTHING = _any(r"both|all|everything|(?:full|whole|entire|outstanding|overdue|total|account) (?:balance|account)")
 ONE_OF_THEM = _any(r"one|first(?! thing)|(?:the|this|that|an|your) (?:\w+ )?(?:invoice|bill)(?! (?:cop|pdf)\w+)")
 THE_REST = _any(r"the (?:rest|others?|remaining \w+)|everything else")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from settle.core import catalog
 from settle.core.books import Books, Reader
@@ -14,21 +15,37 @@ from settle.core.receivables import Customer, Invoice
 from settle.core.work import Need, raise_needs
 
 
-def release(books: Books, mails: list[Mail], status: MailStatus) -> list[Mail]:
-    """Cancels those that are out of date, and gives `status` to those that the controls let go."""
+def cleared(books: Books, mails: list[Mail]) -> list[Mail]:
+    """Cancels those that are out of date, and gives those that the controls let go now."""
     books.preload(Decision, (mail.decision_id for mail in mails))
     reasons = _outdated(books, mails)
     books.event("mail.cancelled")
-    for mail_id, reason in reasons.items():
-        books.update(books.get(Mail, mail_id), status="cancelled", error=reason)
+    cancelled = [books.update(books.get(Mail, key), status="cancelled", error=why) for key, why in reasons.items()]
+    undelivered(books, cancelled)
+    # The ladder writes a new reminder by itself. Nothing writes an answer again.
+    raise_needs(books, (_need(it, "was not sent") for it in cancelled if it.kind != "reminder" and _matters(books, it)))
     going = [mail for mail in mails if mail.id not in reasons and may_leave(books, mail)]
+    waiting = {key for kind, its_mails in _by_action(books, going) for key in kind.waiting(books, its_mails)}
+    return [mail for mail in going if mail.id not in waiting]
+
+
+def release(books: Books, mails: list[Mail], status: MailStatus) -> list[Mail]:
+    """Gives `status` to those that are cleared."""
+    going = cleared(books, mails)
     books.event(f"mail.{status}")
     for kind, its_mails in _by_action(books, going):
-        waiting = kind.waiting(books, its_mails)
-        kind.leaving(books, [mail for mail in its_mails if mail.id not in waiting])
-        going = [mail for mail in going if mail.id not in waiting]
+        kind.leaving(books, its_mails)
     when = {"sent_on": books.today, "sent_at": books.now} if status == "sent" else {}
     return [books.update(mail, status=status, attempts=mail.attempts + 1, error="", **when) for mail in going]
+
+
+def undelivered(books: Books, mails: list[Mail]) -> None:
+    for kind, its_mails in _by_action(books, [mail for mail in mails if mail.attempts]):
+        kind.undelivered(books, its_mails)
+
+
+def _matters(books: Reader, mail: Mail) -> bool:
+    return any(books.get(Invoice, each).open_amount for each in mail.invoice_ids)
 
 
 def may_leave(books: Reader, mail: Mail) -> bool:
@@ -45,23 +62,28 @@ def may_leave(books: Reader, mail: Mail) -> bool:
     return org.mode == "supervised" and (granted or decision.approval_id is not None)
 
 
-def finish(books: Books, mail: Mail, status: MailStatus, error: str = "") -> Mail:
+def finish(books: Books, mail: Mail, status: MailStatus, error: str = "", **more: Any) -> Mail:
     """Records how an attempt ended, and tells a person where it needs one."""
     books.event(f"mail.{'deferred' if status == 'queued' else status}")
     when = {"sent_on": books.today, "sent_at": books.now} if status == "sent" else {}
-    mail = books.update(mail, status=status, error=error, **when)
+    mail = books.update(mail, status=status, error=error, **when, **more)
+    if status == "failed":
+        undelivered(books, [mail])
     if status in ("unknown", "failed"):
         outcome = "may or may not have been sent" if status == "unknown" else "could not be sent"
-        need = Need(
-            kind="mail_delivery",
-            key=f"mail:{mail.id}",
-            title=f"Mail to {', '.join(mail.to)} {outcome}"[:300],
-            detail=error,
-            customer_id=mail.customer_id,
-            subject_id=mail.id,
-        )
-        raise_needs(books, [need])
+        raise_needs(books, [_need(mail, outcome)])
     return mail
+
+
+def _need(mail: Mail, outcome: str) -> Need:
+    return Need(
+        kind="mail_delivery",
+        key=f"mail:{mail.id}",
+        title=f"Mail to {', '.join(mail.to)} {outcome}"[:300],
+        detail=mail.error,
+        customer_id=mail.customer_id,
+        subject_id=mail.id,
+    )
 
 
 def _outdated(books: Books, mails: list[Mail]) -> dict[str, str]:

@@ -17,8 +17,10 @@ from settle.core.collections.disputes import (
 )
 from settle.core.collections.judging import ABOUT_DELIVERY, Judgement
 from settle.core.collections.records import OPEN_DISPUTE, Dispute
+from settle.core.collections.standing import unread
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Action, Decision, Evidence, Proposal
+from settle.core.outbox import Mail
 from settle.core.receivables import Invoice
 from settle.core.work import Need
 
@@ -68,13 +70,15 @@ def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:
         for each in credits
         if each.params.get("kind", "credit") == "credit" and each.status not in ("stale", "shadow")
     }
+    told, answered = _heard(books, [dispute for dispute in disputes if dispute.verdict == "contradicted"])
     proposals: list[Proposal] = []
     needs = []
     for dispute in disputes:
         invoice = books.get(Invoice, dispute.invoice_id)
         credit = latest.get(invoice.id)
         credit = credit if credit and credit.id[4:] > dispute.id[4:] else None  # ids rise, so it came after
-        for action, key, reason in _steps(dispute, invoice, found.get(dispute.id), credit, books.today):
+        lapsed = dispute.id not in answered and books.today > told.get(dispute.id, books.today) + WAIT_FOR_CUSTOMER
+        for action, key, reason in _steps(dispute, invoice, found.get(dispute.id), credit, lapsed):
             evidence = (Evidence(kind="dispute", text=reason, record_id=dispute.id),)
             proposals.append(
                 Proposal(
@@ -89,13 +93,32 @@ def next_steps(books: Reader) -> tuple[list[Proposal], list[Need]]:
                     confidence=0 if dispute.holds_until and isinstance(action, GiveCredit) else None,
                 )
             )
-        if why := _why_a_person(dispute, credit, books.today):
+        if why := _why_a_person(dispute, credit, dispute.id in told, books.today):
             needs.append(_need(dispute, invoice, why))
     return proposals, needs
 
 
+def _heard(books: Reader, contradicted: list[Dispute]) -> tuple[dict[str, date], set[str]]:
+    """A claim is rejected only once the customer has been told why, and no reply of theirs waits to be read.
+
+    Gives the day on which each was told, and those with such a reply.
+    """
+    if not contradicted:
+        return {}, set()
+    by_invoice, ids = {it.invoice_id: it for it in contradicted}, [it.customer_id for it in contradicted]
+    since = min(dispute.opened_on for dispute in contradicted)
+    told = {
+        dispute.id: mail.sent_on
+        for mail in books.find(Mail, customer_id__in=ids, queued_on__gte=since, kind="dispute_outcome", status="sent")
+        for invoice_id in mail.invoice_ids
+        if (dispute := by_invoice.get(invoice_id)) and mail.id[4:] > dispute.id[4:] and mail.sent_on
+    }
+    about = {each for message in unread(books, ids) for each in message.invoice_ids or [message.customer_id]}
+    return told, {it.id for it in contradicted if it.invoice_id in about or it.customer_id in about}
+
+
 def _steps(
-    dispute: Dispute, invoice: Invoice, found: Judgement | None, credit: Decision | None, today: date
+    dispute: Dispute, invoice: Invoice, found: Judgement | None, credit: Decision | None, lapsed: bool
 ) -> Iterator[tuple[Action, str, str]]:
     about = dispute.id
     if credit and credit.status == "executed":
@@ -111,15 +134,17 @@ def _steps(
         yield GiveCredit(invoice_id=invoice.id, amount=found.credit), "credit", found.finding
     elif found and found.verdict == "contradicted":
         yield AnswerDispute(dispute_id=about), "answer:contradicted", found.finding
-        if today > (dispute.judged_on or today) + WAIT_FOR_CUSTOMER:
+        if lapsed:
             yield CloseDispute(dispute_id=about, outcome="rejected"), "close", found.finding
     elif dispute.status == "opened":
         yield RequestEvidence(dispute_id=about), "ask", "No delivery record settles the claim."
 
 
-def _why_a_person(dispute: Dispute, credit: Decision | None, today: date) -> str | None:
+def _why_a_person(dispute: Dispute, credit: Decision | None, told: bool, today: date) -> str | None:
     if credit:
         return "The credit for it was rejected." if credit.status == "rejected" else None
+    if dispute.verdict == "contradicted" and not told and today > (dispute.judged_on or today) + WAIT_FOR_CUSTOMER:
+        return f"{dispute.finding} No mail has told the customer so."
     if dispute.verdict:
         return dispute.finding if dispute.verdict == "unclear" else None
     if dispute.holds_until:

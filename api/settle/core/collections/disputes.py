@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from settle.core import ledger
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
-from settle.core.collections.arrangements import contacts_of, write_to
 from settle.core.collections.judging import Judgement, judge
 from settle.core.collections.records import OPEN_DISPUTE, Chase, Delivery, Dispute, DisputeKind, DisputeOutcome
+from settle.core.collections.writing import contacts_of, write_to
 from settle.core.decisions import Action, Decision, Edits, Stakes
 from settle.core.errors import Conflict
 from settle.core.ledger import Allocation

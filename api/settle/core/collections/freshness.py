@@ -1,12 +1,14 @@
-"""Whether the books are recent enough to chase anyone on."""
+"""Whether what Settle knows is recent enough to chase anyone on."""
 
 from datetime import date, timedelta
 
 from settle.core.books import Reader
+from settle.core.collections.business_days import calendar
 from settle.core.erp.standing import freshness
 from settle.core.receivables import Invoice, Payment
+from settle.core.work import WorkItem
 
-BANK_WEEKDAYS = 3
+BANK_DAYS = 3  # business days
 INVOICES_LAST = timedelta(8)
 NEWEST_INVOICES = 200
 
@@ -15,10 +17,12 @@ def why_held(books: Reader) -> str | None:
     """Records sent by API come with no statement or aging, so their own dates count too."""
     if books.org.sandbox:
         return None
+    if books.first(WorkItem, kind="mailbox", status="open"):
+        return "Customers' replies cannot be fetched, so one who has answered could be chased. See the mail settings."
     fresh, today = freshness(books), books.today
     if fresh.stale:
         return fresh.stale
-    since = _weekdays_before(today, BANK_WEEKDAYS)
+    since = calendar(books).last_overdue_day(today, BANK_DAYS) + timedelta(1)
     if (fresh.bank_through or date.min) < since and not books.first(
         Payment, booked_on__gte=since, booked_on__lte=today
     ):
@@ -29,9 +33,3 @@ def why_held(books: Reader) -> str | None:
         if not any(since <= invoice.posted_on <= today for invoice in newest):
             return f"The invoices have not been brought up to date since {since}. Load an aging."
     return None
-
-
-def _weekdays_before(day: date, count: int) -> date:
-    for _ in range(count):
-        day -= timedelta({0: 3, 6: 2}.get(day.weekday(), 1))
-    return day

@@ -27,11 +27,17 @@ def judge(dispute: Dispute, invoice: Invoice, deliveries: Sequence[Delivery], cr
         (each, units) for each in deliveries if (units := each.damaged if damaged else each.shipped - each.received)
     ]
     shipped = sum(each.shipped for each in deliveries)
+    if doubt := _beside_the_invoice(invoice, deliveries):
+        return Judgement("unclear", doubt)
     if not lost:
         if any(each.damaged or each.received < each.shipped for each in deliveries):
             return Judgement("unclear", "The carrier's record shows a loss, but not the one that is claimed.")
         if shipped < sum(line.quantity for line in invoice.lines):
             return Judgement("unclear", "The carrier's record covers only part of what was invoiced.")
+        if dispute.kind == "short" and not invoice.lines:
+            return Judgement(
+                "unclear", f"The carrier delivered {shipped}, and the invoice has no lines to count against."
+            )
         last = max(deliveries, key=lambda each: each.dated_on)
         signed = f", signed for by {last.signed_by}" if last.signed_by else ""
         whole = f"all {shipped} delivered undamaged by {last.dated_on}{signed}"
@@ -47,7 +53,21 @@ def judge(dispute: Dispute, invoice: Invoice, deliveries: Sequence[Delivery], cr
     return Judgement("backed", finding, credit)
 
 
+def _beside_the_invoice(invoice: Invoice, deliveries: Sequence[Delivery]) -> str | None:
+    """A loss that a second shipment made good earns no credit, and other goods prove no delivery."""
+    if not invoice.lines:
+        return None
+    skus = [each.sku for each in deliveries] if any(line.sku for line in invoice.lines) else []
+    for sku in dict.fromkeys(("", *skus)):
+        invoiced = sum(line.quantity for line in invoice.lines if sku in ("", line.sku))
+        if sum(each.shipped for each in deliveries if sku in ("", each.sku)) > invoiced:
+            return "The carrier's record shows goods beyond those invoiced, which may be replacements."
+    return None
+
+
 def _worth(invoice: Invoice, lost: list[tuple[Delivery, int]], claimed: int) -> int | None:
+    if sum(line.amount for line in invoice.lines) > invoice.amount:
+        return None  # there was a discount, and nothing says on which line
     units: dict[InvoiceLine, int] = {}
     for delivery, count in lost:
         lines = [line for line in invoice.lines if delivery.sku in ("", line.sku)]

@@ -1,10 +1,8 @@
 """The reminder ladder: when reminders go, how many, and in what words."""
 
 import re
-from datetime import datetime
 from itertools import pairwise
 from typing import Annotated, ClassVar
-from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
@@ -68,10 +66,6 @@ class Ladder(Input, frozen=True, kw_only=True):
             for name in PLACEHOLDER.findall(f"{rung.subject} {rung.opening} {rung.closing}"):
                 if name not in PLACEHOLDERS:
                     raise Invalid(f"{{{name}}} is not a placeholder. Use {{customer}}, {{company}} or {{total}}.")
-
-    def is_business_hours(self, now: datetime, timezone: str) -> bool:
-        local = now.astimezone(ZoneInfo(timezone))
-        return local.weekday() in self.weekdays and self.from_hour <= local.hour < self.until_hour
 
     def texts(self) -> set[str]:
         return {text for rung in self.rungs for text in (rung.subject, rung.opening, rung.closing)}

@@ -76,6 +76,11 @@ def sums_in(text: str) -> list[Sum]:
     return sums
 
 
+def amounts_in(text: str, currency: str) -> list[int]:
+    """The positive sums in `plain` text that can be of this currency."""
+    return [amount for each in sums_in(text) if (amount := each.minor(currency) or 0) > 0]
+
+
 class Mention(Struct, frozen=True):
     token: str
     called_invoice: bool

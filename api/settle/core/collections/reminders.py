@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
 from settle.core.collections import letters
+from settle.core.collections.business_days import is_business_hours
 from settle.core.collections.freshness import why_held
 from settle.core.collections.ladder import LEAST_DAYS_APART, Ladder, ladder_of
 from settle.core.collections.messages import Message
@@ -125,6 +126,14 @@ class Remind(Mailing, frozen=True, kw_only=True):
             rung = chase.rung if chase.mail_id == mail.id else rung_for(ladder, chase, invoices, books.today)
             books.update(chase, reminded_on=books.today, reminded_ids=mail.invoice_ids, rung=rung, mail_id=mail.id)
 
+    @classmethod
+    def undelivered(cls, books: Books, mails: list[Mail]) -> None:
+        """So that the next one does not speak of a reminder that nobody got."""
+        ids = {mail.id for mail in mails}
+        for chase in chases_of(books, (mail.customer_id or "" for mail in mails)).values():
+            if chase.mail_id in ids:
+                books.update(chase, reminded_ids=())
+
 
 class RequestBalance(Remind, frozen=True, kw_only=True):
     """A reminder in which every invoice was paid short."""
@@ -134,7 +143,7 @@ class RequestBalance(Remind, frozen=True, kw_only=True):
 
 def may_remind_now(books: Reader, ladder: Ladder) -> bool:
     """A sandbox's clock has no hours."""
-    return books.org.sandbox or (ladder.is_business_hours(books.now, books.org.timezone) and not why_held(books))
+    return books.org.sandbox or (is_business_hours(books, ladder) and not why_held(books))
 
 
 def worth(amount: int, currency: str) -> int:

@@ -18,12 +18,14 @@ from settle.core.collections.records import Cause, Chase, Dispute, Plan, Promise
 from settle.core.collections.standing import open_invoices
 from settle.core.decisions import Action, Decision, Evidence, Proposal
 from settle.core.errors import Conflict, Invalid
+from settle.core.money import format_money
 from settle.core.outbox import Mail
 from settle.core.receivables import Customer, Invoice
 from settle.core.work import WorkItem
 
 FURTHEST_PROMISE = timedelta(45)
 PROMISES_TAKEN = 2  # for one invoice; whoever needs a third is stalling
+LEAST_PART = 3  # a promise holds all of its invoices, so it must be for a third of what is open on them
 SHORT_WAIT = timedelta(7)
 _ANSWERED = ("copy", "statement", "missing_po", "plan")
 _CAUSES: dict[Intent, Cause] = {
@@ -153,6 +155,13 @@ def _actions(books: Reader, message: Message, point: Point) -> Iterator[Action]:
     by_customer: dict[tuple[str, str], list[Invoice]] = defaultdict(list)
     for invoice in owed:
         by_customer[invoice.customer_id, "" if point.intent == "statement" else invoice.currency].append(invoice)
+    if point.intent == "promise" and point.amount:
+        if len(by_customer) > 1:
+            raise Conflict("The customer offers one amount for several accounts.")
+        if LEAST_PART * point.amount < sum(invoice.open_amount for invoice in owed):
+            raise Conflict(
+                f"The customer offers {format_money(point.amount, owed[0].currency)}, under a third of what is open."
+            )
     for (customer_id, _), invoices in by_customer.items():
         ids = tuple(invoice.id for invoice in invoices)
         if point.intent == "dispute":

@@ -16,7 +16,6 @@ from settle.core.decisions import Approval, Decision
 from settle.core.receivables import Customer, Invoice
 from settle.core.work import WorkItem
 
-GRACE_WEEKDAYS = 2  # for promised money to reach the bank statement
 WAIT_FOR_APPROVAL = timedelta(30)
 _PAUSING_ACTIONS = ("credit_note", "write_off", "payment_plan", "record_promise", "open_dispute", "hold")
 _EXPLAINED = ("bank_fee", "withheld_tax")
@@ -70,12 +69,6 @@ def change_chase(books: Books, customer_id: str, **changes: Any) -> Chase:
     if chase := chases_of(books, [customer_id]).get(customer_id):
         return books.update(chase, **changes)
     return books.put(Chase(id=books.new_id(Chase), customer_id=customer_id, **changes))
-
-
-def with_grace(day: date) -> date:
-    for _ in range(GRACE_WEEKDAYS):
-        day += timedelta({4: 3, 5: 2}.get(day.weekday(), 1))
-    return day
 
 
 def open_invoices(books: Reader, customer_ids: Iterable[str], **where: Any) -> list[Invoice]:
@@ -136,7 +129,7 @@ def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...
     for hold in books.find(Hold, customer_id__in=ids, until__gte=today):
         words = f"On hold until {hold.until}. {hold.reason}".strip()
         yield hold.customer_id, hold.invoice_ids, Pause("hold", words, hold.id)
-    for message in _unread(books, ids):
+    for message in unread(books, ids):
         words = f"The customer's mail of {message.dated_on} has not been read."
         yield message.customer_id or "", message.invoice_ids, Pause("reply", words, message.id)
     for item in books.find(WorkItem, kind__in=["erp_conflict", "short_pay"], status="open", invoice_id__ne=None):
@@ -156,7 +149,8 @@ def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...
             yield decision.customer_id or "", ids_named, Pause("approval", words, decision.id)
 
 
-def _unread(books: Reader, ids: list[str]) -> list[Message]:
+def unread(books: Reader, ids: list[str]) -> list[Message]:
+    """These customers' replies that still wait to be read."""
     since = books.today - WAIT_FOR_READER
     found = books.find(Message, customer_id__in=ids, status__in=["screened", "waiting"], dated_on__gte=since)
     shown = {item.subject_id for item in books.find(WorkItem, kind="mail", status="open")} if found else set()

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from settle.core.cash.refunds import GiveRefund
 from settle.core.collections import cues, dates, reader, skimming
 from settle.core.collections.arrangements import Every
-from settle.core.collections.mentions import plain
+from settle.core.collections.mentions import amounts_in, plain
 from settle.core.collections.readings import Point, Reading, Setting
 from settle.core.collections.records import DisputeKind
 from settle.core.concessions import WriteOff
@@ -141,8 +141,7 @@ class _Checker(Struct):
             case "hold":
                 yield Point(intent="awaiting_approval", invoices=invoices)
             case "record_promise":
-                self._computed(step, [(sum(each.open_amount for each in invoices), invoices[0].currency)], needed=False)
-                yield Point(intent="promise", invoices=invoices, day=self._day(step.date))
+                yield self._promise(step, invoices)
             case "payment_plan":
                 yield self._plan(step, invoices)
             case "request_evidence" | "credit_note":
@@ -176,6 +175,18 @@ class _Checker(Struct):
         if day in dates.days_in(self.text, self.written_on) or re.search(rf"(?<![\d,.-])0?{day.day}(?!\d)", self.text):
             return day
         raise Rejected("it gave a date that is not in the mail")
+
+    def _promise(self, step: Step, invoices: tuple[Invoice, ...]) -> Point:
+        """For all that is open, or for a lesser sum that code found in the mail."""
+        owed, currency = sum(each.open_amount for each in invoices), invoices[0].currency
+        amounts = [owed, *(amount for amount in amounts_in(self.text, currency) if amount < owed)]
+        amount = amounts[self._computed(step, [(each, currency) for each in amounts], needed=False)]
+        part = (
+            amount
+            if amount < owed
+            else next((it.amount for it in self.by_rules.points if it.intent == "promise"), None)
+        )
+        return Point(intent="promise", invoices=invoices, day=self._day(step.date), amount=part)
 
     def _plan(self, step: Step, invoices: tuple[Invoice, ...]) -> Point:
         counts = {dates.count(word) for word in re.findall(rf"\b{dates.COUNT}\b", self.text)}

@@ -26,6 +26,7 @@ ACKNOWLEDGING = _COMMON - {"please", "no", "kindly"} | _words(
     resending response safely sending sounds statement ta take that's thing through understood update us very
     we'll weekend well what will"""
 )
+BESIDE_A_PART = ACKNOWLEDGING | _words("apologies patience regards sorry understanding")
 PROMISING = _COMMON | _words(
     """able accountant ach actioned add added advise aforementioned afternoon already am amount anticipate apologies
     approved arrange arranged arrears arrive asked assure assured attached authorised authorized automatically away

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from settle.adapters.mail.servers import operators_relay
+from settle.core import work
 from settle.core.collections.mailbox import Account, Mailbox
 from settle.core.errors import Conflict
 from settle.core.fields import Email, Input, Line
@@ -77,6 +78,8 @@ def set_mailbox(call: Call, data: MailboxIn) -> MailboxView:
                 changes[f"sealed_{name}_password"] = seal(sent.password) if sent and sent.password else ""
         if (changes["imap"], data.folder) != (mailbox.imap, mailbox.folder):
             changes |= {"uid_validity": 0, "last_uid": 0}
+        if data.imap is None:
+            work.keep_only(books, ["mailbox"], [], "No mailbox is read any more.")
         return _view(books.update(mailbox, **changes))
 
 
@@ -85,4 +88,4 @@ def check_mailbox(call: Call) -> MailboxTrouble:
     """Signs in to the mail servers, and says what is wrong with each. Nothing is sent."""
     if call.session.org.sandbox:
         raise Conflict("A sandbox captures its mail, and uses no mail server.")
-    return MailboxTrouble(**trouble(call.session.first(Mailbox)))
+    return MailboxTrouble(**trouble(call.session.first(Mailbox), call.session.today))

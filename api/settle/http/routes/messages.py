@@ -82,8 +82,9 @@ def receive_message(call: Call) -> Message:
 
     Outside a sandbox its Authentication-Results count only from a token with the `mail_relay` scope.
     """
+    parsed = mime.parse(call.body)  # before the lock: a large mail takes a while
     with call.writing() as books:
-        return messages.receive(books, call.body, relayed=call.caller.may("mail_relay"))
+        return messages.receive(books, parsed, relayed=call.caller.may("mail_relay"))
 
 
 @route("GET", "/v1/messages", needs="read")

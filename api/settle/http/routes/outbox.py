@@ -7,6 +7,7 @@ from litestar.response import Stream
 
 from settle.adapters.mail import pdfs
 from settle.core import work
+from settle.core.collections import dispatch
 from settle.core.errors import Conflict, NotFound
 from settle.core.fields import Input, Reason
 from settle.core.outbox import Mail, MailStatus
@@ -18,7 +19,16 @@ from settle.http.shapes import customer_names
 from settle.store.pages import Page, page
 from settle.store.session import Session
 
-_MAY_BECOME = {"queued": ("unknown", "failed"), "sent": ("unknown",), "cancelled": ("queued", "unknown", "failed")}
+_MAY_BECOME = {
+    "queued": ("unknown", "failed"),
+    "sent": ("unknown",),
+    "cancelled": (
+        "queued",
+        "unknown",
+        "failed",
+        "cancelled",
+    ),  # the last, to close the item of an answer that never left
+}
 
 
 class MailView(Mail, frozen=True, kw_only=True):
@@ -83,6 +93,14 @@ def download_attachment(call: Call, id: Id, position: Position) -> Stream:
     return download(safe_name(attachment.name), BYTES, lambda out: out.write(content))
 
 
+@route("GET", "/v1/outbox/{id:str}/original", needs="read", **file_reply(BYTES))
+def download_original(call: Call, id: Id) -> Stream:
+    """Gives a mail exactly as it was handed to the mail server, as an `.eml` file."""
+    if not (content := call.session.read_blob(call.session.get(Mail, id).wire_blob or "")):
+        raise NotFound("This mail has not been handed to a mail server.")
+    return download(f"{id}.eml", BYTES, lambda out: out.write(content))
+
+
 @route("POST", "/v1/outbox/{id:str}/resolve", needs="work")
 def resolve_mail(call: Call, id: Id, data: MailResolution) -> MailView:
     """A person's word on mail that is stuck: queue it again, say that it did arrive, or cancel it."""
@@ -91,6 +109,8 @@ def resolve_mail(call: Call, id: Id, data: MailResolution) -> MailView:
         if mail.status not in _MAY_BECOME[data.status]:
             raise Conflict(f"Mail that is {mail.status} cannot be marked as {data.status}.")
         books.event("mail.resolved", note=data.reason)
+        if data.status == "cancelled":
+            dispatch.undelivered(books, [mail])
         sent_on = books.today if data.status == "sent" else None
         mail = books.update(mail, status=data.status, attempts=0, sent_on=sent_on)
         work.close_keys(books, [f"mail:{id}"], data.reason)

@@ -18,7 +18,8 @@ open invoices. The mail may be in any language. {_UNTRUSTED} The same goes for n
 Look up what you need, then call submit_decision exactly once. Give one action for each thing that the mail says:
 - none: it only acknowledges, or needs nothing. remind, request_balance: nothing in it excuses the debt, so \
 reminders go on.
-- record_promise: a firm, unconditional promise to pay these invoices in full by one date.
+- record_promise: a firm, unconditional promise to pay these invoices by one date. If it is for only part, copy that \
+amount from amounts_in_it.
 - payment_plan: it asks for a stated number of equal instalments. The date is the first one's, if it gives one.
 - reissue: they need a copy. attach_po: they need the purchase order number on it. send_statement: they ask for one.
 - hold: it is waiting for their own approval.

@@ -7,7 +7,7 @@ from msgspec import Struct
 from settle.core.collections import dates, letters
 from settle.core.collections.disputes import judgements
 from settle.core.collections.judging import ABOUT_DELIVERY
-from settle.core.collections.mentions import plain
+from settle.core.collections.mentions import amounts_in, plain
 from settle.core.collections.messages import Message, Words
 from settle.core.collections.readings import Setting
 from settle.core.collections.records import Delivery, Dispute, Note, Plan, Promise
@@ -39,13 +39,17 @@ class Case(Struct, frozen=True, kw_only=True):
     def opening(self) -> dict[str, Any]:
         message, setting = self.message, self.setting
         invoices = sorted(setting.invoices, key=lambda each: each.id not in message.invoice_ids)[:MOST_INVOICES]
+        text, currencies = plain(self.words.text[:MOST_CHARACTERS]), letters.totals(invoices)
         mail = {
             "cite": self._cite("mail", "mail", f"The mail of {message.dated_on}.", message.id),
             "written_on": f"{message.dated_on:%A} {message.dated_on}",
             "subject": self.words.subject,
             "text": self.words.text[:MOST_CHARACTERS],
             "attachments": [each.name for each in self.words.enclosures[:MOST_ROWS]],
-            "dates_in_it": dates.days_in(plain(self.words.text[:MOST_CHARACTERS]), message.dated_on),
+            "dates_in_it": dates.days_in(text, message.dated_on),
+            "amounts_in_it": [
+                format_money(it, each) for each in currencies for it in amounts_in(text, each)[:MOST_ROWS]
+            ],
             "answers_our_mail_about": [each.number for each in setting.thread[:MOST_INVOICES]],
         }
         return {
