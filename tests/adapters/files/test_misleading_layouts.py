@@ -1,9 +1,12 @@
 """Exports whose plainest reading gives the wrong sign, currency or rows, and no error."""
 
+from datetime import date
+
 import pytest
 
 from settle.core.errors import Invalid
 from tests.adapters.files.test_bank_tables import TWO_LINES, lines, parse, question
+from tests.support import files
 
 CARDS = {
     "a card's number": "Card #,Date,Memo,Amount\n4111,2026-03-16,Fuel,35.50\n",
@@ -210,3 +213,32 @@ def test_a_chinese_card_is_asked_about_and_read_in_the_amount_booked():
 def test_a_memo_that_moves_no_balance_is_left_out():
     rows = "2026-03-13,A,Completed,1250.00,Credit\n2026-03-14,C,Completed,-9.00,Memo\n"
     assert lines(f"Date,Name,Status,Net,Balance Impact\n{rows}2026-03-16,B,Completed,-35.50,Debit\n") == TWO_LINES
+
+
+def invoices(columns, *rows):
+    lines = "".join(f"{2041 + at},Alderwood,2026-01-15,2026-02-14,{row}\n" for at, row in enumerate(rows))
+    return parse(f"Invoice Number,Customer,Date,Due Date,{columns}\n{lines}", kind="invoices")
+
+
+def test_an_invoice_that_its_status_shows_to_be_settled_is_not_loaded_as_owed():
+    rows = ("90.00,90.00,paid", "80.00,0.00,uncollectible", "70.00,0.00,open")
+    assert [row.open_amount for row in invoices("Amount Due,Amount Paid,Status", *rows).rows] == [0, 0, 70_00]
+    assert "90.00 USD would be loaded as owed" in invoices("Amount Due,Status", "90.00,Paid").disagreements[0]
+    with pytest.raises(Invalid, match="does not say how much is left"):
+        invoices("Total,Status", "90.00,Partially Paid")
+
+
+@pytest.mark.parametrize("key", ["1041.0", '"1,041"', "1\xa0041"])
+def test_a_customers_id_survives_a_spreadsheet(key):
+    assert invoices("Total,Customer ID", f"90.00,{key}").rows[0].customer_key == "1041"
+    assert parse(f"Customer ID,Customer\n{key},Alderwood\n", kind="customers").rows[0].key == "1041"
+
+
+def test_a_total_that_adds_up_the_invoice_numbers_too_is_no_payment():
+    text = "Payer,Invoice Number,Amount Paid\nTotal Wine,2041,90.00\nTotal,2041,90.00\n"
+    assert [row.payer_name for row in parse(text, kind="remittance").rows] == ["Total Wine"]
+
+
+def test_a_bai2_correction_is_held_because_it_would_count_twice():
+    content = files.bai2([files.Line(date(2026, 3, 13), 90_00)]).replace(b"02,US,BANK,1,", b"02,US,BANK,3,")
+    assert "Reverse the import that held them" in parse(content).disagreements[0]

@@ -91,6 +91,11 @@ class _Reader:
             self.group_currency, self.final = fields[5].strip(), fields[6].strip() not in ("1", "3")
             if self.status == "2":
                 raise Invalid(f"The file deletes what was reported for {self.day}. Reverse the import that held it.")
+            if self.status == "3":
+                words = (
+                    f"The file corrects what was reported for {self.day}, and the lines that it replaces would stay."
+                )
+                self.parsed.disagree(f"{words} Reverse the import that held them first.")
         elif code == "03":
             self._open(fields)
         elif code in self.sums:

@@ -10,7 +10,8 @@ from settle.core.imports.rows import CustomerRow
 def read_customers(table: Table) -> Parsed:
     table.require()
     parsed, unusable = table.parsed(), []
-    cells = zip(*map(table.cells, ("name", "key", "email", "parent")), strict=True)
+    keys, parents = (table.identifiers(field, range(len(table.rows))) for field in ("key", "parent"))
+    cells = zip(table.cells("name"), keys, table.cells("email"), parents, strict=True)
     for at, (name, key, addresses, parent) in enumerate(cells):
         if not (name or key or addresses) or is_date(name) or name == "TOTAL":
             continue  # a report's footer

@@ -32,13 +32,15 @@ def read_invoices(table: Table) -> Parsed:
     at, customers = _issued_only(parsed, table, outline)
     # Beside columns for foreign amounts, the others are in the home currency, whatever the row's own is.
     read = Amounts(table, money, at, home=table.has("foreign_open_amount"))
+    titled = any(map(words.AGING_TITLE.search, table.titles))
     balances = _open_amounts(table, read, buckets)
     kinds = [_kind(word) for word in table.cells("type", at)]
     ties = _tie(parsed, table, outline, read, buckets or money[:1], balances)
     # A list of invoices prints credit notes without a minus. An aging that ties as it stands means what it prints.
     credits = [balance for balance, kind in zip(balances, kinds, strict=True) if kind in ("credit_note", "payment")]
     unsigned = not ties and min(credits, default=0) >= 0
-    titled = any(map(words.AGING_TITLE.search, table.titles))
+    if not (titled or table.told.as_of):  # an aging's balances are of its own date, and its statuses of today
+        balances = _as_statuses_say(parsed, table, read, balances)
     stated = _as_of(table)
     days = _dates(table, at, stated)
     parsed.as_of = table.told.as_of or next(iter(days["also"]), None)
@@ -123,6 +125,23 @@ def _open_amounts(table: Table, read: Amounts, buckets: list[str]) -> list[int]:
     return [0 if words.SETTLED.match(status) else amount - part for amount, part, status in paid]
 
 
+def _as_statuses_say(parsed: Parsed, table: Table, read: Amounts, balances: list[int]) -> list[int]:
+    """Some billing systems print what was due at first as the amount due, whatever was paid since."""
+    if not table.has("status"):
+        return balances
+    statuses, paid, left = table.cells("status", read.at), read.or_zero("paid"), list(balances)
+    for place, (at, status, balance) in enumerate(zip(read.at, statuses, balances, strict=True)):
+        settled = balance > 0 and words.SETTLED.match(status)
+        if (settled and paid[place] >= balance) or (balance > 0 and words.WRITTEN_OFF.match(status)):
+            left[place] = 0
+        elif settled:
+            owed = shown(balance, read.currencies[place])
+            parsed.disagree(str(table.fault(at, "status", f"is its status, yet {owed} would be loaded as owed")))
+        elif words.PART_PAID.match(status) and not table.has("open_amount", "paid"):
+            raise table.fault(at, "status", "does not say how much is left. Export the open balances too")
+    return left
+
+
 @lru_cache(1024)
 def _kind(word: str) -> DocumentKind:
     kinds: tuple[DocumentKind, ...] = ("credit_note", "payment", "journal")
@@ -200,8 +219,8 @@ def _documents(
     documents, names = [], {name: tidy(name) for name in set(customers)}
     foreign = Amounts(table, ("foreign_open_amount", "foreign_amount"), read.at) if read.home else read
     faces, foreign_open, foreign_faces = read["amount"], foreign["foreign_open_amount"], foreign["foreign_amount"]
-    texts = (table.cells(field, read.at) for field in ("customer_key", "po_number", "terms", "email"))
-    cells = zip(table.identifiers("number", read.at), *texts, strict=True)
+    texts = (table.cells(field, read.at) for field in ("po_number", "terms", "email"))
+    cells = zip(*(table.identifiers(field, read.at) for field in ("number", "customer_key")), *texts, strict=True)
     dates = zip(days["issued_on"], days["due_on"], strict=True)
     for place, ((number, key, order, terms, addresses), (issued, due)) in enumerate(zip(cells, dates, strict=True)):
         if (issued := issued or due) is None:

@@ -101,7 +101,9 @@ def _sort_rows(table: Table) -> tuple[list[int], list[str], list[int]]:
     cells = zip(*map(table.cells, ("amount", "payment_amount", "number", "payer", "date")), strict=True)
     for place, (amount, whole, number, payer, day) in enumerate(cells):
         filled = [cell for cell in table.rows[place] if cell]
-        if TOTAL.match(filled[0]) and not (number and payer) and not day[:1].isdigit():
+        # A payer may be called Total Wine, and a spreadsheet's total may add up the invoice numbers too.
+        total = TOTAL.fullmatch(filled[0].rstrip(":")) if number and payer else TOTAL.match(filled[0])
+        if total and not day[:1].isdigit():
             totals.append(place)
         elif len(filled) == 1 and is_blank(amount) and is_blank(whole):
             heading = filled[0]

@@ -25,7 +25,7 @@ TOTAL = re.compile(
     r"|합 ?계|소 ?계|총 ?계|총합계|合\s?[計计]|小[計计]|总计|人民币合计)\b"
 )
 _ASIDES = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_AS_QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
+_AS_QUANTITY = re.compile(r"(\d{1,3}(?:[,'’\xa0\u202f]\d{3})+|\d+(?=\.0$))(?:\.0)?|(\d[.,]\d+E\+\d\d)")
 _FOREIGN = re.compile(r"(?i)\(.*(?:foreign|fremd|origin|étrang|fcy)")
 _FIGURE = re.compile(
     rf"\W{{0,3}}(?:(?=[A-Z]{{3}} ?\d)(?:{'|'.join(DECIMALS)}) ?)?"  # only a currency: "VWZ1" is a header
@@ -228,7 +228,7 @@ class Table:
             if found := cell[:1].isdigit() and _AS_QUANTITY.fullmatch(cell):
                 if found[2]:
                     raise self.fault(at[place], field, "has lost digits in a spreadsheet. Use the file as exported")
-                cells[place] = found[1].replace(",", "")
+                cells[place] = re.sub(r"\D", "", found[1])
         return cells
 
     def name(self, field: str) -> str:
