@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from settle.http.app import handlers
 from settle.services import people
-from tests.support.merchants import contract, credit, exceptions, links, order, payout
+from tests.support.merchants import RAZORPAY, contract, credit, exceptions, links, order, payout
 
 REPORT = (
     "entity_id,type,debit,credit,amount,currency,fee,tax,created_at,settled_at,settlement_id,settlement_utr\n"
@@ -71,7 +71,7 @@ def test_a_real_client_drives_every_tool(live):
             ]
             assert (await call("check_job", job_id=run["job_id"]))["status"] == "done"
             (paid,) = (await call("list_payouts", status="received"))["items"]
-            steps = await call("explain", id=paid["id"])
+            steps = await call("explain", id="setl_1")
             assert (
                 steps["net"]["text"] == "₹12,33,701.15" and steps["gross_to_net"][2]["amount"]["text"] == "-₹4,548.67"
             )
@@ -80,7 +80,7 @@ def test_a_real_client_drives_every_tool(live):
             assert trail["changes"][-1]["type"] == "decision.executed"
             (problem,) = (await call("list_exceptions"))["items"]
             evidence = (await call("get_evidence", id=problem["id"]))["exception"]["evidence"]
-            assert evidence[0]["quote"] == {"data": INJECTION}
+            assert evidence[0]["quote"] == {"data": f"{RAZORPAY} {INJECTION}"}
             sets = (await call("decompose_credit", payment_id="round"))["decomposition"]["sets"]
             chosen = [each["id"] for each in sets[0]["payouts"]]
             preview = await call("preview_match", payment_id=problem["payment_id"], payout_ids=chosen)
@@ -89,6 +89,17 @@ def test_a_real_client_drives_every_tool(live):
                 assert (await call("escalate", work_item_id=problem["id"], note="Which set?"))["status"] == status
             assert (await call("list_work_items"))["open_in_all"] == 3
             (finding,) = (await call("list_findings", status="asked"))["items"]
+            assert (await call("explain", id="BM-1"))["link"] == f"{live.url}/fees?id={finding['id']}"
+            assert (await call("list_fee_disputes"))["items"] == []
+            assert (await call("read_payout_period"))["providers"][0]["in_transit"]["text"] == "₹1,00,000.00"
+            odd = {
+                "name": "books.csv",
+                "kind": "ledger",
+                "provider": "Razorpay",
+                "text": "When,Ref,Total\n2026-02-26,pay_1,1263520.23\n",
+            }
+            assert (await client.call_tool("import_report", odd)).is_error
+            assert (await call("import_report", **odd, columns={"date": "When"}))["state"] == "loaded"
             for tool in ("get_evidence", "explain"):
                 for record in (finding, paid, (await call("read_audit_trail"))["items"][0]):
                     await call(tool, id=record["id"])

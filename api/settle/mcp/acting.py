@@ -8,8 +8,8 @@ from msgspec import Meta
 from settle.core import work
 from settle.core.decisions import Approval, Edits
 from settle.core.errors import Conflict, Invalid, NotFound
-from settle.core.fields import Key, Name, Reason
-from settle.core.imports.options import DateOrder, Options
+from settle.core.fields import Currency, Key, Line, Name, Reason
+from settle.core.imports.options import DateOrder, DecimalMark, Options, Units
 from settle.core.imports.records import Import
 from settle.core.outbox import alert_staff
 from settle.core.payouts.links import MatchPayouts
@@ -49,15 +49,31 @@ def import_report(
     base64: Annotated[bytes, Meta(max_length=MOST_BYTES, description="Any file's bytes, in place of text.")]
     | None = None,
     provider: Key | None = None,
+    currency: Annotated[Currency, Meta(description="Serves only where the file names none.")] | None = None,
+    columns: Annotated[dict[Key, Line], Meta(max_length=40, description="A header, by field.")] | None = None,
     date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    units: Units | None = None,
+    sheet: Key | None = None,
 ) -> Reply:
-    """Loads a report, all or none. Loading it again changes nothing. Run a reconciliation afterwards."""
+    """Loads a report, all or none. Loading it again changes nothing, and a row with a known id corrects that row. A run
+    follows, which may match credits and send the disputes that policy allows. If the file raises a question, ask the
+    person, and call again with their answer: it is saved for files of that layout."""
     visit.require("load")
     if (text is None) == (base64 is None):
         raise Invalid("Give the file as either text or base64.")
     content = base64 or (text or "").encode(errors="replace")
     with visit.session(snapshot=False) as session:
-        options = Options(kind=kind, provider=provider, date_order=date_order)
+        options = Options(
+            kind=kind,
+            provider=provider,
+            currency=currency,
+            columns=columns or {},
+            date_order=date_order,
+            decimal=decimal,
+            units=units,
+            sheet=sheet,
+        )
         started = loading.import_job.get(
             session, loading.start_import(session, visit.actor, name, content, options).job_id
         )
@@ -126,12 +142,17 @@ def preview_approval(visit: Visit, approval_id: Key) -> Reply:
 
 
 def preview_match(
-    visit: Visit, payment_id: Key, payout_ids: Annotated[tuple[Key, ...], Meta(min_length=1, max_length=100)]
+    visit: Visit,
+    payment_id: Key,
+    payout_ids: Annotated[tuple[Key, ...], Meta(min_length=1, max_length=100)],
+    other_payment_ids: Annotated[tuple[Key, ...], Meta(max_length=20, description="If it came in parts.")] = (),
 ) -> Reply:
-    """Checks that a bank credit can be matched to these payouts, and gives the link at which a person can do it."""
+    """Checks that a bank line can be matched to these payouts, and gives the link at which a person can do it."""
     with visit.session() as session:
-        stakes = MatchPayouts(payment_id=payment_id, payout_ids=payout_ids).validate(session)
-    query = urlencode({"credit": payment_id, "payouts": ",".join(payout_ids)})
+        action = MatchPayouts(payment_id=payment_id, payout_ids=payout_ids, other_payment_ids=other_payment_ids)
+        stakes = action.validate(session)
+    others = {"others": ",".join(other_payment_ids)} if other_payment_ids else {}
+    query = urlencode({"credit": payment_id, "payouts": ",".join(payout_ids), **others})
     shown = {"summary": stakes.summary, "currency": stakes.currency, "amount": stakes.amount}
     return shown | {"link": link(f"/payouts/match?{query}"), "next": _A_PERSON_COMPLETES_IT}
 

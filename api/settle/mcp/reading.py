@@ -19,7 +19,7 @@ from settle.core.receivables import CreditNote, Customer, Invoice, Payment
 from settle.core.record import Record, noun
 from settle.core.work import WorkItem
 from settle.mcp.replies import Reply, listed
-from settle.mcp.visit import Visit
+from settle.mcp.visit import Visit, link
 from settle.services import aging, history
 from settle.services.payouts import views
 from settle.store import payout_totals as queries
@@ -28,23 +28,41 @@ from settle.store.session import Session
 
 Limit = Annotated[int, Meta(ge=1, le=200)]
 Cursor = Annotated[str, Meta(max_length=1_000, pattern=r"^[\w=-]*$", description="The last reply's `next_cursor`.")]
+Search = Annotated[Key, Meta(description="An order number or a payout's id.")]
 _EXPLAINED = (WorkItem, Payout, Finding, Decision)
 _TRAILED = (*_EXPLAINED, Approval, Payment, Invoice, CreditNote, Customer)
 
 
 def _record(session: Session, record_id: str, kinds: tuple[type[Record], ...]) -> Record:
-    if (kind := catalog.record_kind(record_id)) not in kinds:
+    """By Settle's id, or by what a person calls it: a payout's own id, or the order that a finding is on."""
+    if (kind := catalog.record_kind(record_id)) and kind in kinds and (found := session.preload(kind, [record_id])):
+        return found[record_id]
+    named: list[Record] = [*session.find(Payout, external_id=record_id, withdrawn=False)]
+    if Finding in kinds:
+        named += session.find(Finding, order_id=record_id, status__ne="withdrawn", limit=10)
+    if len(named) > 1:
+        raise Invalid(f"That names several records. Ask for one of them: {', '.join(each.id for each in named)}.")
+    if not named:
         raise NotFound(f"That is not the id of one of these: {', '.join(map(noun, kinds))}.")
-    assert kind
-    return session.get(kind, record_id)
+    return named[0]
+
+
+def _link(record: Record) -> str:
+    """Where a person sees it, and answers it if it asks anything."""
+    pages: dict[type[Record], str] = {WorkItem: "/inbox", Payout: "/payouts", Finding: "/fees", Decision: "/decisions"}
+    return link(f"{pages[type(record)]}?id={record.id}")
 
 
 def list_exceptions(
-    visit: Visit, kind: ExceptionKind | None = None, limit: Limit = 20, cursor: Cursor | None = None
+    visit: Visit,
+    kind: ExceptionKind | None = None,
+    q: Search | None = None,
+    limit: Limit = 20,
+    cursor: Cursor | None = None,
 ) -> Reply:
     """Lists the open exceptions between the processor, the bank and the books, and totals all of them by kind."""
     with visit.session() as session:
-        found = views.exceptions(session, kind, limit=limit, cursor=cursor, status="open")
+        found = views.exceptions(session, kind, limit=limit, cursor=cursor, q=q, status="open")
         return listed(found) | {"all_open": queries.exception_totals(session)}
 
 
@@ -56,13 +74,36 @@ def list_work_items(visit: Visit, kind: Key | None = None, limit: Limit = 20, cu
 
 
 def list_payouts(
-    visit: Visit, status: PayoutStatus | None = None, limit: Limit = 20, cursor: Cursor | None = None
+    visit: Visit,
+    status: PayoutStatus | None = None,
+    paid_from: date | None = None,
+    paid_to: date | None = None,
+    limit: Limit = 20,
+    cursor: Cursor | None = None,
 ) -> Reply:
-    """Lists payouts, newest first, and totals all of them by status."""
+    """Lists payouts, newest first, and totals all of them by status. `explain` takes one from gross to net."""
+    where: dict[str, Any] = {"status": status, "paid_on__gte": paid_from, "paid_on__lte": paid_to, "withdrawn": False}
     with visit.session() as session:
-        found = page(session, Payout, limit=limit, cursor=cursor, sort="-paid_on", status=status, withdrawn=False)
-        shown = views.payout_views(session, found.items)
-        return listed(found) | {"items": shown, "all_payouts": queries.payout_totals(session)}
+        found = page(session, Payout, limit=limit, cursor=cursor, sort="-paid_on", **where)
+        return listed(found) | {"all_payouts": queries.payout_totals(session)}
+
+
+def read_payout_period(visit: Visit, first: date | None = None, last: date | None = None) -> Reply:
+    """Takes each provider from sales to what it paid out in a period, and gives what it still held, or had in transit,
+    at the end. `last` is today by default, and `first` the first of its month."""
+    with visit.session() as session:
+        return {"providers": views.period(session, first, last)}
+
+
+def list_fee_disputes(visit: Visit, limit: Limit = 20, cursor: Cursor | None = None) -> Reply:
+    """Lists the disputes that were filed with platforms, newest first, with what each has recovered."""
+    with visit.session() as session:
+        found = views.fee_disputes(session, limit, cursor)
+        return {
+            "items": found.items,
+            "next_cursor": found.next_cursor,
+            "all_findings": queries.recovery_totals(session),
+        }
 
 
 def list_findings(
@@ -86,12 +127,13 @@ def list_approvals(visit: Visit, limit: Limit = 20, cursor: Cursor | None = None
 
 
 def get_evidence(visit: Visit, id: Key) -> Reply:
-    """Gives an exception, work item, payout, fee finding or decision, with the records that it rests on."""
+    """Gives an exception, work item, payout, fee finding or decision, with the records that it rests on. A payout's
+    own id, or a finding's order number, serves as its id."""
     with visit.session() as session:
         record = _record(session, id, _EXPLAINED)
         if isinstance(record, Payout):
             match = session.get(Decision, record.match_id) if record.match_id else None
-            problems = views.exceptions(session, None, limit=20, cursor=None, subject_id=id, status="open").items
+            problems = views.exceptions(session, None, limit=20, cursor=None, subject_id=record.id, status="open").items
             return {"payout": views.payout_views(session, [record])[0], "match": match, "exceptions": problems}
         if isinstance(record, Finding):
             lines = session.find(SettlementLine, provider=record.provider, order_id=record.order_id, withdrawn=False)
@@ -103,12 +145,13 @@ def get_evidence(visit: Visit, id: Key) -> Reply:
 
 def explain(visit: Visit, id: Key) -> Reply:
     """Says in plain words why an exception, work item, fee finding or decision is as it is. A payout is explained
-    from gross to net."""
+    from gross to net. Gives the link at which a person sees it, or answers its question."""
     with visit.session() as session:
         record = _record(session, id, _EXPLAINED)
         if isinstance(record, Payout):
             (shown,) = views.payout_views(session, [record])
             figures = {"currency": shown.currency, "gross_to_net": shown.gross_to_net, "net": shown.amount}
+            figures["link"] = _link(record)
             lacking = {} if shown.gross_to_net else {"next": "No report line names this payout. Import its report."}
             return {"status": shown.status, "fees_are_audited": shown.under_contract, **figures, **lacking}
         if isinstance(record, Finding):
@@ -120,7 +163,8 @@ def explain(visit: Visit, id: Key) -> Reply:
         else:
             assert isinstance(record, WorkItem)
             words = f"{record.title}. {record.detail}"
-        return {"explanation": words, "status": record.status, "currency": record.currency, "amount": record.amount}
+        stakes = {"currency": record.currency, "amount": record.amount}
+        return {"explanation": words, "status": record.status, **stakes, "link": _link(record)}
 
 
 def decompose_credit(visit: Visit, payment_id: Key) -> Reply:
@@ -167,6 +211,7 @@ def read_audit_trail(
 
 
 TOOLS = (
-    *(list_exceptions, list_work_items, list_payouts, list_findings, list_approvals),
+    *(list_exceptions, list_work_items, list_payouts, list_findings, list_fee_disputes, list_approvals),
+    read_payout_period,
     *(get_evidence, explain, decompose_credit, draft_journal_entry, read_aging, read_audit_trail),
 )

@@ -17,13 +17,16 @@ NOTICE = (
 )
 _AMOUNTS = {
     *("amount", "gross", "fee", "fees", "tax", "net", "total", "difference", "stated", "expected", "owed", "claimed"),
-    *("unapplied_amount", "open_amount", "recovered_amount", "open_credit", "unapplied_cash", "adjustments", *BUCKETS),
+    *("open_credit", "unapplied_cash", "adjustments", *BUCKETS),
     *("commission", "other_fees", "vat", "adjustment", "offset", "repaid", "fees_without_terms"),
+    *("payments", "refunds", "chargebacks", "not_itemised", "paid_out", "in_transit", "held", "recovered"),
+    *("outstanding", "recovered_on_statements", "recovered_by_hand"),
 }
 # Only code writes these. Any other text is marked, so that a field added later is safe by default.
 _OURS = {"id", "kind", "status", "state", "currency", "debit", "credit", "link", "next", "next_cursor", "verdict", "on"}
 _OURS |= {"ground", "hash", "head", "type", "field", "as_of", "action", "effect", "origin", "policy_rule", "memo"}
-_OUTSIDE_IDS = ("external_id", "order_id")
+_OURS |= {"mail_status"}
+_OUTSIDE_IDS = ("external_id", "external_ids", "order_id")
 _LEFT_OUT = {"seq", "prior", "makeup", "params", "facts", "models", "key", "data", "import_id", "withdrawn"}
 _LEFT_OUT |= {"recovered_on_statements", "recovered_by_hand"}
 
@@ -57,7 +60,7 @@ def _shown(value: Any, name: str, currency: str | None) -> Any:
         return [_shown(each, name, currency) for each in value]
     if isinstance(value, str) and not _is_ours(name):
         return {"data": value}
-    if name in _AMOUNTS and type(value) is int and currency:
+    if (name in _AMOUNTS or name.endswith("_amount")) and type(value) is int and currency:
         return {"minor_units": value, "text": format_money(value, currency)}
     return value
 

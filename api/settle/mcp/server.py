@@ -33,13 +33,14 @@ class _Tool:
         hints, (_, *parameters) = get_type_hints(work, include_extras=True), inspect.signature(work).parameters.values()
         fields = [(p.name, hints[p.name], msgspec.NODEFAULT if p.default is p.empty else p.default) for p in parameters]
         self.work, self.arguments = work, msgspec.defstruct(work.__name__, fields, bases=(Input,), kw_only=True)
-        runs = work is acting.run_reconciliation
+        # A load can correct earlier records and starts a run, and a run can send mail.
+        far_reaching = work in (acting.run_reconciliation, acting.import_report)
         self.listing = types.Tool(
             name=work.__name__,
             description=" ".join((work.__doc__ or "").split()),
             input_schema=msgspec.json.schema(self.arguments)["$defs"][work.__name__],
             annotations=types.ToolAnnotations(
-                read_only_hint=reads, destructive_hint=False, idempotent_hint=True, open_world_hint=runs
+                read_only_hint=reads, destructive_hint=far_reaching, idempotent_hint=True, open_world_hint=far_reaching
             ),
         )
 

@@ -114,5 +114,5 @@ def payout_evidence(payouts: Sequence[Payout]) -> list[Evidence]:
 def credit_evidence(credit: Payment) -> Evidence:
     moved = "received" if credit.amount > 0 else "paid"
     text = f"The bank {moved} {format_money(abs(credit.amount), credit.currency)} on {credit.booked_on}."
-    quote = credit.narration or credit.payer_name
+    quote = f"{credit.payer_name} {credit.narration}".strip()
     return Evidence(kind="bank", text=text, record_id=credit.id, quote=quote[:500] or None)

@@ -249,6 +249,8 @@ def tail_exception(provider: str, tail: Tail, *, in_books: bool, begun: bool) ->
         else f"No {provider} report is loaded, so these sales cannot be traced. Load its report of transactions.",
         amount=tail.amount,
         currency=tail.currency,
-        evidence=[Evidence(kind="books" if in_books else "report", text=f"In {has}: {count} of {amount}, {days}.")],
+        evidence=[
+            Evidence(kind="books" if in_books else "report", text=f"In {has}: {count} of {amount}, from {days}.")
+        ],
         about=Particulars(provider=provider, subject=days, journal=journal),
     )

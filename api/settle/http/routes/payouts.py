@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from settle.core.decisions import Decision
-from settle.core.errors import Invalid
-from settle.core.fields import BATCH_LIMIT, Input, Key, SignedAmount, Text, check_dates
+from settle.core.fields import BATCH_LIMIT, Input, Key, SignedAmount, Text
 from settle.core.loading.batch import Loaded
 from settle.core.payouts import loading
 from settle.core.payouts.exceptions import ExceptionKind
 from settle.core.payouts.links import MatchPayouts, UnmatchPayouts, payouts_in
 from settle.core.payouts.loading import MerchantEntryIn, PayoutIn, PayoutLineIn
-from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine, PayoutStatus, Span
+from settle.core.payouts.records import EntryKind, LineKind, MerchantEntry, Payout, PayoutLine, PayoutStatus
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Search, route, viewed
 from settle.http.shapes import BATCH, WithReason
 from settle.services.payouts import views
@@ -89,11 +88,7 @@ def get_payout_totals(call: Call) -> list[Total]:
 @route("GET", "/v1/reports/payout-period", needs="read")
 def get_payout_period(call: Call, first: date | None = None, last: date | None = None) -> list[PeriodTotals]:
     """Takes each provider from sales to the bank. `last` is today by default, and `first` the first of its month."""
-    check_dates("The period", first, last)
-    last = last or call.session.today
-    if (first := first or last.replace(day=1)) > last:
-        raise Invalid("The period ends before it begins.")
-    return queries.period_totals(call.session, Span(first, last))
+    return views.period(call.session, first, last)
 
 
 @route("POST", "/v1/payout-lines/batch", needs="load")

@@ -9,17 +9,18 @@ from msgspec.structs import asdict, replace
 
 from settle.core.books import Reader
 from settle.core.decisions import Decision, Evidence
-from settle.core.errors import NotFound
+from settle.core.errors import Invalid, NotFound
 from settle.core.fees import statements, wording
 from settle.core.fees.contracts import Terms
 from settle.core.fees.records import CONFIDENCE, FeeContract, FeeStatement, Finding
+from settle.core.fields import check_dates
 from settle.core.outbox import Mail, MailStatus
 from settle.core.payouts import credits
 from settle.core.payouts.days import BankHolidays, Calendars
 from settle.core.payouts.exceptions import ITEM_KINDS, PREFIX, DraftEntry, ExceptionKind, particulars
 from settle.core.payouts.links import payouts_in
 from settle.core.payouts.makeup import Step, gross_to_net
-from settle.core.payouts.records import Payout
+from settle.core.payouts.records import Payout, Span
 from settle.core.receivables import Payment
 from settle.core.work import WorkItem
 from settle.services.payouts import explaining
@@ -50,6 +51,14 @@ def payout_views(session: Session, payouts: Sequence[Payout]) -> list[PayoutView
         )
         for each in payouts
     ]
+
+
+def period(session: Session, first: date | None, last: date | None) -> list[queries.PeriodTotals]:
+    check_dates("The period", first, last)
+    last = last or session.today
+    if (first := first or last.replace(day=1)) > last:
+        raise Invalid("The period ends before it begins.")
+    return queries.period_totals(session, Span(first, last))
 
 
 class PayoutSet(Struct, frozen=True, kw_only=True):

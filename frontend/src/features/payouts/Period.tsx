@@ -17,7 +17,7 @@ const STEPS: [Figure, string][] = [
   ["not_itemised", "Not itemised in a report"],
 ];
 const OWED: [Figure, string][] = [
-  ["held", "Collected, and not yet paid out"],
+  ["held", "Collected, and not yet paid out, in the reports loaded"],
   ["in_transit", "Paid out, and not at the bank"],
 ];
 

@@ -15,6 +15,7 @@ const fees: Record<string, WorkKind> = {
   fee_question: { label: "Fee questions", to: (item) => `/fees?status=asked&id=${item.subject_id}` },
   fee_dispute_overdue: { label: "Unpaid fee disputes", to: (item) => `/fees/disputes?id=${item.data.dispute_id}` },
   fee_dispute_changed: { label: "Changed fee disputes", to: (item) => finding(item.subject_id) },
+  fee_dispute_answer: { label: "Answers to fee disputes", to: (item) => `/mail?id=${item.subject_id}` },
   fee_no_contract: { label: "Fee contracts", to: contracts },
   fee_no_address: { label: "Addresses for disputes", to: contracts },
 };

@@ -59,6 +59,8 @@ def read_fees(table: Table) -> Parsed:
         providers(table, at),
     )
     paid_on = _paid_on(table, at)
+    if names[:1] == [table.mapping.provider] and not (table.told.provider or table.has("provider")):
+        parsed.warnings.append(f"Taken to be from {names[0]}, like the last file with these columns.")
     if not table.has("paid_on"):
         parsed.warnings.append(
             "No column gives the day of each payout, so the fees are audited but not traced to the bank."
