@@ -19,7 +19,7 @@ from settle.core.errors import Invalid
 from settle.core.fields import NO_NUL
 from settle.core.people import Caller, Permission
 from settle.http import auth, problems
-from settle.services import executor
+from settle.services import executor, people
 from settle.store import requests
 from settle.store.database import Database
 from settle.store.pages import Page
@@ -54,7 +54,7 @@ class Call(Struct, frozen=True):
     body: bytes
 
     def writing(self) -> AbstractContextManager[executor.OpenBooks]:
-        return executor.writing(self.session, self.caller.member.id)
+        return people.writing_as(self.session, self.caller)
 
     def propose(self, action: Action, reason: str = "") -> Decision:
         with self.writing() as books:

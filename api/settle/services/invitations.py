@@ -12,9 +12,9 @@ from settle.adapters.mail import smtp
 from settle.core.errors import Conflict, Forbidden, SettleError
 from settle.core.membership import approvers, approves, check_may_grant, current_member
 from settle.core.people import PLACEHOLDER_EMAIL, Caller, Member
-from settle.services import credentials, executor, links
+from settle.services import credentials, links
 from settle.services.executor import OpenBooks
-from settle.services.people import hash_secret
+from settle.services.people import hash_secret, writing_as
 from settle.store import logins
 from settle.store.database import Database
 
@@ -38,7 +38,7 @@ class Handover(Struct, frozen=True, kw_only=True):
 
 def hand_over(database: Database, caller: Caller, member_id: str) -> Handover:
     """In transactions of its own, so that the books are not locked while a mail server is waited for."""
-    with database.session(caller.org_id) as session, executor.writing(session, caller.member.id, wake=False) as books:
+    with database.session(caller.org_id) as session, writing_as(session, caller) as books:
         member = books.get(Member, member_id)
         check_may_grant(caller, member.role)
         seconds = [each for each in approvers(books.find(Member), books.today) if each.id != caller.member.id]

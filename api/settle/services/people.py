@@ -3,19 +3,22 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 
 import msgspec
 
 from settle.core.books import Books
 from settle.core.controls import check_timezone
-from settle.core.errors import Invalid, Unauthenticated
+from settle.core.errors import Forbidden, Invalid, Unauthenticated
 from settle.core.fields import Email, check_dates
 from settle.core.membership import AddMember, check_address_free
 from settle.core.org import Limits, Org
 from settle.core.people import OPERATOR, PLACEHOLDER_EMAIL, Caller, Member, Permission, Role, Token
 from settle.services import credentials, executor
 from settle.store.database import EVERY_ORG, Database
+from settle.store.session import Session
 
 TOKEN_LASTS = timedelta(365)
 _TOKEN = re.compile(r"stl_([a-z0-9]{10})_[\w-]{43}", re.ASCII)
@@ -101,6 +104,16 @@ def first_token(books: Books, member: Member) -> str:
     return issue_token(books, member, "First token", expires_at=None if books.org.sandbox else books.now + TOKEN_LASTS)[
         1
     ]
+
+
+@contextmanager
+def writing_as(session: Session, caller: Caller) -> Iterator[executor.OpenBooks]:
+    """A request can wait for the lock behind the very change that removes or demotes its sender."""
+    with executor.writing(session, caller.member.id) as books:
+        member = books.get(Member, caller.member.id)
+        if member.removed_on or member.role != caller.member.role:
+            raise Forbidden("Your access changed while this request was waiting.")
+        yield books
 
 
 def authenticate(database: Database, secret: str) -> Caller:

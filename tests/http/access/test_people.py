@@ -1,4 +1,5 @@
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from settle.services import leavers, links
 from settle.services.people import issue_token
 from settle.services.verification import verify_org
 from tests.support.audited import failures
+from tests.support.live import eventually
 
 
 def holding(org, **token):
@@ -118,6 +120,15 @@ def test_a_write_whose_body_arrives_after_its_sender_was_removed_is_refused(org,
 
     monkeypatch.setattr(auth, "identify", removed_once_let_in)
     assert leaver.request("POST", "/customers/batch", json={"items": []}).status_code == 401
+
+
+def test_a_write_that_waited_for_the_lock_behind_its_senders_removal_is_refused(org):
+    leaver = org.user("controller")
+    with ThreadPoolExecutor() as pool, org.writing() as books:
+        waiting = pool.submit(leaver.request, "POST", "/customers/batch", json={"items": []})
+        eventually(lambda: books.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        leavers.remove(books, leaver.member.id)
+    assert waiting.result().status_code == 403
 
 
 def test_a_first_token_expires_like_any_other(found):

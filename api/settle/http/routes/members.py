@@ -12,7 +12,7 @@ from settle.core.fields import AmountOrZero, Email, Input, Line, Reason
 from settle.core.membership import AddMember, ChangeRole, check_may_grant
 from settle.core.people import Member, Role
 from settle.http.route import Call, Cursor, Id, Limit, Search, route, view, viewed
-from settle.services import executor, invitations, leavers
+from settle.services import invitations, leavers, people
 from settle.services.invitations import Handover
 from settle.store import logins
 from settle.store.pages import Page, page
@@ -84,7 +84,7 @@ def add_member(call: Call, data: MemberIn) -> MemberChange:
     check_may_grant(caller, data.role)
     action = AddMember(email=email, member_name=data.name, role=data.role, approval_limit=data.approval_limit)
     # Committed first, so that nobody is mailed an invitation that is then rolled back.
-    with call.database.session(caller.org_id) as session, executor.writing(session, caller.member.id) as books:
+    with call.database.session(caller.org_id) as session, people.writing_as(session, caller) as books:
         decision = decide(books, Proposal(action=action, origin="person", reason=data.reason or ""))
         member = books.first(Member, email=email, removed_on=None)
     if member is None:
