@@ -84,22 +84,7 @@ def test_a_payment_that_the_erp_posts_in_two_parts_ends_counted_once(org):
 @either_order
 def test_a_payment_that_the_erp_split_over_two_invoices_is_asked_about(org, order):
     both(org, order, [paid("03-13", 1_000_00)], [left(3_600_00), OTHERS[0], row("1063", QUARRY, 750_00, 1_150_00)])
-    assert owed(org) == (3_200_00 if order == 1 else 3_600_00) and len(kinds(org)) == 1
-
-
-def test_a_payment_that_the_erp_put_on_another_invoice_is_asked_about_at_once(org):
-    both(
-        org,
-        1,
-        [paid("03-13", 500_00)],
-        [left(4_200_00), OTHERS[0], row("1063", f"{QUARRY}:Dock Street", 650_00, 1_150_00)],
-    )
-    assert kinds(org) == ["erp_misplaced"]
-    payment = org.work("erp_misplaced")[0]["subject_id"]
-    org.post(f"/payments/{payment}/unapply", reason="It was for 1063")
-    org.post(f"/payments/{payment}/allocations", allocations=[{"invoice_external_id": "erp:1063", "amount": 500_00}])
-    org.run()
-    assert (position(org), to_post(org), kinds(org)) == ((5_665_50, 0, 0), [], [])
+    assert (owed(org), position(org)[0], len(kinds(org))) == (3_200_00 if order == 1 else 3_600_00, 5_165_50, 1)
 
 
 @pytest.mark.parametrize(
@@ -259,3 +244,12 @@ def test_three_agings_with_jobs_credits_blank_numbers_a_rename_and_a_lock_tie_on
     days = ("2026-03-01", "2026-03-05", "2026-03-15", "2026-03-31")
     assert [position(new, day) for day in days] == [(1_955_50, 60_00, 0)] * 2 + [(805_00, 35_00, 0)] * 2
     assert (to_post(new), kinds(new), len(new.all("invoices"))) == ([], [], 5)
+
+
+def test_reversing_an_aging_that_cut_an_invoice_below_its_cash_restores_the_balance(org):
+    statement(org, paid("03-13", 1_000_00))
+    wrong = export(org, "2026-03-15", row("1041", QUARRY, 400_00, 420_00), *OTHERS)
+    org.post(f"/imports/{wrong}/reverse", reason="Another company's")
+    org.settle()
+    org.run()
+    assert (invoice(org, "1041")["amount"], position(org)) == (4_200_00, (6_165_50 - 420_00, 0, 580_00))

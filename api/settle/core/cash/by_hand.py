@@ -58,7 +58,7 @@ def allocation(books: Reader, names: Directory, payment_id: str, asked: Allocati
     payment = books.get(Payment, payment_id)
     by_key = named(books, Invoice, (each.invoice_external_id for each in asked.allocations))
     invoices = [by_key[each.invoice_external_id] for each in asked.allocations]
-    credits = _credits(books, asked, invoices)
+    credits = _credits(books, names, asked, invoices)
     lines = []
     for each, invoice in zip(asked.allocations, invoices, strict=True):
         credit = sum(use.amount for use in credits if use.invoice_id == invoice.id)
@@ -82,23 +82,18 @@ def _chose_the_oldest(desk: Desk, cash: Cash, payment: Payment, customer_id: str
     return {(x.invoice_id, x.amount) for x in oldest} == {(x.invoice_id, x.amount) for x in lines}
 
 
-def _credits(books: Reader, asked: AllocationsIn, invoices: list[Invoice]) -> tuple[CreditUse, ...]:
+def _credits(books: Reader, names: Directory, asked: AllocationsIn, invoices: list[Invoice]) -> tuple[CreditUse, ...]:
     gaps = [invoice.open_amount - each.amount for each, invoice in zip(asked.allocations, invoices, strict=True)]
     uses = []
     for note in (books.get(CreditNote, each) for each in dict.fromkeys(asked.credit_note_ids)):
-        left, family = note.open_amount, _head(books, note.customer_id)
+        left, family = note.open_amount, names.head(note.customer_id)
         for at, invoice in enumerate(invoices):
-            if (used := min(left, gaps[at])) > 0 and _head(books, invoice.customer_id) == family:
+            if (used := min(left, gaps[at])) > 0 and names.head(invoice.customer_id) == family:
                 uses.append(CreditUse(credit_note_id=note.id, invoice_id=invoice.id, amount=used))
                 gaps[at], left = gaps[at] - used, left - used
         if left == note.open_amount:
             raise Invalid(f"Credit note {note.number} is used up, or its customer has nothing left on these invoices.")
     return tuple(uses)
-
-
-def _head(books: Reader, customer_id: str) -> str:
-    parent_id = books.get(Customer, customer_id).parent_id
-    return _head(books, parent_id) if parent_id else customer_id
 
 
 def _exchanged(line: Line, each: AllocationIn, asked: AllocationsIn, invoice: Invoice, payment: Payment) -> Line:

@@ -11,8 +11,7 @@ from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.outcomes import Doubt, Match, Option, numbers
 from settle.core.cash.undoing import RETURNED
 from settle.core.erp.linking import coming_to, could_show, in_transit, linkable
-from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
-from settle.core.erp.records import FLOAT, GRACE
+from settle.core.erp.records import CONFLICT, FLOAT, GRACE, UNTIL_NEXT
 from settle.core.erp.reports import balance_dates
 from settle.core.ledger import Allocation
 from settle.core.money import format_money

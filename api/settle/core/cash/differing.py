@@ -115,9 +115,7 @@ def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | N
     if paid < owed and shortfalls.by_amount(first, owed, paid) != "unexplained":
         return None
     round_off_it = (owed - paid) % like_dollars(1, first.currency) == 0
-    # Nobody deducts most of an invoice, or overpays by much, in odd cents without a word.
-    far_off = not (reading.round or round_off_it or shortfalls.is_deduction(owed, paid) or _is_slip(owed, paid, first))
-    far_off = far_off and not (paid < owed and shortfalls.stated(reading.cash.narration.text))
+    far_off = not round_off_it and _makes_no_sense_on(reading, first)
     for each in reading.pool:
         if not isinstance(each, Invoice) or each == first or each.open_amount != each.amount:
             continue
@@ -129,8 +127,14 @@ def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | N
     return None
 
 
-def _is_slip(owed: int, paid: int, invoice: Invoice) -> bool:
-    return 0 < paid - owed <= max(owed // 10, like_dollars(SLIP, invoice.currency))
+def _makes_no_sense_on(reading: Reading, invoice: Invoice) -> bool:
+    """Few hold back most of an invoice, or overpay it by much, in odd cents and without a word."""
+    paid, owed = reading.cash.amount, reading.owed([invoice])
+    if reading.round or paid <= owed - invoice.open_amount:  # the ERP has it on this invoice too
+        return False
+    if paid > owed:
+        return paid - owed > max(owed // 10, like_dollars(SLIP, invoice.currency))
+    return not (shortfalls.is_deduction(owed, paid) or shortfalls.stated(reading.cash.narration.text))
 
 
 def _overpaid(reading: Reading, named: list[Reference], documents: list[Document]) -> Match | Doubt:

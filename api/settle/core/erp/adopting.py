@@ -6,20 +6,19 @@ from typing import Any
 
 from settle.core.books import Books, Reader
 from settle.core.cash.keys import reference_key
+from settle.core.corrections import amend
 from settle.core.erp.connections import Connection
 from settle.core.erp.directory import PREFIX, Directory, name_key, parent_name
-from settle.core.erp.identity import NO_NUMBER, alike, face, match
+from settle.core.erp.identity import NO_NUMBER, Ours, alike, face, match
 from settle.core.erp.merge import merge
-from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
-from settle.core.erp.records import ErpReport
+from settle.core.erp.records import CONFLICT, UNTIL_NEXT, ErpReport
 from settle.core.erp.reports import balance_dates, face_unknown, last_aging
 from settle.core.imports.rows import Document
 from settle.core.loading.batch import Item, by_external_id, in_events
 from settle.core.loading.customers import owners
-from settle.core.receivables import CreditNote, Customer, Invoice
+from settle.core.receivables import Customer, Invoice
 from settle.core.work import Need, raise_needs
 
-Ours = Invoice | CreditNote
 _MADE_UP: dict[str, Any] = {"external_id__gt": PREFIX, "external_id__lt": PREFIX[:-1] + ";"}
 
 
@@ -44,7 +43,7 @@ def adopt(books: Books, kind: type[Ours], items: Sequence[Item], as_row: Callabl
         # Where the file gave only a balance, the rest of the face was paid before, and is not owed again.
         amount = max(face(rows[at]), document.amount) if face_unknown(document, bare) else document.amount
         owner = customer_ids[rows[at].customer_key]
-        books.update(document, external_id=new[at].external_id, customer_id=owner, amount=amount)
+        amend(books, document, external_id=new[at].external_id, customer_id=owner, amount=amount)
 
 
 def ask_about_old(books: Books, added: Sequence[Invoice]) -> None:

@@ -10,11 +10,9 @@ from settle.core.books import Reader
 from settle.core.erp.identity import match
 from settle.core.erp.planner import Planner, settle_absent
 from settle.core.erp.records import ErpReport, Total
-from settle.core.erp.reports import last_aging as last_aging
+from settle.core.erp.reports import last_aging
 from settle.core.erp.steps import AgingPlan as AgingPlan
-from settle.core.erp.steps import (
-    Finish,
-)
+from settle.core.erp.steps import Finish
 from settle.core.erp.steps import apply_steps as apply_steps
 from settle.core.erp.undo import undo_aging as undo_aging
 from settle.core.fields import FIRST_DAY, LAST_DAY, check_dates

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -28,6 +28,17 @@ def parent_name(name: str) -> str | None:
     """Of a name such as "Customer:Job"."""
     cuts = [found.start() for found in _JOB.finditer(name)][:_MAX_LEVELS]
     return (name[: cuts[-1]].strip() or None) if cuts else None
+
+
+def family_heads(books: Reader, customer_ids: Iterable[str | None]) -> dict[str | None, str]:
+    """The topmost parent of each, in a query for each generation."""
+    heads: dict[str | None, str] = {key: key for key in customer_ids if key}
+    while True:
+        found = books.preload(Customer, heads.values())
+        above = {key: up for key, head in heads.items() if (up := found[head].merged_into_id or found[head].parent_id)}
+        if not above:
+            return heads
+        heads |= above
 
 
 class Party(Struct, kw_only=True):

@@ -14,6 +14,7 @@ from settle.core.erp.directory import Directory, Party, name_key, parent_name
 from settle.core.imports.rows import Document
 from settle.core.receivables import CreditNote, Invoice
 
+Ours = Invoice | CreditNote
 NO_NUMBER = "No number"
 REDATED_DAYS = 25  # under a month, so that next month's invoice under the same number is another invoice
 MOST_TRIED = 50  # of the documents that share one key

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from settle.core import ledger
 from settle.core.books import Books
-from settle.core.erp import postings
+from settle.core.erp import misplaced, postings
 from settle.core.erp.connections import Connection, TieOut, links_by, put_link
 from settle.core.erp.directory import PREFIX
-from settle.core.erp.reconcile import CONFLICT
-from settle.core.erp.records import Posting, Total
+from settle.core.erp.records import CONFLICT, Posting, Total
 from settle.core.erp.remote import RemoteDocument
 from settle.core.erp.steps import Step
+from settle.core.erp.trail import side
 from settle.core.ledger import Allocation
 from settle.core.loading.batch import by_external_id, in_events
 from settle.core.loading.customers import owners
@@ -69,8 +69,7 @@ class VoidDocument(Step, frozen=True, kw_only=True):
             document: Any = books.get(step.kind, step.document_id)
             if document.voided:
                 continue
-            side: dict[str, Any] = {"invoice_id" if step.kind is Invoice else "credit_note_id": document.id}
-            ours = ledger.standing(books.find(Allocation, kind__in=list(postings.OURS), **side))
+            ours = ledger.standing(books.find(Allocation, kind__in=list(postings.OURS), **side(document)))
             books.event(f"{'invoice' if step.kind is Invoice else 'credit_note'}.voided")
             void(books, document, f"It was {step.how} in the ERP")
             if ours:
@@ -131,15 +130,14 @@ class TieOutDay(Step, frozen=True, kw_only=True):
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         postings.catch_up(books)
-        theirs, ours, unposted = (
-            Counter({e.currency: e.invoices for e in steps[0].totals}),
-            Counter[str](),
-            Counter[str](),
-        )
+        theirs = Counter({each.currency: each.invoices for each in steps[0].totals})
+        ours, unposted = Counter[str](), Counter[str]()
         for invoice in books.find(Invoice, open_amount__gt=0):
             ours[invoice.currency] += invoice.open_amount
         for posting in books.find(Posting, status="to_post", invoice_id__ne=None):
             unposted[posting.currency] += posting.unconfirmed
+        for fall in misplaced.held(books):
+            unposted[fall.currency] -= fall.amount
         lines = tuple(
             TieOut(currency=code, theirs=theirs[code], ours=ours[code], unposted=unposted[code])
             for code in sorted({*theirs, *ours, *unposted})

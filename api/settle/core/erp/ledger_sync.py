@@ -8,9 +8,9 @@ from settle.core.books import Reader
 from settle.core.erp.aging import totals_of
 from settle.core.erp.connections import IN_FLIGHT, Connection, Write, links_by
 from settle.core.erp.directory import PREFIX, Party
-from settle.core.erp.identity import match
+from settle.core.erp.identity import Ours, match
 from settle.core.erp.ledger_steps import KeyedPayment, Raise, SaveLink, TieOutDay, VoidDocument, differs
-from settle.core.erp.planner import Ours, Planner, settle_absent
+from settle.core.erp.planner import Planner, settle_absent
 from settle.core.erp.records import FLOAT, Posting
 from settle.core.erp.remote import LedgerReading, RemoteCustomer, RemoteDocument
 from settle.core.erp.steps import AgingPlan, Finish, Step

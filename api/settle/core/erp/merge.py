@@ -1,14 +1,18 @@
-"""Two customers that are one."""
+"""Two customers that are one, and parting them again."""
 
+from collections.abc import Container
 from typing import Any
 
-from settle.core import catalog
+from settle.core import catalog, ledger
 from settle.core.books import Books, Reader
+from settle.core.cash.records import Belief
+from settle.core.erp.records import Edit, ErpTrail
 from settle.core.errors import Conflict, Invalid
+from settle.core.ledger import Allocation
 from settle.core.loading.batch import in_events
 from settle.core.loading.customers import check_family
-from settle.core.receivables import Customer
-from settle.core.record import Record
+from settle.core.receivables import Customer, Invoice, Payment
+from settle.core.record import R, Record
 from settle.core.work import WorkItem
 
 # What was decided or sent stays under the name that it happened to, and what was learned follows `merged_into_id`.
@@ -43,8 +47,14 @@ def merged_fields(customer: Customer, into: Customer) -> dict[str, Any]:
 
 def merge(books: Books, customer: Customer, into: Customer) -> Customer:
     check_merge(customer, into)
+    edits: list[Edit] = []
+
+    def change(record: R, **changes: Any) -> R:
+        edits.append(Edit.of(record, changes))
+        return books.update(record, **changes)
+
     for record in in_events(books, "customer.merged", belongings(books, customer)):
-        books.update(record, customer_id=into.id)
+        change(record, customer_id=into.id)
     books.event("customer.merged", note=f"{customer.name} is {into.name}")
     above = into
     while above.parent_id and above.parent_id != customer.id:
@@ -52,10 +62,56 @@ def merge(books: Books, customer: Customer, into: Customer) -> Customer:
     # A survivor from below takes the place of the one that it absorbs.
     parent_id = customer.parent_id if above.parent_id else into.parent_id
     for child in books.find(Customer, parent_id=customer.id, id__ne=into.id):
-        books.update(child, parent_id=into.id)
+        change(child, parent_id=into.id)
     for earlier in books.find(Customer, merged_into_id=customer.id):
-        books.update(earlier, merged_into_id=into.id)
-    books.update(customer, merged_into_id=into.id, parent_id=None)
-    survivor = books.update(into, parent_id=parent_id, **merged_fields(customer, into))
+        change(earlier, merged_into_id=into.id)
+    change(customer, merged_into_id=into.id, parent_id=None)
+    survivor = change(into, parent_id=parent_id, **merged_fields(customer, into))
     check_family(books, survivor)
+    books.put(ErpTrail(id=books.new_id(ErpTrail), source_id=customer.id, allocation_ids=(), edits=tuple(edits)))
     return survivor
+
+
+def unmerge(books: Books, customer: Customer, reason: str) -> Customer:
+    """Gives back what the merge moved, with all that has come to rest on those invoices since."""
+    if customer.merged_into_id is None:
+        raise Conflict(f"{customer.name} is not merged into another customer.")
+    into = books.get(Customer, customer.merged_into_id)
+    trail = books.first(ErpTrail, source_id=customer.id, newest_first=True)
+    edits = {each.record_id: each for each in (trail.edits if trail else ())}
+    if trail and (first := trail.edits[-1].record_id) != into.id:
+        raise Conflict(f"{books.get(Customer, first).name} was merged into {into.name} since. Undo that first.")
+    theirs = _theirs(books, belongings(books, into), edits.keys())
+    for record in in_events(books, "customer.unmerged", theirs):
+        books.update(record, customer_id=customer.id)
+    books.event("customer.unmerged", note=f"{customer.name} is not {into.name}. {reason}")
+    for belief in books.find(Belief, customer_id=into.id, payment_id__in=[each.id for each in theirs], retracted=False):
+        books.update(belief, retracted=True, retracted_reason="It was learned while two customers were merged.")
+    for other in books.preload(Customer, edits.keys() - {into.id}).values():
+        if into.id in (other.parent_id, other.merged_into_id):
+            books.update(other, **edits[other.id].undoing(other))
+    customer = books.update(customer, merged_into_id=None)
+    books.update(into, **_own_fields(into, customer, edits[into.id].undoing(into) if trail else {}))
+    check_family(books, customer)
+    return customer
+
+
+def _theirs(books: Reader, records: list[Record], moved: Container[str]) -> list[Record]:
+    invoices = {each.id for each in records if isinstance(each, Invoice) and each.id in moved}
+    paid: dict[str | None, list[bool]] = {}
+    lines = [each.id for each in records if isinstance(each, Payment)]
+    for each in ledger.standing(books.find(Allocation, payment_id__in=lines, kind="cash")):
+        paid.setdefault(each.payment_id, []).append(each.invoice_id in invoices)
+
+    def on_their_invoices(record: Record) -> bool:
+        named = paid.get(record.id) or [each in invoices for each in getattr(record, "invoice_ids", ())]
+        return getattr(record, "invoice_id", None) in invoices or (bool(named) and all(named))
+
+    return [each for each in records if each.id in moved or on_their_invoices(each)]
+
+
+def _own_fields(into: Customer, customer: Customer, before: dict[str, Any]) -> dict[str, Any]:
+    """The survivor without what it took over. What a person has set since stays."""
+    taken = {customer.name, *customer.former_names}.difference(before.pop("former_names", ()))
+    fields = {field: was for field, was in before.items() if getattr(into, field) == getattr(customer, field)}
+    return fields | {"former_names": tuple(name for name in into.former_names if name not in taken)}

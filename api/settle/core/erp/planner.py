@@ -8,14 +8,15 @@ from typing import Any
 
 from settle.core.books import Reader
 from settle.core.cash.keys import reference_key
-from settle.core.erp import postings
+from settle.core.erp import misplaced, postings
 from settle.core.erp.directory import PREFIX, Directory, Party
-from settle.core.erp.identity import face, is_credit, number_of
+from settle.core.erp.identity import Ours, face, is_credit, number_of
 from settle.core.erp.records import Posting
 from settle.core.erp.reports import balance_dates, face_unknown
 from settle.core.erp.steps import (
     AddDocument,
     CreditBalance,
+    HoldFalls,
     InvoiceBalance,
     Revise,
     SaveCustomer,
@@ -30,7 +31,6 @@ from settle.core.money import format_money
 from settle.core.org import like_dollars
 from settle.core.receivables import CreditNote, Invoice
 
-Ours = Invoice | CreditNote
 KEYS_PER_QUERY = 50_000
 
 
@@ -49,6 +49,8 @@ class Planner:
         self.unshown: Counter[str] = Counter()  # by document, what our entries on it come to that the ERP has not shown
         for entry, amount in (*entries, *((each, each.amount) for each in postings.unlisted(books))):
             self.unshown.update({key: amount for key in (entry.invoice_id, entry.credit_note_id) if key})
+        for fall in misplaced.held(books):
+            self.unshown[fall.invoice_id] -= fall.amount
 
     def candidates(self, rows: Sequence[Document]) -> list[Ours]:
         """All that is open here or in the ERP, and the closed documents that a row may reopen."""
@@ -150,6 +152,7 @@ class Planner:
             *self.added,
             *self._revised,
             *self._balances[Invoice],
+            *([HoldFalls(as_of=self.as_of)] if self.unshown and (self.as_of or self.books.org.opening_on) else ()),
             *self._balances[CreditNote],
         ]
 

@@ -11,7 +11,7 @@ from settle.core.errors import Conflict
 from settle.core.ledger import Allocation, AllocationKind, allocate
 from settle.core.loading.batch import ITEMS_PER_EVENT
 from settle.core.money import format_money
-from settle.core.receivables import Customer, Invoice, Payment
+from settle.core.receivables import Invoice, Payment
 from settle.core.work import Need
 
 OURS: dict[AllocationKind, str] = {
@@ -24,7 +24,7 @@ OURS: dict[AllocationKind, str] = {
     "write_off": "Write-off",
     "refund": "Refund",
 }
-UNPOSTED, MISPLACED = "erp_unposted", "erp_misplaced"
+UNPOSTED = "erp_unposted"
 
 
 def unlisted(books: Reader, limit: int | None = None) -> list[Allocation]:
@@ -120,49 +120,6 @@ def overdue_needs(books: Reader, heard_on: date) -> list[Need]:
         )
         for invoice_id, postings in late.items()
     ]
-
-
-def misplaced_needs(books: Reader, heard_on: date) -> list[Need]:
-    """Cash that the ERP does not show where we put it, while it settled just as much of their other invoices."""
-    cash = books.find(Posting, status="to_post", kind="cash", unconfirmed__gt=0, posted_on__lte=heard_on)
-    if not cash:
-        return []
-    payers = books.preload(Customer, (each.customer_id for each in cash))
-    heads: dict[str | None, str] = {key: each.parent_id or key for key, each in payers.items()}
-    jobs = books.find(Customer, parent_id__in=sorted(set(heads.values())))
-    for key, head in [*((head, head) for head in heads.values()), *((e.id, e.parent_id or e.id) for e in jobs)]:
-        heads.setdefault(key, head)
-    settled: dict[tuple[str, str], list[Invoice]] = {}
-    for invoice in books.find(Invoice, erp_settled_amount__gt=0, customer_id__in=list(heads)):
-        settled.setdefault((heads[invoice.customer_id], invoice.currency), []).append(invoice)
-    by_payment: dict[tuple[str | None, str], list[Posting]] = {}
-    for each in cash:
-        by_payment.setdefault((each.payment_id, heads[each.customer_id]), []).append(each)
-    needs = []
-    for (_, head), entries in by_payment.items():
-        first, amount = entries[0], sum(each.unconfirmed for each in entries)
-        theirs = settled.get((head, first.currency), ())
-        since = [each for each in theirs if first.posted_on <= (each.erp_settled_on or date.min)]
-        one = [each for each in since if each.erp_settled_amount == amount][:1]
-        if others := one or (since if sum(each.erp_settled_amount for each in since) == amount else []):
-            needs.append(_misplaced(first, amount, others))
-    return needs
-
-
-def _misplaced(posting: Posting, amount: int, others: list[Invoice]) -> Need:
-    money, numbers = format_money(amount, posting.currency), ", ".join(each.number for each in others[:6])
-    return Need(
-        kind=MISPLACED,
-        key=f"{MISPLACED}:{posting.id}",
-        title=f"The ERP may have put the payment of {money} on {numbers}",
-        detail=f"It does not show our entry of {posting.posted_on}, and took just as much off {numbers}. If that is "
-        "the same money it now counts twice: move it in the ERP, or undo it here and apply it there.",
-        amount=amount,
-        currency=posting.currency,
-        customer_id=posting.customer_id,
-        invoice_id=posting.invoice_id,
-        subject_id=posting.payment_id,
-    )
 
 
 def in_words(posting: Posting) -> str:

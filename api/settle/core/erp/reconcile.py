@@ -8,52 +8,24 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-import msgspec
-
-from settle.core import ledger
 from settle.core.books import Books
-from settle.core.corrections import amend
 from settle.core.erp.linking import in_transit, too_small_for
 from settle.core.erp.postings import confirmed_to
-from settle.core.erp.records import FLOAT, GRACE, Edit, ErpTrail, Posting
+from settle.core.erp.records import CONFLICT, FLOAT, GRACE, UNTIL_NEXT, Posting
+from settle.core.erp.trail import Trail
 from settle.core.money import format_money
 from settle.core.receivables import CreditNote, Invoice, Payment
-from settle.core.record import R
 from settle.core.work import Need
 
-CONFLICT = "erp_conflict"
-UNTIL_NEXT = "erp_unsure:"  # of a conflict that the next aging settles; its key ends in the last one's date
 
-
-class Reconciler:
-    """Books what the ERP said on one day, and keeps the trail by which that can be undone."""
+class Reconciler(Trail):
+    """Books what the ERP said on one day."""
 
     def __init__(self, books: Books, as_of: date | None) -> None:
-        self.books, self.on = books, as_of or books.today
+        super().__init__(books, as_of)
         self.dated = as_of is not None  # an undated list may be old, so it never reopens anything
         self.needs: list[Need] = []
-        self._allocation_ids: list[str] = []
-        self._edits: list[Edit] = []
         self._loose: dict[str, list[int]] = {}  # by customer, the amounts that the ERP shows and we cannot explain
-
-    def edit(self, record: R, **changes: Any) -> R:
-        record = self.books.get(type(record), record.id)
-        if before := {field: was for field, new in changes.items() if (was := getattr(record, field)) != new}:
-            self._edits.append(Edit(record_id=record.id, before=msgspec.to_builtins(before)))
-        return amend(self.books, record, **changes)
-
-    def move(self, document: Invoice | CreditNote, kind: ledger.AllocationKind, amount: int, reason: str) -> None:
-        if amount:
-            side: dict[str, Any] = {"invoice_id" if isinstance(document, Invoice) else "credit_note_id": document.id}
-            made = ledger.allocate(self.books, kind, amount, on=self.on, reason=reason, **side)
-            self._allocation_ids.append(made.id)
-
-    def keep_trail(self, source_id: str) -> None:
-        if self._allocation_ids or self._edits:
-            ids, edits = tuple(self._allocation_ids), tuple(self._edits)
-            self.books.put(
-                ErpTrail(id=self.books.new_id(ErpTrail), source_id=source_id, allocation_ids=ids, edits=edits)
-            )
 
     def survey(self, balances: Sequence[tuple[Invoice, int]], entries: Mapping[str, Sequence[Posting]]) -> None:
         """Notes where else the rest of a payment may be, if the ERP has put only part of it where we did."""

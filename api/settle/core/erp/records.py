@@ -1,18 +1,21 @@
 """What we keep about the ERP's side of the books.
 
-The ERP's balance of a document is never stored. It is ours, plus our entries that the ERP has not confirmed.
+The ERP's balance of a document is never stored. It is ours, plus our entries that the ERP has not confirmed, less
+any fall that is held back.
 """
 
 from datetime import date, timedelta
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 
 from settle.core.ledger import AllocationKind
 from settle.core.record import Record
 
 FLOAT = timedelta(10)  # how long a cheque that the ERP has posted may take to reach the bank
 GRACE = timedelta(7)  # how long the ERP may go without showing one of our entries before a person is asked
+CONFLICT = "erp_conflict"
+UNTIL_NEXT = "erp_unsure:"  # of a conflict that the next aging settles; its key ends in the last one's date
 
 PostingStatus = Literal["to_post", "confirmed", "cancelled"]  # cancelled: undone before the ERP heard of it
 
@@ -67,16 +70,42 @@ class Edit(Struct, frozen=True, kw_only=True):
     record_id: str
     before: dict[str, Any]
 
+    @classmethod
+    def of(cls, record: Record, changes: dict[str, Any]) -> Self:
+        before = {field: was for field, new in changes.items() if (was := getattr(record, field)) != new}
+        return cls(record_id=record.id, before=to_builtins(before))
+
+    def undoing(self, record: Record) -> dict[str, Any]:
+        """The changes that take it back."""
+        was = convert(to_builtins(record) | self.before, type(record))
+        return {field: getattr(was, field) for field in self.before}
+
 
 class ErpTrail(Record, frozen=True, kw_only=True):
-    """What one batch of an import did to records that were there before it, so that it can be undone."""
+    """What a merge, or one batch of an import, did to records that were there before it, so that it can be undone."""
 
     table: ClassVar[str] = "erp_trails"
     prefix: ClassVar[str] = "agt"
 
-    source_id: str
+    source_id: str  # the import, the connection, or the customer that was merged away
     allocation_ids: tuple[str, ...]
     edits: tuple[Edit, ...]
+
+
+class HeldFall(Record, frozen=True, kw_only=True):
+    """What the ERP took off an invoice and we have not, since it may be cash that we put on another."""
+
+    table: ClassVar[str] = "erp_held_falls"
+    prefix: ClassVar[str] = "hfl"
+
+    invoice_id: str
+    customer_id: str
+    currency: str
+    amount: int
+    as_of: date
+    source_id: str
+    posting_ids: tuple[str, ...]  # our entries that it may be
+    held: bool
 
 
 class Twin(Record, frozen=True, kw_only=True):

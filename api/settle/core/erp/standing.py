@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from settle.core.books import Reader
-from settle.core.erp.aging import last_aging
+from settle.core.erp import misplaced
 from settle.core.erp.connections import Connection, Feed, live
 from settle.core.erp.records import ErpReport, Posting
+from settle.core.erp.reports import last_aging
 from settle.core.receivables import BankAccount
 
 STALE_AFTER: dict[Feed, timedelta] = {
@@ -27,7 +28,7 @@ class ErpTotal(Struct, frozen=True, kw_only=True):
     as_of: date
     invoices: int
     credit: int
-    unposted: int  # our entries on invoices up to that day which it did not show yet
+    unposted: int  # our entries on invoices up to that day which it did not show yet, less the falls held back
 
 
 def is_stale(books: Reader, connection: Connection) -> bool:
@@ -69,4 +70,5 @@ def _unposted(books: Reader, on: date, currency: str) -> int:
         return books.find(Posting, limit=None, newest_first=False, **filters)
 
     waiting = sum(each.unconfirmed for each in entries(status="to_post"))
-    return waiting + sum(each.amount for each in entries(confirmed_on__gt=on))
+    held = sum(each.amount for each in misplaced.held(books) if each.currency == currency and each.as_of <= on)
+    return waiting - held + sum(each.amount for each in entries(confirmed_on__gt=on))

@@ -10,15 +10,16 @@ from msgspec import Struct
 from settle.core import ledger
 from settle.core.books import Books
 from settle.core.cash.keys import reference_key
-from settle.core.erp import postings, twins
+from settle.core.erp import misplaced, postings, twins
 from settle.core.erp.directory import Party
 from settle.core.erp.identity import face, is_credit, number_of
 from settle.core.erp.reconcile import Reconciler
-from settle.core.erp.records import ErpReport, Total
+from settle.core.erp.records import ErpReport, HeldFall, Total
+from settle.core.erp.trail import Trail
 from settle.core.imports.rows import Document
 from settle.core.loading.batch import by_external_id, in_events
 from settle.core.loading.customers import owners
-from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, add_credit_note, add_invoice, lower
+from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, add_credit_note, add_invoice
 from settle.core.receivables import CreditNote, Customer, Invoice, Payment
 from settle.core.work import raise_needs
 
@@ -48,7 +49,7 @@ class SaveCustomer(Step, frozen=True, kw_only=True):
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         known = by_external_id(books, Customer, (step.party.external_id for step in steps))
-        erp = Reconciler(books, None)
+        erp = Trail(books)
         for step in in_events(books, "customer.loaded", steps):
             party = step.party
             if customer := known.get(party.external_id):
@@ -58,7 +59,7 @@ class SaveCustomer(Step, frozen=True, kw_only=True):
             else:
                 fields: dict[str, Any] = {"external_id": party.external_id, "name": party.name, "emails": party.emails}
                 books.put(Customer(id=books.new_id(Customer), import_id=source_id, **fields))
-        erp.keep_trail(source_id)
+        erp.keep(source_id)
 
 
 class SetParent(Step, frozen=True, kw_only=True):
@@ -68,10 +69,10 @@ class SetParent(Step, frozen=True, kw_only=True):
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         ids = owners(books, [key for step in steps for key in (step.external_id, step.parent_external_id)])
-        erp = Reconciler(books, None)
+        erp = Trail(books)
         for step in in_events(books, "customer.corrected", steps):
             erp.edit(books.get(Customer, ids[step.external_id]), parent_id=ids[step.parent_external_id])
-        erp.keep_trail(source_id)
+        erp.keep(source_id)
 
 
 class AddDocument(Step, frozen=True, kw_only=True):
@@ -156,12 +157,12 @@ class Revise(Step, frozen=True, kw_only=True):
         customer_ids = owners(books, [step.customer_external_id for step in steps if step.customer_external_id])
         for kind in (Invoice, CreditNote):
             books.preload(kind, (step.document_id for step in steps if step.kind is kind))
-        erp = Reconciler(books, steps[0].as_of)
+        erp = Trail(books, steps[0].as_of)
         for step in in_events(books, "invoice.corrected", steps):
             document: Any = books.get(step.kind, step.document_id)
             terms, reason = dict(step.terms), "Corrected in the ERP"
             if (by := document.amount - terms.get("amount", document.amount)) > document.open_amount:
-                lower(books, document, "correction", by, reason)
+                erp.lower(document, by, reason)
             elif not step.restated:
                 erp.move(document, "correction", by, reason)
             if step.customer_external_id:
@@ -171,7 +172,7 @@ class Revise(Step, frozen=True, kw_only=True):
             if "po_number" in terms:
                 terms["po_key"] = reference_key(terms["po_number"])
             erp.edit(document, **terms)
-        erp.keep_trail(source_id)
+        erp.keep(source_id)
 
 
 class Balance(Step, frozen=True, kw_only=True):
@@ -192,11 +193,34 @@ class InvoiceBalance(Balance, frozen=True, kw_only=True):
         later = (each for group in entries.values() for each in group if each.unconfirmed and each.posted_on > erp.on)
         books.preload(Payment, (each.payment_id for each in later))
         erp.survey([(invoices[step.document_id], step.theirs) for step in steps], entries)
+        outdated = [each for each in misplaced.held(books) if each.invoice_id in invoices]
+        for fall in in_events(books, "invoice.fall_released", outdated):
+            erp.edit(fall, held=False)
         for step in in_events(books, "invoice.reconciled", steps):
             if not (invoice := invoices[step.document_id]).voided:
                 erp.invoice(invoice, step.theirs, entries.get(invoice.id, ()))
         raise_needs(books, erp.needs)
-        erp.keep_trail(source_id)
+        erp.keep(source_id)
+
+
+class HoldFalls(Step, frozen=True, kw_only=True):
+    as_of: date | None
+
+    @classmethod
+    def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
+        postings.catch_up(books)
+        misplaced.hold(books, steps[0].as_of or books.today, source_id)
+
+
+def book_held(books: Books, falls: Sequence[HeldFall]) -> None:
+    """As their aging would have, had there been no doubt."""
+    for fall in falls:
+        ours = books.get(Invoice, fall.invoice_id).open_amount
+        entries = postings.waiting_on(books, "invoice_id", [fall.invoice_id]).get(fall.invoice_id, ())
+        theirs = max(ours + sum(each.unconfirmed for each in entries) - fall.amount, 0)
+        apply_steps(
+            books, [InvoiceBalance(document_id=fall.invoice_id, theirs=theirs, as_of=fall.as_of)], fall.source_id
+        )
 
 
 class CreditBalance(Balance, frozen=True, kw_only=True):
@@ -212,7 +236,7 @@ class CreditBalance(Balance, frozen=True, kw_only=True):
         for step in in_events(books, "credit_note.reconciled", steps):
             if not (note := notes[step.document_id]).voided and note.id not in twinned:
                 erp.credit(note, step.theirs, entries.get(note.id, ()))
-        erp.keep_trail(source_id)
+        erp.keep(source_id)
 
 
 class Finish(Step, frozen=True, kw_only=True):

@@ -5,9 +5,10 @@ from datetime import date, timedelta
 
 from settle.core import ledger
 from settle.core.books import Books, Reader
+from settle.core.erp.directory import family_heads
 from settle.core.erp.postings import waiting_on
 from settle.core.erp.records import FLOAT, Posting, Twin
-from settle.core.receivables import CreditNote, Customer, Payment
+from settle.core.receivables import CreditNote, Payment
 
 KEYED_WITHIN = timedelta(45)  # of the credit that we gave
 _OURS_TO_PLACE = ("applied", "unapplied", "unidentified", "history")
@@ -71,8 +72,7 @@ def _bank_lines(books: Reader, notes: list[CreditNote]) -> list[tuple[CreditNote
     if not lines:
         return []
     taken, unshown = _taken(books, lines), waiting_on(books, "payment_id", (line.id for line in lines))
-    customers = books.preload(Customer, [*(each.customer_id for each in lines), *(each.customer_id for each in notes)])
-    family = {key: each.parent_id or key for key, each in customers.items()}
+    family = family_heads(books, [*(each.customer_id for each in lines), *(each.customer_id for each in notes)])
     pairs: list[tuple[CreditNote, Payment | Posting]] = []
 
     def fits(note: CreditNote, line: Payment) -> bool:

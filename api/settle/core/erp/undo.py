@@ -12,6 +12,7 @@ from settle.core.erp import postings
 from settle.core.erp.directory import PREFIX
 from settle.core.erp.records import Edit, ErpReport, ErpTrail, Posting
 from settle.core.erp.steps import AgingPlan, Step
+from settle.core.erp.trail import side
 from settle.core.errors import Conflict
 from settle.core.ledger import Allocation
 from settle.core.loading.batch import in_events
@@ -95,9 +96,8 @@ class Restore(Step, frozen=True, kw_only=True):
         for step in in_events(books, "aging.undone", steps):
             kind = kinds[step.edit.record_id]
             record = books.get(kind, step.edit.record_id)
-            was = msgspec.convert(msgspec.to_builtins(record) | step.edit.before, kind)
             if getattr(record, "status", None) != "cancelled":
-                amend(books, record, **{field: getattr(was, field) for field in step.edit.before})
+                amend(books, record, **step.edit.undoing(record))
 
 
 class Remove(Step, frozen=True, kw_only=True):
@@ -120,8 +120,9 @@ class Remove(Step, frozen=True, kw_only=True):
             document: Any = books.get(step.kind, step.document_id)
             if document.open_amount:
                 # From the day it was booked, so that no past aging counts it beside its replacement.
-                side: dict[str, Any] = {"invoice_id" if step.kind is Invoice else "credit_note_id": document.id}
-                ledger.allocate(books, "void", document.open_amount, on=document.posted_on, reason=REASON, **side)
+                ledger.allocate(
+                    books, "void", document.open_amount, on=document.posted_on, reason=REASON, **side(document)
+                )
             if document.id in touched and not document.voided:
                 void(books, books.get(step.kind, document.id), REASON)
             books.update(document, voided=True, external_id=UNDONE + document.id)

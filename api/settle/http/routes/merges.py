@@ -4,11 +4,12 @@ from collections import Counter
 
 from msgspec import Struct
 
-from settle.core.erp.merge import belongings, check_merge, merge, merged_fields
+from settle.core.erp.merge import belongings, check_merge, merge, merged_fields, unmerge
 from settle.core.fields import Input, Key
 from settle.core.receivables import Customer
 from settle.http.route import Call, Id, route
 from settle.http.routes.customers import CustomerView, customer_views
+from settle.http.shapes import WithReason
 
 
 class MergeInto(Input, frozen=True, kw_only=True):
@@ -38,3 +39,11 @@ def merge_customer(call: Call, id: Id, data: MergeInto) -> CustomerView:
     with call.writing() as books:
         survivor = merge(books, books.get(Customer, id), books.get(Customer, data.into_id))
     return customer_views(call.session, [survivor])[0]
+
+
+@route("POST", "/v1/customers/{id:str}/unmerge", needs="load")
+def unmerge_customer(call: Call, id: Id, data: WithReason) -> CustomerView:
+    """Undoes this customer's merge into another. It gets back its name and all that the merge moved."""
+    with call.writing() as books:
+        customer = unmerge(books, books.get(Customer, id), data.reason)
+    return customer_views(call.session, [customer])[0]

@@ -6,7 +6,7 @@ from litestar.response import Stream
 from msgspec import Meta, Struct
 
 from settle.adapters import spreadsheets
-from settle.core.erp import postings, standing, write_back
+from settle.core.erp import misplaced, postings, standing, write_back
 from settle.core.erp.connections import IN_FLIGHT, Write
 from settle.core.erp.records import Posting, PostingStatus
 from settle.core.errors import Conflict
@@ -80,6 +80,8 @@ def export_postings(call: Call, data: PostingFile) -> Stream:
     with call.writing() as books:
         postings.catch_up(books)
         waiting = books.find(Posting, status="to_post", write_id=None, kind__in=_KINDS[data.holds], **where)
+        in_doubt = {key for fall in misplaced.held(books) for key in fall.posting_ids}  # the ERP may have these
+        waiting = [each for each in waiting if each.id not in in_doubt]
         books.event("posting.exported")
         rows = to_post.file_rows(books, [books.update(each, exported_on=books.today) for each in waiting])
         name = f"to-post-{data.holds}-{books.today}.csv"

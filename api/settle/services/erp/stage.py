@@ -1,12 +1,14 @@
 """The run's step for the ERP: list our new entries, queue write-backs, and say what is overdue."""
 
-from settle.core.books import Reader
+from datetime import date
+
+from settle.core.books import Books, Reader
 from settle.core.cash.counted_once import return_needs
-from settle.core.erp import postings, twins, write_back
-from settle.core.erp.aging import last_aging
+from settle.core.erp import misplaced, postings, twins, write_back
 from settle.core.erp.connections import Connection
-from settle.core.erp.reconcile import CONFLICT, UNTIL_NEXT
-from settle.core.erp.records import ErpReport, Posting
+from settle.core.erp.records import CONFLICT, UNTIL_NEXT, ErpReport, Posting
+from settle.core.erp.reports import last_aging
+from settle.core.erp.steps import book_held
 from settle.core.ledger import Allocation
 from settle.core.people import AGENT
 from settle.core.receivables import Payment
@@ -17,7 +19,7 @@ from settle.services.pipeline import Run, stage
 ENTRIES_PER_BATCH = 5_000
 
 
-@stage("erp", woken_by=[Allocation, Payment, ErpReport, Posting, Connection])
+@stage("erp", woken_by=[Allocation, Payment, ErpReport, Posting, Connection, WorkItem])
 def keep_in_step(run: Run) -> None:
     with run.reading() as session:
         behind, heard = bool(postings.unlisted(session, limit=1)), last_aging(session)
@@ -26,19 +28,24 @@ def keep_in_step(run: Run) -> None:
             behind = postings.catch_up(books, ENTRIES_PER_BATCH) > ENTRIES_PER_BATCH // 2
     if heard is None or heard.as_of is None:
         return
-    _queue_writes(run)
     with run.writing() as books:
-        twins.retire(books, twins.find(books))
         books.event("posting.reviewed")
-        needs = [*postings.overdue_needs(books, heard.as_of), *postings.misplaced_needs(books, heard.as_of)]
-        keep_only(books, [postings.UNPOSTED, postings.MISPLACED], needs, "The ERP shows it now.")
-        raise_needs(books, return_needs(books, heard.as_of))
-        conflicts = books.find(WorkItem, kind=CONFLICT, status="open")
-        for item in conflicts:
-            if item.key.startswith(UNTIL_NEXT) and not item.key.endswith(str(heard.as_of)):
-                close(books, item, "Another aging has been reconciled since.")
-        for item in _agreed_again(books, conflicts):
-            close(books, item, "The ERP and our books agree on this invoice again.")
+        book_held(books, misplaced.review(books))
+        _review(books, heard.as_of)
+    _queue_writes(run)
+
+
+def _review(books: Books, heard_on: date) -> None:
+    twins.retire(books, twins.find(books))
+    books.event("posting.reviewed")
+    keep_only(books, [postings.UNPOSTED], postings.overdue_needs(books, heard_on), "The ERP shows it now.")
+    raise_needs(books, return_needs(books, heard_on))
+    conflicts = books.find(WorkItem, kind=CONFLICT, status="open")
+    for item in conflicts:
+        if item.key.startswith(UNTIL_NEXT) and not item.key.endswith(str(heard_on)):
+            close(books, item, "Another aging has been reconciled since.")
+    for item in _agreed_again(books, conflicts):
+        close(books, item, "The ERP and our books agree on this invoice again.")
 
 
 def _queue_writes(run: Run) -> None:

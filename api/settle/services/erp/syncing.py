@@ -14,9 +14,10 @@ from msgspec import Struct
 from settle.adapters.connectors.base import Bank, Connector, Ledger, Processor
 from settle.adapters.connectors.wire import Refused, SignedOut
 from settle.core.erp import bank_feed, ledger_sync, write_back
-from settle.core.erp.aging import apply_steps, last_aging
 from settle.core.erp.connections import Connection, keep_chart, live
 from settle.core.erp.remote import LedgerReading
+from settle.core.erp.reports import last_aging
+from settle.core.erp.steps import apply_steps
 from settle.core.errors import Conflict, SettleError, Unavailable
 from settle.core.payouts.loading import load_payout_lines, load_payouts
 from settle.core.people import AGENT
@@ -93,7 +94,7 @@ def _attempt(sync: Sync, request: SyncRequest, counts: Counter[str]) -> list[str
 
 
 def _sync_ledger(sync: Sync, ledger: Ledger, request: SyncRequest, counts: Counter[str]) -> None:
-    connection, began = sync.connection, datetime.now(UTC)
+    connection, began = sync.connection, sync.database.clock()
     sending.resolve_doubts(sync, ledger)
     with sync.reading() as session:
         whole, aging = request.whole or connection.tied_on != session.today, last_aging(session)
