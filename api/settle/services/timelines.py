@@ -73,7 +73,8 @@ def _read_cursor(cursor: str) -> timelines.Place:
 
 def _edits(session: Session, subject: Customer | Invoice) -> dict[timelines.Place, Moment]:
     edits = {}
-    for revision in history.revisions(session, subject)[1:]:
+    # Reading even a first version means decoding the whole batch that it came in.
+    for revision in history.revisions(session, subject)[1:] if subject.prior else ():
         if changes := tuple(each for each in revision.changes if each.field not in _BALANCES):
             edits[revision.on, f"z{revision.seq:012}"] = Moment(
                 id=f"event:{revision.seq}",
@@ -124,7 +125,7 @@ def _moment(record: Record) -> Moment:
         case Mail():
             return moment("mail_out", record.subject, f"To {', '.join(record.to)}")
         case Promise():
-            return moment("promise", f"Promised to pay by {record.promised_on:%-d %B %Y}", link=record.message_id)
+            return moment("promise", f"Promised to pay by {record.promised_on}", link=record.message_id)
         case Plan():
             return moment("promise", f"Payment plan in {len(record.instalments)} instalments", link=record.message_id)
         case Note():

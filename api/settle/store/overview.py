@@ -32,6 +32,7 @@ class LinesByStatus(Struct, frozen=True, kw_only=True):
     currency: str
     count: int
     amount: int
+    unapplied_amount: int  # the part of `amount` that is on no invoice
 
 
 def waiting(session: Session) -> list[Waiting]:
@@ -67,6 +68,6 @@ def currencies(session: Session) -> list[str]:
 
 
 def outcomes(session: Session, import_id: str) -> list[LinesByStatus]:
-    sql = """SELECT status, currency, count(*), sum(amount) AS amount FROM payments WHERE import_id = %s
-        GROUP BY status, currency ORDER BY count(*) DESC, status, currency"""
+    sql = """SELECT status, currency, count(*), sum(amount) AS amount, sum(unapplied_amount) AS unapplied_amount
+        FROM payments WHERE import_id = %s GROUP BY status, currency ORDER BY count(*) DESC, status, currency"""
     return session.query(LinesByStatus, sql, [import_id])

@@ -13,7 +13,7 @@ _OURS = "customer_id = %(customer)s"
 _NAMES_IT = f"{_OURS} AND invoice_ids ? %(id)s"
 _WHOLE = "coalesce(import_id, '') <> %(loading)s"
 # A decision that was carried out is told by what it made: its mail, its promise, or an invoice's allocation.
-_UNTOLD = "NOT (status = 'executed' AND effect = ANY(%(told)s))"
+_UNTOLD = "NOT (status = 'executed' AND (effect = ANY(%(told)s) OR action = 'record_promise'))"
 _AGREED = (("outbox", "queued_on"), ("messages", "dated_on"), ("promises", "made_on"), ("plans", "made_on"))
 
 _SOURCES = {
