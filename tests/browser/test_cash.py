@@ -12,7 +12,7 @@ Date,Transaction Type,Num,Customer,Due Date,Amount,Open Balance
 TOTAL,,,,,"2,184.17","2,184.17"
 """
 BANK = """Date,Description,Amount
-03/02/2026,ALDERWOOD MACHINE WORKS INV-20411,1204.17
+03/02/2026,ALDERWOOD MACHINE WORKS INV-20411,1304.17
 03/03/2026,J SMITH,77.01
 """
 
@@ -36,13 +36,14 @@ def test_a_first_run_goes_from_two_files_to_applied_cash(live, visit, look):
 
     page.get_by_role("button", name="month").filter(has_text="March").click()
     expect(page.get_by_text("$2,184.17").first).to_be_visible()
-    expect(page.get_by_text("$1,281.18")).to_be_visible()
+    expect(page.get_by_text("$1,381.18")).to_be_visible()
     page.get_by_text("Columns", exact=True).first.click()
     look(page, "import-preview")
     assert company.all("invoices") == []
 
     page.get_by_role("button", name="Load 2 files").click()
-    expect(page.get_by_role("link", name="Review 1 payment")).to_be_visible()
+    expect(page.get_by_role("link", name="Review 2 payments")).to_be_visible()
+    expect(page.get_by_role("definition").filter(has_text="$100.00")).to_be_visible()  # all else of its line is applied
     look(page, "import-results")
     assert [each["open_amount"] for each in company.all("invoices")] == [0, 98_000]
 
@@ -172,7 +173,7 @@ def test_a_cheque_that_the_opening_aging_held_is_set_aside(live, visit, look):
     page.get_by_role("button", name="Set aside").click()
     expect(page.get_by_text("No cash is waiting")).to_be_visible()
     assert (erp.position(company), erp.to_post(company)) == ((3_550_00, 0, 0), [])
-    assert [each["reason"] for each in company.all("decisions")] == ["Already in the aging."]
+    assert [each["status"] for each in company.all("payments")] == ["history"]
 
 
 def test_a_short_pay_whose_credit_awaits_approval_is_not_forgiven_twice(live, visit, look):
@@ -190,3 +191,29 @@ def test_a_short_pay_whose_credit_awaits_approval_is_not_forgiven_twice(live, vi
     expect(page.get_by_role("link", name="A credit awaits approval")).to_be_visible()
     expect(page.get_by_role("button", name="Forgive it")).to_have_count(0)
     look(page, "inbox-waiting")
+
+
+def test_an_overpayment_is_left_on_account_then_refunded_and_paid(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.invoice("INV-20411", "alder", 120_417)
+    company.payment("over", 130_417, "ALDERWOOD MACHINE WORKS INC", "INV-20411")
+    company.run()
+    page = visit(company, "/cash")
+    page.get_by_role("button", name="Leave on account").click()
+    page.get_by_label("Reason").fill("They will say what it is for")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("No cash is waiting")).to_be_visible()
+
+    payment = company.one("payments", "over")
+    refund = company.user("collector").post("/refunds", payment_id=payment["id"], amount=10_000, reason="Asked for")
+    assert company.approve(refund["approval_id"]).is_success
+    company.payment("out", -10_000, "", "WIRE 5512")
+    company.run()
+    page.get_by_role("link", name="Payments", exact=True).click()
+    page.get_by_role("link", name="1 refund to pay").click()
+    page.get_by_role("button", name="Choose its debit").click()
+    look(page, "refunds")
+    page.get_by_role("button", name="It paid this refund").click()
+    expect(page.get_by_text("No refund is owed")).to_be_visible()
+    assert company.one("payments", "out")["status"] == "refund"

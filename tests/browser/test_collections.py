@@ -90,3 +90,19 @@ def test_a_supervised_reminder_is_read_as_it_will_be_sent_and_given_a_paragraph(
     expect(page.get_by_text("Nothing to approve")).to_be_visible()
     (mail,) = company.all("outbox", kind="reminder")
     assert mail["text"].strip() in shown
+
+
+def test_a_customer_late_in_dinars_and_yen_promises_one_of_them(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.invoice("INV-20411", "alder", 120_417, due="2026-02-10", currency="KWD")
+    company.invoice("INV-20412", "alder", 98_000, due="2026-02-10", currency="JPY")
+    page = visit(company, "/worklist")
+    page.get_by_role("button", name="Record a promise").click()
+    page.get_by_label("For the overdue invoices in").select_option("KWD")
+    page.get_by_label("Amount").fill("100.005")
+    look(page, "promise-in-dinars")
+    page.get_by_role("button", name="Record", exact=True).click()
+    expect(page.get_by_label("Timeline")).to_contain_text("Promised to pay by Mar 8, 2026")
+    expect(page.get_by_label("Timeline")).not_to_contain_text("Record a promise")
+    assert [(each["amount"], each["currency"]) for each in company.all("promises")] == [(100_005, "KWD")]

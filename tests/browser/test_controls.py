@@ -142,3 +142,18 @@ def test_a_proposed_playbook_is_read_and_approved(live, visit, look):
     page.keyboard.press("a")
     expect(page.get_by_text("Nothing to approve")).to_be_visible()
     assert [each["status"] for each in company.all("playbooks")] == ["active"]
+
+
+def test_the_widest_grant_is_not_shown_as_in_force_and_its_approver_reads_it(live, visit, look):
+    company = live.found(today=None)
+    page = visit(company.user("controller"), "/settings/policy")
+    page.get_by_role("radio", name="Autonomous").check()
+    page.get_by_role("button", name="Change mode").click()
+    expect(page.get_by_text("Not in force until a second person approves")).to_be_visible()
+    expect(page.get_by_role("radio", name="Supervised")).to_be_checked()
+    look(page, "policy-waiting")
+
+    waiting = company.user("controller").settings(grants=[{}])
+    page.goto(f"/approvals?id={waiting['approval_id']}")
+    expect(page.get_by_text("Everything within the limits, for every customer")).to_be_visible()
+    look(page, "approval-of-a-grant")

@@ -86,11 +86,24 @@ def test_every_screen_of_a_new_organisation_is_accessible(live, visit, look):
         expect(page.get_by_text("This did not load")).to_have_count(0)
 
 
-def test_the_first_screen_needs_under_250_kb_of_script(live, visit):
+def test_the_first_screen_needs_under_250_kb_of_script_and_reads_nothing_twice(live, visit):
     page = visit(books(live))
-    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    expect(page.get_by_text("Each decision appears here")).to_be_visible()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    scripts = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('.js'))"
-    sent = sum(page.evaluate(f"{scripts}.map(each => each.encodedBodySize)"))
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(each => [each.name, each.encodedBodySize])")
+    sent = sum(size for name, size in loaded if name.endswith(".js"))
     print(f"{sent:,} bytes of gzipped script")
     assert 50_000 < sent < 250_000
+    assert len(loaded) == len({name for name, _ in loaded})
+
+
+def test_the_command_center_does_not_wait_for_its_slowest_panel(live, visit):
+    company, held = books(live), []
+    page = visit(company, "/invoices")
+    page.route("**/v1/forecast/weeks?*", lambda route: held.append(route))
+    page.get_by_role("link", name="Command center").click()
+    expect(page.get_by_text("$2,184.17")).to_be_visible()
+    company.invoice("INV-20413", "alder", 5_000)
+    expect(page.get_by_text("$2,234.17")).to_be_visible()
+    assert len(held) == 1
+    held[0].abort()

@@ -1,6 +1,7 @@
 import { QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
+import { safeRetries } from "./retries";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -13,7 +14,15 @@ export class ApiError extends Error {
   ) {
     super(detail);
   }
+
+  /** The trouble is the server's or the network's, and not the request's. */
+  get passing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
 }
+
+const SESSION_ENDED =
+  "Your session has ended. Sign in again in another tab, and what you typed here can still be sent.";
 
 let csrfToken = "";
 
@@ -27,8 +36,10 @@ client.use({
   onRequest({ request }) {
     if (request.method !== "GET" && csrfToken) request.headers.set("X-CSRF-Token", csrfToken);
   },
-  async onResponse({ response }) {
+  async onResponse({ response, schemaPath }) {
     if (response.ok) return;
+    const checksPassword = /^\/v1\/(auth|me)\//.test(schemaPath);
+    if (response.status === 401 && !checksPassword) throw new ApiError(401, SESSION_ENDED);
     const problem: { detail?: string } = await response.json().catch(() => ({}));
     throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}.`);
   },
@@ -36,6 +47,7 @@ client.use({
     if (error instanceof TypeError) return new ApiError(0, "Settle cannot be reached. Check your connection.");
   },
 });
+client.use(safeRetries()); // last, so that it sees a refusal before that is thrown
 
 /** The body of a reply, as in `await reply(client.POST(...))`. A refusal has already been thrown. */
 export async function reply<T>(request: Promise<{ data?: T }>): Promise<T> {
@@ -45,10 +57,14 @@ export async function reply<T>(request: Promise<{ data?: T }>): Promise<T> {
 export const api = createHooks(client);
 
 export const queryClient = new QueryClient({
+  // By default a change made offline is held back in silence, and sent whenever the network returns.
   defaultOptions: {
+    mutations: { networkMode: "always" },
     queries: {
+      networkMode: "always",
+      refetchOnReconnect: true,
       staleTime: 5_000,
-      retry: (failures, error) => failures < 2 && error instanceof ApiError && [0, 429, 503].includes(error.status),
+      retry: (failures, error) => failures < 2 && error instanceof ApiError && error.passing,
     },
   },
 });

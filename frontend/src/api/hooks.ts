@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery, useMutation, useSuspenseQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
-import { toast } from "@/ui/toast";
+import { useEffect, useMemo, useRef } from "react";
+import { toast, type Said } from "@/ui/toast";
 import { api, client, refresh, reply, setCsrfToken, type Schemas } from "./client";
 import type { paths } from "./schema";
 
@@ -24,6 +24,7 @@ export interface List<Item> {
 }
 
 const PAGE = 50;
+const RENDER_MS = 100;
 
 /** Any list route, a page at a time. `path` fills a route's `{id}`. */
 export function useList<P extends ListPath>(route: P, query?: QueryOf<P>, path?: { id: string }): List<ItemOf<P>> {
@@ -47,21 +48,41 @@ export function useList<P extends ListPath>(route: P, query?: QueryOf<P>, path?:
   };
 }
 
-/** A change. It is pending until the screen shows its effect. A refusal is a toast, unless it is shown `inline`. */
+/** What to tell someone whose change was accepted. */
+export type Done<Result> = Said | ((result: Result) => Said);
+
+/**
+ * A change. It is pending until the screen shows its effect, and is not sent again meanwhile. A refusal is a toast,
+ * unless it is shown `inline`; as its cause is often a screen that is behind the books, it refreshes too.
+ */
 export function useAct<Result, Input = void>(
   act: (input: Input) => Promise<Result>,
-  { done, inline }: { done?: string | ((result: Result) => string); inline?: boolean } = {},
+  { done, inline }: { done?: Done<Result>; inline?: boolean } = {},
 ) {
-  return useMutation({
+  const [sending, shown] = [useRef(false), useRef(true)];
+  useEffect(() => {
+    shown.current = true;
+    return () => void (shown.current = false);
+  }, [shown]);
+  const mutation = useMutation({
     mutationFn: act,
     onSuccess(result) {
-      if (done) toast(typeof done === "string" ? done : done(result));
+      if (done) toast(typeof done === "function" ? done(result) : done);
       return refresh();
     },
     onError(error) {
-      if (!inline) toast(error.message, { tone: "bad" });
+      const tell = () => toast(error.message, { tone: "bad" });
+      if (!inline) tell();
+      // The refresh may take away the form, and the refusal with it.
+      void refresh().then(() => inline && setTimeout(() => shown.current || tell(), RENDER_MS));
     },
+    onSettled: () => void (sending.current = false),
   });
+  const mutate: typeof mutation.mutate = (...input) => {
+    if (!sending.current) mutation.mutate(...input);
+    sending.current = true;
+  };
+  return { ...mutation, mutate };
 }
 
 interface Job {
@@ -80,21 +101,24 @@ export async function finished<J extends Job>(poll: () => Promise<{ data?: J }>,
   }
 }
 
-let organisation: string | undefined;
+let member: string | undefined;
 
 export const meQuery = {
   queryKey: ["me"],
   async queryFn() {
     const me = await reply(client.GET("/v1/me"));
-    // Another tab has switched organisation. What is half typed here must not be saved there.
-    if ((organisation ??= me.organisation.id) !== me.organisation.id) location.assign("/");
+    // Another tab has switched organisation or person. What is half typed here must not be saved as theirs.
+    if ((member ??= me.member.id) !== me.member.id) location.assign("/");
     else setCsrfToken(me.csrf_token ?? "");
     return me;
   },
 };
 
+export const settingsQuery = api.queryOptions("get", "/v1/settings");
+export const waitingQuery = api.queryOptions("get", "/v1/overview/waiting");
+
 /** What needs a person, by kind of work item; pending approvals are the kind "approval". */
-export const useWaiting = () => api.useQuery("get", "/v1/overview/waiting").data?.items;
+export const useWaiting = () => useSuspenseQuery(waitingQuery).data.items;
 
 export const useMe = () => useSuspenseQuery(meQuery).data;
 
@@ -107,4 +131,4 @@ export function useMay(): (permission?: Permission) => boolean {
 }
 
 /** The organisation's settings, with its `currency` and `business_date`. */
-export const useOrg = (): Schemas["Settings"] => api.useSuspenseQuery("get", "/v1/settings").data;
+export const useOrg = (): Schemas["Settings"] => useSuspenseQuery(settingsQuery).data;

@@ -28,6 +28,15 @@ test("a reworded reminder shows only the words that changed", () => {
   expect(changeLines([change], "USD")).toEqual([{ label: "Reminder 1: Closing", old: "Thank you.", new: "Pay us." }]);
 });
 
+test("a grant of everything, or one moved to another customer, is never invisible", () => {
+  const [all, alder, birch] = [null, "cus_1", "cus_2"].map((customer_id) => ({ action: null, customer_id }));
+  expect(changeLines([{ field: "grants", old: [alder], new: [birch, all] }], "USD")).toEqual([
+    { label: "Acts alone on", grant: birch },
+    { label: "Acts alone on", grant: all },
+    { label: "No longer alone on", grant: alder },
+  ]);
+});
+
 test("a quote is marked as text, not as a pattern, and the longest wins", () => {
   expect(markQuotes("RE inv.20 (A) INVx20", ["INV.20", "INV.20 (a)", "", null])).toEqual([
     { text: "RE ", marked: false },

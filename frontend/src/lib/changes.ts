@@ -1,5 +1,6 @@
 /** Turns the API's field changes into words, with no JSON, ids or cents. */
 
+import type { Schemas } from "@/api";
 import { formatDay } from "./dates";
 import { formatMoney } from "./money";
 import { humanize } from "./words";
@@ -24,7 +25,6 @@ const LABELS: Record<string, string> = {
   plan_instalments: "Most instalments",
   min_confidence: "Least confidence",
   min_fee_evidence: "Least fee evidence",
-  grants: "Acts alone on",
   rungs: "Reminder",
   basis_points: "Rate",
 };
@@ -43,7 +43,6 @@ export function inWords(field: string, value: unknown, currency: string): string
     return Object.entries(value)
       .filter(([name, part]) => !INTERNAL.test(name) && part != null && part !== "")
       .map(([name, part]) => `${label(name)}: ${inWords(name, part, currency)}`)
-      .concat(field === "grants" && value.customer_id ? ["for one customer"] : [])
       .join(", ");
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "number") {
@@ -60,9 +59,19 @@ export function inWords(field: string, value: unknown, currency: string): string
 /** Monday is 0. */
 export const weekday = (day: number) => new Date(2024, 0, 1 + day).toLocaleDateString(undefined, { weekday: "short" });
 
+type Grant = Schemas["Grant"];
+
+export type ChangeLine = { label: string } & ({ old: string; new: string } | { grant: Grant });
+
+function grantLines(label: string, of: Grant[], notIn: Grant[]): ChangeLine[] {
+  const key = ({ action, customer_id }: Grant) => `${action ?? ""}/${customer_id ?? ""}`;
+  const known = new Set(notIn.map(key));
+  return of.filter((grant) => !known.has(key(grant))).map((grant) => ({ label, grant }));
+}
+
 /** One line for each value that differs. Nested settings are opened up, so that a small change reads as one. */
 export function changeLines(changes: readonly FieldChange[], currency: string, prefix = "") {
-  return changes.flatMap(({ field, old, new: now }): { label: string; old: string; new: string }[] => {
+  return changes.flatMap(({ field, old, new: now }): ChangeLine[] => {
     if (INTERNAL.test(field)) return [];
     const parts = (before: unknown, after: unknown, under: string) => {
       const [a, b] = [isObject(before) ? before : {}, isObject(after) ? after : {}];
@@ -74,6 +83,10 @@ export function changeLines(changes: readonly FieldChange[], currency: string, p
       );
     };
     if (isObject(now) && field !== "discount") return parts(old, now, prefix);
+    if (field === "grants") {
+      const [a, b] = [(old ?? []) as Grant[], (now ?? []) as Grant[]];
+      return [...grantLines("Acts alone on", b, a), ...grantLines("No longer alone on", a, b)];
+    }
     if (field === "rungs") {
       const [a, b] = [(old ?? []) as unknown[], (now ?? []) as unknown[]];
       return (a.length > b.length ? a : b).flatMap((_, n) => parts(a[n], b[n], `${label(field)} ${n + 1}: `));

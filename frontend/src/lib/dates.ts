@@ -14,6 +14,7 @@ export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.
 
 /** One of Settle's own sentences, with its dates as the reader writes them. Not for mail or narrations. */
 export const dated = (sentence: string) =>
-  sentence.replace(/(?<=\b(?:on|of|to|by|from|through|until|since) )\d{4}-\d\d-\d\d(?![\w-])/gi, (day) =>
-    Number.isNaN(Date.parse(day)) ? day : formatDay(day),
+  sentence.replace(
+    /(?<=\b(?:on|of|to|by|from|through|until|since|for|due|after|before) )\d{4}-\d\d-\d\d(?![\w-])/gi,
+    (day) => (Number.isNaN(Date.parse(day)) ? day : formatDay(day)),
   );

@@ -1,12 +1,16 @@
 import { useHotkeys } from "react-hotkeys-hook";
 
+const DOUBLE_TAP_MS = 250;
+
 // The second key of "g then a" must not also count as "a", which approves.
 let previous = { key: "", at: 0 };
 let afterGo = false;
+let doubled = false;
 addEventListener(
   "keydown",
   (event) => {
     afterGo = previous.key === "g" && event.timeStamp - previous.at < 1000;
+    doubled = previous.key === event.key && event.timeStamp - previous.at < DOUBLE_TAP_MS;
     previous = { key: event.key, at: event.timeStamp };
   },
   { capture: true },
@@ -28,10 +32,12 @@ interface Options {
   typing?: boolean;
   /** Again and again while held. */
   repeats?: boolean;
+  /** Not on the second of a double tap, which would fall on the next item of a queue before anyone had read it. */
+  once?: boolean;
 }
 
 /** A shortcut of the page, such as "j, down", "mod+enter" or "g>a". It rests while a dialog or menu is open. */
-export function useKey(keys: string, action: () => void, { enabled = true, typing, repeats }: Options = {}) {
+export function useKey(keys: string, action: () => void, { enabled = true, typing, repeats, once }: Options = {}) {
   useHotkeys(
     keys,
     (event) => {
@@ -46,6 +52,7 @@ export function useKey(keys: string, action: () => void, { enabled = true, typin
         belongsElsewhere(event) ||
         (!typing && isTyping(event)) ||
         (event.repeat && !repeats) ||
+        (once && doubled) ||
         (afterGo && !keys.includes(">")),
     },
   );

@@ -1,11 +1,11 @@
 import { client, reply } from "@/api";
 import { plural } from "@/lib/words";
-import { Button, Field, FormDialog, Select } from "@/ui";
+import { Button, Field, FormDialog, Select, type Read } from "@/ui";
 import { useCollectors } from "./people";
 
 export function Assign({ ids, onDone }: { ids: string[]; onDone: () => void }) {
   const collectors = useCollectors();
-  const assign = (field: (name: string) => string) =>
+  const assign = (field: Read) =>
     reply(
       client.POST("/v1/collections/assignments", {
         body: { customer_ids: ids, collector_id: field("collector") || null },

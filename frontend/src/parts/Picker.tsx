@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { Search, X } from "lucide-react";
 import { useState, type ReactNode, type Ref } from "react";
 import { useList, type List, type Schemas } from "@/api";
-import { Button, Day, Money, useDebounced } from "@/ui";
+import { Button, Day, Money, useDebounced, type Read } from "@/ui";
 
 interface PickerProps<Item> {
   label: string;
@@ -90,7 +90,7 @@ export function CustomerField({ name = "customer_id", label = "Find a customer" 
   );
 }
 
-export function chosenCustomer(field: (name: string) => string) {
+export function chosenCustomer(field: Read) {
   if (!field("customer_id")) throw new Error("Choose a customer first.");
   return field("customer_id");
 }

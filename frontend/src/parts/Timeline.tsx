@@ -1,5 +1,6 @@
+import clsx from "clsx";
 import { Banknote, FileText, Handshake, Mail, Pencil, Scale, Send, StickyNote, Truck } from "lucide-react";
-import { useList } from "@/api";
+import { useList, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { Button, Day, Failure, Loading, Money, Quoted, RecordLink, Status } from "@/ui";
 import { FieldChanges } from "./FieldChanges";
@@ -17,10 +18,18 @@ const ICONS = {
 };
 const UNREMARKABLE = ["executed", "applied", "sent", "handled", "read"];
 
+/** A mail opens in full by its link. A note is nowhere else, so it is never cut short. */
+const Said = ({ kind, text }: Schemas["MomentView"]) => (
+  <Quoted
+    text={text}
+    className={clsx("text-muted", kind === "mail_in" && "max-h-10 overflow-hidden whitespace-normal!")}
+  />
+);
+
 export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string }) {
   const { items, loading, error, more } = useList(`/v1/${of}/{id}/timeline`, {}, { id });
   if (loading) return <Loading />;
-  if (error) return <Failure error={error} />;
+  if (error && !items.length) return <Failure error={error} />;
   if (!items.length) return <p className="text-muted">Nothing has happened yet.</p>;
   return (
     <>
@@ -42,7 +51,7 @@ export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string 
                       <span className="text-muted">{moment.kind === "mail_in" ? "From them: " : "To them: "}</span>
                     )}
                     <RecordLink id={moment.record_id === id ? null : moment.record_id}>
-                      {moment.kind === "decision" ? dated(moment.title) : moment.title}
+                      {["decision", "promise"].includes(moment.kind) ? dated(moment.title) : moment.title}
                     </RecordLink>{" "}
                     {moment.status && !UNREMARKABLE.includes(moment.status) && <Status value={moment.status} />}
                   </p>
@@ -51,7 +60,7 @@ export function Timeline({ of, id }: { of: "customers" | "invoices"; id: string 
                 <p className="text-xs text-muted">
                   <Day on={moment.on} /> {moment.actor_name && `· ${moment.actor_name}`}
                 </p>
-                {moment.text && <Quoted text={moment.text} className="max-h-15 overflow-hidden text-muted" />}
+                {moment.text && <Said {...moment} />}
                 {moment.changes.length > 0 && <FieldChanges changes={moment.changes} currency={moment.currency} />}
               </div>
             </li>

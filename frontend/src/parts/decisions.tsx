@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api";
-import { Badge, type Tone } from "@/ui";
+import { dated } from "@/lib/dates";
+import { Badge, type Said, type Tone } from "@/ui";
 
 type Decision = Schemas["DecisionView"];
 
@@ -32,5 +33,7 @@ export function Outcome({ status }: { status: Decision["status"] }) {
 }
 
 /** What to tell someone who has just proposed something. */
-export const whatBecame = ({ status, summary, policy_reason }: Decision) =>
-  status === "executed" ? `Done: ${summary}` : `${OUTCOMES[status][0]}. ${policy_reason}`;
+export function whatBecame({ status, summary, policy_reason }: Decision): Said {
+  if (status === "executed") return `Done: ${dated(summary)}`;
+  return { text: `${OUTCOMES[status][0]}. ${policy_reason}`, tone: status === "blocked" ? "bad" : "waiting" };
+}

@@ -1,4 +1,5 @@
 import { client, reply, type Schemas } from "@/api";
+import type { Said } from "@/ui";
 
 export const MODES: Record<Schemas["Settings"]["mode"], string> = {
   shadow: "Records what it would do, and touches nothing.",
@@ -8,5 +9,7 @@ export const MODES: Record<Schemas["Settings"]["mode"], string> = {
 
 export const changeSettings = (body: Schemas["SettingsPatch"]) => reply(client.PATCH("/v1/settings", { body }));
 
-export const savedOrWaiting = ({ approval_id }: { approval_id?: string | null }) =>
-  approval_id ? "This loosens a control, so it waits in Approvals for a second person." : "Saved";
+export const savedOrWaiting = ({ approval_id }: { approval_id?: string | null }): Said =>
+  approval_id
+    ? { text: "This loosens a control, so it waits in Approvals for a second person.", tone: "waiting" }
+    : "Saved";

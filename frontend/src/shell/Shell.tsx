@@ -9,6 +9,7 @@ import { Boundary, Button, Slot } from "@/ui";
 import { Palette } from "./Palette";
 import { Shortcuts } from "./Shortcuts";
 import { Sidebar } from "./Sidebar";
+import { Trouble } from "./Trouble";
 
 export function Shell() {
   const { pathname } = useLocation();
@@ -33,6 +34,7 @@ export function Shell() {
         <PhoneBar onSearch={search} />
       </header>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface lg:my-2 lg:mr-2 lg:rounded-xl lg:border lg:shadow-control">
+        <Trouble />
         <Slot name="shell" props={{}} />
         <main key={pathname} id="main" tabIndex={-1} className="relative min-h-0 flex-1 overflow-y-auto outline-none">
           <Boundary>

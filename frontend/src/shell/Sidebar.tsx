@@ -16,7 +16,7 @@ const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 
 export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const may = useMay();
-  const waiting = useWaiting() ?? [];
+  const waiting = useWaiting();
   const count = (kinds: string[] = []) =>
     sum(
       waiting

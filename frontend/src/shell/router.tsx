@@ -1,31 +1,29 @@
 import { Compass } from "lucide-react";
 import { createBrowserRouter, Navigate, redirect, useRouteError, type RouteObject } from "react-router";
-import { api, ApiError, meQuery, queryClient } from "@/api";
+import { meQuery, queryClient, settingsQuery, waitingQuery } from "@/api";
 import type { Lazy } from "@/lib/feature";
 import { publicRoutes, routes, settingsTabs } from "@/lib/registry";
 import { Empty, Failure, LinkButton } from "@/ui";
+import { isSignedOut, leaveWhenSignedOut, signIn } from "./session";
 import { Settings } from "./Settings";
 import { Shell } from "./Shell";
 
 const screens = (pages: [string, Lazy][]): RouteObject[] =>
   pages.map(([path, load]) => ({ path, lazy: async () => ({ Component: (await load()).default }) }));
 
-const signIn = () => `/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`;
-const isSignedOut = (error: unknown) => error instanceof ApiError && error.status === 401;
-
 async function signedIn() {
   try {
-    const settings = api.queryOptions("get", "/v1/settings");
-    await Promise.all([queryClient.ensureQueryData(meQuery), queryClient.ensureQueryData(settings)]);
+    await Promise.all([
+      queryClient.ensureQueryData(meQuery),
+      queryClient.ensureQueryData(settingsQuery),
+      queryClient.ensureQueryData(waitingQuery),
+    ]);
   } catch (error) {
     throw isSignedOut(error) ? redirect(signIn()) : error;
   }
 }
 
-// A session that ends while the app is open. The reload also forgets all that it had fetched.
-queryClient.getQueryCache().subscribe(({ query }) => {
-  if (isSignedOut(query.state.error) && queryClient.getQueryData(meQuery.queryKey)) location.assign(signIn());
-});
+leaveWhenSignedOut();
 
 function Crashed() {
   return <Failure error={useRouteError()} retry={() => location.reload()} />;

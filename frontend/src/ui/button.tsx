@@ -60,7 +60,7 @@ export function Button({ variant, icon: Icon, busy, hotkey, className, children,
 
 function Hotkey({ keys }: { keys: string }) {
   const hint = useRef<HTMLSpanElement>(null);
-  useKey(keys, () => hint.current?.parentElement?.click(), { typing: keys.startsWith("mod+") });
+  useKey(keys, () => hint.current?.parentElement?.click(), { once: true, typing: keys.startsWith("mod+") });
   return (
     <span ref={hint} aria-hidden className="ml-0.5 -mr-1 hidden md:flex">
       <Kbd keys={keys} />

@@ -1,21 +1,26 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { useState, type ReactElement, type ReactNode } from "react";
+import { useRef, useState, type ReactElement, type ReactNode } from "react";
 import { Button } from "./button";
-import { Field, Form, Textarea, type FormProps } from "./form";
+import { Field, Textarea } from "./fields";
+import { Form, type FormProps, type Read } from "./form";
 import { Boundary } from "./states";
 
-interface DialogProps {
-  title: string;
-  description?: ReactNode;
+export interface Opener {
   /** The button that opens it. Without one, give `open` and `onOpenChange`. */
   trigger?: ReactElement;
   open?: boolean;
   onOpenChange?: (open: boolean) => void;
+}
+
+interface DialogProps extends Opener {
+  title: string;
+  description?: ReactNode;
   wide?: boolean;
 }
 
+/** A stray click beside it closes it only if there is nothing to type in. */
 export function Dialog({
   title,
   description,
@@ -24,13 +29,18 @@ export function Dialog({
   children,
   ...state
 }: DialogProps & { children: ReactNode }) {
+  const content = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root {...state}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 overflow-y-auto bg-scrim px-3 py-[10vh]">
           <Radix.Content
+            ref={content}
             className={clsx("floating relative mx-auto p-5", wide ? "max-w-2xl" : "max-w-md")}
+            onInteractOutside={(event) =>
+              content.current?.querySelector("form input,textarea") && event.preventDefault()
+            }
             {...(description ? {} : { "aria-describedby": undefined })}
           >
             <Radix.Title className="pr-8 text-base font-semibold">{title}</Radix.Title>
@@ -68,12 +78,12 @@ export function FormDialog<Result>(props: DialogProps & FormProps<Result>) {
 }
 
 type ReasonProps<Result> = DialogProps &
-  Omit<FormProps<Result>, "onSubmit"> & { onSubmit: (reason: string) => Promise<Result> };
+  Omit<FormProps<Result>, "onSubmit"> & { onSubmit: (reason: string, field: Read) => Promise<Result> };
 
 /** Asks why, for the record. */
 export function ReasonDialog<Result>({ onSubmit, children, ...rest }: ReasonProps<Result>) {
   return (
-    <FormDialog {...rest} onSubmit={(field) => onSubmit(field("reason"))}>
+    <FormDialog {...rest} onSubmit={(field) => onSubmit(field("reason"), field)}>
       {children}
       <Field label="Reason" hint="Kept in the audit trail.">
         <Textarea name="reason" required maxLength={2000} />

@@ -6,7 +6,7 @@ import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from "rea
 import { useKey } from "@/lib/keys";
 import { useFilters } from "@/lib/url";
 import { Button } from "./button";
-import { Input, labelled, Select, type Options } from "./form";
+import { Input, labelled, Select, type Options } from "./fields";
 
 /** The value, once it has stopped changing. */
 export function useDebounced<T>(value: T, milliseconds = 150) {
@@ -102,15 +102,21 @@ export function SelectFilter({ name, label, options }: FilterProps & { options: 
 
 export function DateFilter({ name, label, fallback = "" }: FilterProps & { fallback?: string }) {
   const [filters, set] = useFilters();
+  const day = filters[name] ?? fallback;
+  // Controlled, it would be reset at each digit of a year. So it is put right whenever it is not being typed in.
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => void (document.activeElement !== input.current && (input.current!.value = day)), [day]);
   return (
     <label className="flex items-center gap-2 text-muted">
       {label}
       <Input
+        ref={input}
         type="date"
         className="text-ink"
         max="2199-12-31"
         min="1970-01-01"
-        defaultValue={filters[name] ?? fallback}
+        defaultValue={day}
+        onBlur={({ target }) => (target.value = day)}
         onChange={({ target }) => target.validity.valid && set({ [name]: target.value || null })}
       />
     </label>

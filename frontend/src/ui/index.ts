@@ -2,6 +2,7 @@
 export * from "./button";
 export * from "./checked";
 export * from "./dialog";
+export * from "./fields";
 export * from "./filters";
 export * from "./form";
 export * from "./layout";

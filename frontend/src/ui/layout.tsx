@@ -65,7 +65,7 @@ export function Card({ children, className, flush, ...heading }: Block & { flush
   return (
     <section className={clsx("min-w-0 overflow-hidden rounded-xl border bg-surface", className)}>
       <BlockHeader {...heading} className={clsx("px-4 pt-3.5", flush && "pb-3")} />
-      <div className={flush ? "[--gutter:1rem]" : "space-y-4 p-4"}>{children}</div>
+      <div className={flush ? "overflow-x-auto [--gutter:1rem]" : "space-y-4 p-4"}>{children}</div>
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { ChevronDown, ChevronUp, SearchX, X } from "lucide-react";
-import { createContext, use, useEffect, useEffectEvent, type ReactNode } from "react";
+import { createContext, use, useEffect, useEffectEvent, type MouseEvent, type ReactNode } from "react";
 import { refresh, type List } from "@/api";
 import { useKey } from "@/lib/keys";
 import { useFilters } from "@/lib/url";
@@ -20,18 +20,18 @@ interface ListTableProps<Row> {
 
 /** A table of a `useList`, with its loading, error and empty states and its further pages. */
 export function ListTable<Row extends object>({ list, empty, ...table }: ListTableProps<Row>) {
-  if (list.loading) return <Loading rows={8} />;
-  if (list.error) return <Failure error={list.error} retry={refresh} />;
-  if (!list.items.length) return empty;
+  if (list.loading || (list.outdated && !list.items.length)) return <Loading rows={8} />;
+  // Rows that were read stay when a refresh fails, and so does whatever is being typed in them.
+  if (!list.items.length) return list.error ? <Failure error={list.error} retry={refresh} /> : empty;
   return (
-    <>
+    <div aria-busy={list.outdated} className="aria-busy:opacity-60">
       <Table rows={list.items} {...table} />
       {list.more && (
         <div className="border-t p-3 text-center">
           <Button onClick={list.more}>Show more</Button>
         </div>
       )}
-    </>
+    </div>
   );
 }
 
@@ -128,6 +128,11 @@ interface PaneProps {
   children: ReactNode;
 }
 
+/** The second click of a double click would fall on the next item's button. */
+function onlyFirstClick(event: MouseEvent) {
+  if (event.detail > 1 && event.currentTarget.contains(event.target as Node)) event.stopPropagation();
+}
+
 export function Pane({ title, subtitle, actions, children }: PaneProps) {
   const { move, close } = useListPosition();
   return (
@@ -147,7 +152,12 @@ export function Pane({ title, subtitle, actions, children }: PaneProps) {
         {children}
       </div>
       {actions && (
-        <div className="flex flex-wrap items-center gap-2 border-t px-4 py-3 empty:hidden md:px-6">{actions}</div>
+        <div
+          onClickCapture={onlyFirstClick}
+          className="flex flex-wrap items-center gap-2 border-t px-4 py-3 empty:hidden md:px-6"
+        >
+          {actions}
+        </div>
       )}
     </div>
   );

@@ -1,9 +1,9 @@
 import { QueryErrorResetBoundary } from "@tanstack/react-query";
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Inbox, Info, Lock, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
-import { Suspense, type ReactNode } from "react";
+import { Suspense, useEffect, useReducer, type ReactNode } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { ApiError } from "@/api/client";
+import { ApiError, queryClient } from "@/api/client";
 import { Button } from "./button";
 
 export const TONES = {
@@ -54,6 +54,19 @@ export function Notice({ tone = "info", title, children, action }: Message & { t
   );
 }
 
+/** A line across the top of every screen. */
+export function Banner({ tone, icon: Icon, title, children, action }: Message & { tone: Tone; icon: LucideIcon }) {
+  return (
+    <div role="status" className={clsx("flex items-center gap-2 border-b py-1.5 pr-2 pl-4 md:pl-6", TONES[tone])}>
+      <Icon />
+      <p className="flex-1 py-1.5">
+        <strong className="font-semibold">{title}</strong> {children}
+      </p>
+      {action}
+    </div>
+  );
+}
+
 export function Loading({ rows = 5 }: { rows?: number }) {
   return (
     <div role="status" aria-busy aria-label="Loading" className="animate-pulse space-y-4 p-6">
@@ -88,8 +101,21 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
   );
 }
 
+/** Left to itself, React keeps a fallback up for 300 ms however soon the data comes, which each J would wait for. */
+function Awaiting({ onRead, children }: { onRead: () => void; children: ReactNode }) {
+  useEffect(
+    () =>
+      queryClient
+        .getQueryCache()
+        .subscribe((event) => event.type === "updated" && event.action.type === "success" && onRead()),
+    [onRead],
+  );
+  return children;
+}
+
 /** Shows the loading and error states of all the suspense queries inside it. */
 export function Boundary({ children, fallback = <Loading /> }: { children: ReactNode; fallback?: ReactNode }) {
+  const [, renderAgain] = useReducer((count) => count + 1, 0);
   return (
     <QueryErrorResetBoundary>
       {({ reset }) => (
@@ -97,7 +123,7 @@ export function Boundary({ children, fallback = <Loading /> }: { children: React
           onReset={reset}
           fallbackRender={({ error, resetErrorBoundary }) => <Failure error={error} retry={resetErrorBoundary} />}
         >
-          <Suspense fallback={fallback}>{children}</Suspense>
+          <Suspense fallback={<Awaiting onRead={renderAgain}>{fallback}</Awaiting>}>{children}</Suspense>
         </ErrorBoundary>
       )}
     </QueryErrorResetBoundary>

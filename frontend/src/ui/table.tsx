@@ -13,6 +13,8 @@ export interface Column<Row> {
   grow?: boolean;
   /** Left out when the table is narrow: on a phone, or beside a pane. */
   minor?: boolean;
+  /** Left out on a phone only, so that the amount stays in view. */
+  roomy?: boolean;
   /** No wider than its content. */
   tight?: boolean;
   /** The API's name for this order. The heading then sets `sort` in the URL. */
@@ -31,7 +33,7 @@ interface TableProps<Row> {
 const features = tableFeatures({});
 
 function cellClasses<Row>(column: Column<Row>, columns: Column<Row>[]) {
-  const { numeric, grow, minor, tight } = column;
+  const { numeric, grow, minor, roomy, tight } = column;
   const kept = columns.filter((each) => !each.minor);
   return clsx(
     column === kept[0] && "@max-3xl:pl-[var(--gutter,0px)]",
@@ -41,6 +43,7 @@ function cellClasses<Row>(column: Column<Row>, columns: Column<Row>[]) {
     grow ? "w-full max-w-0 min-w-28 truncate @3xl:w-1/2" : "whitespace-nowrap",
     tight && "w-0 pr-0",
     minor && "hidden @3xl:table-cell",
+    roomy && "max-sm:hidden",
   );
 }
 

@@ -1,9 +1,18 @@
-import { CircleAlert, CircleCheck, X } from "lucide-react";
+import { CircleAlert, CircleCheck, Clock, X } from "lucide-react";
 import { Toast } from "radix-ui";
 import { useSyncExternalStore } from "react";
 
+const ICONS = {
+  good: <CircleCheck className="mt-0.5 text-good" />,
+  waiting: <Clock className="mt-0.5 text-warn" />,
+  bad: <CircleAlert className="mt-0.5 text-bad" />,
+};
+
+/** Plain text is good news. */
+export type Said = string | { text: string; tone: keyof typeof ICONS };
+
 interface Options {
-  tone?: "good" | "bad";
+  tone?: keyof typeof ICONS;
   action?: { label: string; run: () => void };
 }
 
@@ -17,8 +26,9 @@ function show(next: typeof shown) {
   changed();
 }
 
-export function toast(text: string, options: Options = {}) {
-  show([...shown, { id: count++, text, ...options }].slice(-MOST_SHOWN));
+export function toast(said: Said, options: Options = {}) {
+  const message = typeof said === "string" ? { text: said } : said;
+  show([...shown, { id: count++, ...message, ...options }].slice(-MOST_SHOWN));
 }
 
 function subscribe(listener: () => void) {
@@ -29,14 +39,14 @@ function subscribe(listener: () => void) {
 export function Toasts() {
   return (
     <Toast.Provider>
-      {useSyncExternalStore(subscribe, () => shown).map(({ id, text, tone, action }) => (
+      {useSyncExternalStore(subscribe, () => shown).map(({ id, text, tone = "good", action }) => (
         <Toast.Root
           key={id}
-          duration={tone === "bad" || action ? 10_000 : 4_000}
+          duration={tone !== "good" || action ? 10_000 : 4_000}
           onOpenChange={() => show(shown.filter((each) => each.id !== id))}
           className="floating flex items-start gap-2.5 p-3"
         >
-          {tone === "bad" ? <CircleAlert className="mt-0.5 text-bad" /> : <CircleCheck className="mt-0.5 text-good" />}
+          {ICONS[tone]}
           <Toast.Description className="min-w-0 flex-1 wrap-break-word">{text}</Toast.Description>
           {action && (
             <Toast.Action altText={action.label} onClick={action.run} className="font-medium text-accent">

@@ -83,17 +83,18 @@ export function Quoted({
 }
 
 /** Labels and values. An empty value is left out. */
-export function Facts({ items }: { items: Record<string, ReactNode> }) {
+export function Facts({ items }: { items: Record<string, ReactNode> | [string, ReactNode][] }) {
   return (
     <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] md:grid-cols-[9rem_minmax(0,1fr)] gap-x-4 gap-y-2">
-      {Object.entries(items)
-        .filter(([, value]) => value || value === 0)
-        .map(([label, value]) => (
-          <Fragment key={label}>
-            <dt className="text-muted">{label}</dt>
-            <dd className="wrap-break-word">{value}</dd>
-          </Fragment>
-        ))}
+      {(Array.isArray(items) ? items : Object.entries(items)).map(
+        ([label, value], index) =>
+          Boolean(value || value === 0) && (
+            <Fragment key={index}>
+              <dt className="text-muted">{label}</dt>
+              <dd className="wrap-break-word">{value}</dd>
+            </Fragment>
+          ),
+      )}
     </dl>
   );
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, useAct, useMay, type Schemas } from "@/api";
+import { api, useAct, useMay, useMe, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { humanize } from "@/lib/words";
 import { ORIGINS } from "@/parts/decisions";
@@ -12,7 +12,7 @@ import {
   Field,
   FormDialog,
   Loading,
-  MoneyInput,
+  MoneyField,
   Notice,
   Pane,
   Quoted,
@@ -24,7 +24,7 @@ import {
   useListPosition,
 } from "@/ui";
 import { Changes } from "./Changes";
-import { approve, closeAsStale, preview, previewQuery, reject } from "./verdicts";
+import { approve, closeAsStale, preview, previewQuery, reject, withdraw } from "./verdicts";
 
 type Approval = Schemas["ApprovalView"];
 type Edits = Schemas["Edits"];
@@ -58,14 +58,14 @@ export function ApprovalPane({ id }: { id: string }) {
         </>
       }
       actions={
-        judging && (
+        judging ? (
           <>
             {!why_not && (
               <Button
                 variant="primary"
                 hotkey="a"
                 className="max-md:flex-1"
-                disabled={!shown.data || shown.isFetching}
+                disabled={!shown.isSuccess || shown.isFetching}
                 busy={accept.isPending}
                 onClick={() => accept.mutate()}
               >
@@ -91,11 +91,13 @@ export function ApprovalPane({ id }: { id: string }) {
               Close as stale
             </Button>
           </>
+        ) : (
+          <Withdraw approval={approval} />
         )
       }
     >
       {why_not && (
-        <Notice tone="warn" title="You cannot approve this">
+        <Notice tone={judging ? "warn" : "neutral"} title="You cannot approve this">
           {judging ? why_not : "Only a controller or an owner can approve."}
         </Notice>
       )}
@@ -112,8 +114,19 @@ export function ApprovalPane({ id }: { id: string }) {
           }
         >
           {shown.isPending && <Loading rows={3} />}
-          {shown.error && <Notice tone="bad">{shown.error.message}</Notice>}
-          {shown.data && <Changes changes={shown.data.changes} />}
+          {shown.error && (
+            <Notice
+              tone="bad"
+              action={
+                <Button className="text-ink" onClick={() => shown.refetch()}>
+                  Try again
+                </Button>
+              }
+            >
+              {shown.error.message}
+            </Notice>
+          )}
+          {shown.isSuccess && <Changes changes={shown.data.changes} />}
         </Section>
       )}
       {decision.evidence.length > 0 && (
@@ -122,6 +135,18 @@ export function ApprovalPane({ id }: { id: string }) {
         </Section>
       )}
     </Pane>
+  );
+}
+
+/** A proposer who may not judge can still take back a slip. */
+function Withdraw({ approval: { id, status, proposer_id } }: { approval: Approval }) {
+  const [{ member }, may] = [useMe(), useMay()];
+  const take = useAct(() => withdraw(id), { done: "Withdrawn" });
+  if (status !== "pending" || proposer_id !== member.id || !may("propose")) return null;
+  return (
+    <Button busy={take.isPending} onClick={() => take.mutate()}>
+      Withdraw my proposal
+    </Button>
   );
 }
 
@@ -159,7 +184,6 @@ interface EditProps {
 }
 
 function Edit({ approval, edits, changes, onEdit }: EditProps) {
-  const [amount, setAmount] = useState<number | null>(approval.amount);
   const mail = changes?.find((each) => each.kind === "mail");
   const ofAmount = ["credit", "write_off", "refund"].includes(approval.effect);
   if (!ofAmount && !(mail && approval.effect === "mail")) return null;
@@ -171,15 +195,13 @@ function Edit({ approval, edits, changes, onEdit }: EditProps) {
       description="You will see the result before you approve it."
       submit="Preview"
       onSubmit={async (field) => {
-        const wanted = ofAmount ? { amount } : { text: field("text") };
+        const wanted = ofAmount ? { amount: Number(field("amount")) } : { text: field("text") };
         await preview(approval.id, wanted);
         onEdit(wanted);
       }}
     >
       {ofAmount ? (
-        <Field label="Amount">
-          <MoneyInput required value={amount} onChange={setAmount} currency={approval.currency!} />
-        </Field>
+        <MoneyField currency={approval.currency!} initial={edits.amount ?? approval.amount} />
       ) : (
         <Field label="Your paragraph" hint="The invoices and amounts stay as Settle wrote them.">
           <Textarea name="text" rows={6} required defaultValue={edits.text ?? ""} />

@@ -1,4 +1,5 @@
 import { useQueries } from "@tanstack/react-query";
+import { useState } from "react";
 import type { Schemas } from "@/api";
 import { plural } from "@/lib/words";
 import {
@@ -13,7 +14,6 @@ import {
   toast,
   useListPosition,
 } from "@/ui";
-import { useState } from "react";
 import { Changes } from "./Changes";
 import { approve, closeAsStale, previewQuery, reject } from "./verdicts";
 
@@ -79,6 +79,7 @@ function Previews({ approvals, onDone }: { approvals: Approval[]; onDone: () => 
   const ready = approvals.filter(({ id }) => tokens.get(id));
   return (
     <Form
+      readOnly={!ready.length}
       submit={`Approve ${ready.length}`}
       onSubmit={() => judge(ready, "approved", ({ id }) => approve(id, tokens.get(id)!))}
       onDone={onDone}

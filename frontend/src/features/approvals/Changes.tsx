@@ -1,43 +1,49 @@
 import type { Schemas } from "@/api";
 import { changeLines } from "@/lib/changes";
+import { plural } from "@/lib/words";
 import { FieldChanges } from "@/parts/FieldChanges";
 import { Journal } from "@/parts/Journal";
 import { Letter } from "@/parts/Letter";
-import { Badge, RecordLink } from "@/ui";
+import { Badge, Disclosure, RecordLink } from "@/ui";
+
+type Change = Schemas["Change"];
+
+const MOST_UNFOLDED = 4;
 
 // Where a customer stands on the ladder follows from the mail, and would only distract from it.
-const isBookkeeping = (change: Schemas["Change"]) => change.label === "Chase";
+const isBookkeeping = (change: Change) => change.label === "Chase";
 
-export function Changes({ changes }: { changes: Schemas["Change"][] }) {
-  const records = changes.filter((each) => changeLines(each.fields ?? [], "USD").length && !isBookkeeping(each));
-  const journal = changes.filter((each) => each.kind === "journal");
+/** What cannot be taken back comes first: the mail. */
+export function Changes({ changes }: { changes: Change[] }) {
+  const of = (kind: Change["kind"]) => changes.filter((each) => each.kind === kind);
+  const records = changes
+    .filter((each) => changeLines(each.fields ?? [], "USD").length && !isBookkeeping(each))
+    .map((change, index) => <RecordChange key={index} change={change} />);
+  const folded = records.splice(MOST_UNFOLDED);
   return (
     <div className="space-y-3">
-      {records.map((change, index) => (
-        <div key={index} className="space-y-2 rounded-lg border px-4 py-3">
-          <p className="font-medium">
-            <RecordLink id={change.record_id}>{change.label.replace(/^Org\b/, "Settings of")}</RecordLink>{" "}
-            {change.kind === "create" && <Badge tone="info">New</Badge>}
-          </p>
-          <FieldChanges changes={change.fields ?? []} currency={change.currency} />
-        </div>
+      {of("mail").map(({ label, to = [], text, attachments }, index) => (
+        <Letter key={index} subject={label} party={`To ${to.join(", ")}`} text={text ?? ""} attachments={attachments} />
       ))}
-      {journal.length > 0 && (
+      {records}
+      {folded.length > 0 && <Disclosure title={plural(folded.length, "more change")}>{folded}</Disclosure>}
+      {of("journal").length > 0 && (
         <div className="overflow-hidden rounded-lg border [--gutter:1rem]">
-          <Journal entries={journal} />
+          <Journal entries={of("journal")} />
         </div>
       )}
-      {changes
-        .filter((each) => each.kind === "mail")
-        .map(({ label, to = [], text, attachments }, index) => (
-          <Letter
-            key={index}
-            subject={label}
-            party={`To ${to.join(", ")}`}
-            text={text ?? ""}
-            attachments={attachments}
-          />
-        ))}
+    </div>
+  );
+}
+
+function RecordChange({ change }: { change: Change }) {
+  return (
+    <div className="space-y-2 rounded-lg border px-4 py-3">
+      <p className="font-medium">
+        <RecordLink id={change.record_id}>{change.label.replace(/^Org\b/, "Settings of")}</RecordLink>{" "}
+        {change.kind === "create" && <Badge tone="info">New</Badge>}
+      </p>
+      <FieldChanges changes={change.fields ?? []} currency={change.currency} />
     </div>
   );
 }

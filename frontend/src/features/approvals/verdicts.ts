@@ -9,6 +9,7 @@ export const approve = (id: string, token: string) =>
 export const reject = (id: string, reason: string) =>
   reply(client.POST("/v1/approvals/{id}/reject", { ...at(id), body: { reason } }));
 export const closeAsStale = (id: string) => reply(client.POST("/v1/approvals/{id}/close-stale", at(id)));
+export const withdraw = (id: string) => reply(client.POST("/v1/approvals/{id}/withdraw", at(id)));
 
 /**
  * A preview's token lasts five minutes. It is not fetched again in the background, because what is approved must be

@@ -108,6 +108,15 @@ function Result({ tie }: { tie: Schemas["Tie"] }) {
   );
 }
 
+function looseEnds(standing: Standing) {
+  const { ties, unexplained, payments_unapplied } = standing;
+  return [
+    ...(unexplained.some((each) => each.amount) ? [`${leftUnexplained(standing)} is unexplained`] : []),
+    ...ties.filter((tie) => tie.theirs === null).map((tie) => `“${tie.name}” is not tied in ${tie.currency}`),
+    ...(payments_unapplied ? [`${plural(payments_unapplied, "payment is", "payments are")} not fully applied`] : []),
+  ];
+}
+
 function CloseButton({ standing }: { standing: Standing }) {
   const { through } = standing;
   const locked = useOrg().locked_through ?? "";
@@ -117,7 +126,7 @@ function CloseButton({ standing }: { standing: Standing }) {
       title={`Close through ${formatDay(through)}`}
       description="The period's figures will never move again. Anything that arrives late is booked on the first open day, and reopening needs a second person."
       trigger={
-        <Button variant="primary" icon={Lock}>
+        <Button variant={through === locked ? "secondary" : "primary"} icon={Lock}>
           {through === locked ? "Certify as it stands" : "Close the period"}
         </Button>
       }
@@ -125,8 +134,14 @@ function CloseButton({ standing }: { standing: Standing }) {
       done="The period is closed"
       onSubmit={() => reply(client.POST("/v1/closes", { body: { through } }))}
     >
-      {standing.unexplained.some((each) => each.amount) && (
-        <Notice tone="warn">The certificate will state that {leftUnexplained(standing)} is unexplained.</Notice>
+      {looseEnds(standing).length > 0 && (
+        <Notice tone="warn" title="The certificate will state that">
+          <ul className="list-disc pl-4">
+            {looseEnds(standing).map((text) => (
+              <li key={text}>{text}</li>
+            ))}
+          </ul>
+        </Notice>
       )}
     </FormDialog>
   );

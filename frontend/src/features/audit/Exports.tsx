@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import { useOrg } from "@/api";
 import { useFilters } from "@/lib/url";
-import { Card, DateFilter, LinkButton, Page } from "@/ui";
+import { Card, DateFilter, LinkButton, Notice, Page } from "@/ui";
 
 const GROUPS = {
   Balances: [
@@ -22,7 +22,7 @@ const GROUPS = {
 
 export default function Exports() {
   const today = useOrg().business_date;
-  const [{ start = `${today.slice(0, 4)}-01-01`, end = today }] = useFilters();
+  const [{ end = today, start = `${end.slice(0, 4)}-01-01` }] = useFilters();
   const period = new URLSearchParams({ start, end });
   return (
     <Page narrow title="Exports" description="Each ends with its control totals, and is safe to open in a spreadsheet.">
@@ -30,26 +30,28 @@ export default function Exports() {
         <DateFilter name="start" label="From" fallback={start} />
         <DateFilter name="end" label="Through" fallback={end} />
       </div>
-      {Object.entries(GROUPS).map(([group, exports]) => (
-        <Card key={group} title={group} flush>
-          <ul>
-            {exports.map(([name, title, description]) => (
-              <li key={name} aria-label={title} className="flex flex-wrap items-center gap-2 border-t px-4 py-2.5">
-                <div className="min-w-48 flex-1">
-                  <p className="font-medium">{title}</p>
-                  <p className="text-muted">{description}</p>
-                </div>
-                <LinkButton to={`/v1/exports/${name}/xlsx?${period}`} download icon={Download}>
-                  Excel
-                </LinkButton>
-                <LinkButton to={`/v1/exports/${name}/csv?${period}`} download variant="ghost">
-                  CSV
-                </LinkButton>
-              </li>
-            ))}
-          </ul>
-        </Card>
-      ))}
+      {start > end && <Notice tone="warn">The period ends before it begins.</Notice>}
+      {start <= end &&
+        Object.entries(GROUPS).map(([group, exports]) => (
+          <Card key={group} title={group} flush>
+            <ul>
+              {exports.map(([name, title, description]) => (
+                <li key={name} aria-label={title} className="flex items-center gap-2 border-t px-4 py-2.5">
+                  <div className="min-w-0 flex-1">
+                    <p className="font-medium">{title}</p>
+                    <p className="text-muted">{description}</p>
+                  </div>
+                  <LinkButton to={`/v1/exports/${name}/xlsx?${period}`} download icon={Download}>
+                    Excel
+                  </LinkButton>
+                  <LinkButton to={`/v1/exports/${name}/csv?${period}`} download variant="ghost">
+                    CSV
+                  </LinkButton>
+                </li>
+              ))}
+            </ul>
+          </Card>
+        ))}
     </Page>
   );
 }

@@ -1,18 +1,20 @@
 import { useSuspenseQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { useRef, useState } from "react";
-import { client, reply, useAct, useList, useMay, type Schemas } from "@/api";
+import { client, reply, useAct, useMay, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { useKey } from "@/lib/keys";
 import { formatMoney, sum } from "@/lib/money";
 import { EvidenceList } from "@/parts/EvidenceList";
 import { InvoicePicker } from "@/parts/Picker";
-import { Button, Checkbox, Field, Input, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
+import { Button, Kbd, Money, Notice, Pane, Section, useListPosition } from "@/ui";
 import { BankLine, type Payment } from "./BankLine";
 import { Choice } from "./Choice";
+import { Credits, useCreditNotes } from "./Credits";
 import { added, begun, isLikely, leftOver, numbers, objection, type Line } from "./draft";
 import { Lines } from "./Lines";
 import { Otherwise } from "./Otherwise";
+import { asSent, Rates, type TypedRates } from "./Rates";
 
 type Candidate = Schemas["Candidate"];
 
@@ -27,6 +29,7 @@ interface Draft {
   from?: Candidate;
   lines: Line[];
   credit_note_ids: string[];
+  /** Whose credit is offered. It changes only with the whole draft, so no ticked credit is ever out of sight. */
   customer_id?: string;
 }
 
@@ -39,10 +42,17 @@ const draftOf = (payment: Payment, from?: Candidate): Draft => ({
 
 const reveal = (element: Element | null) => void element?.scrollIntoView({ block: "nearest" });
 
-export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (applied: Applied) => void }) {
+interface ApplyProps {
+  payment: Payment;
+  /** Its work item, while it is in the queue. */
+  itemId?: string;
+  onApplied: (applied: Applied) => void;
+}
+
+export function Apply({ payment, itemId, onApplied }: ApplyProps) {
   const { id, currency } = payment;
   const params = { path: { id } };
-  const may = useMay()("cash");
+  const [may, setsRates] = ["cash" as const, "approve" as const].map(useMay());
   const { next } = useListPosition();
   // Read once, so that the candidates never change places under a person's fingers.
   const found = useSuspenseQuery({
@@ -54,15 +64,19 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
   const [likeliest] = found.candidates;
   const named = found.evidence.map((each) => each.record_id);
   // Applying it might count it twice, so that is never one keystroke away.
-  const maybeInAging = /already in the aging/.test(found.detail);
-  const likely = likeliest && !maybeInAging && isLikely(likeliest.allocations, payment, named);
+  const maybeInAging = found.cause === "in_the_aging";
+  const likely = likeliest && !maybeInAging && isLikely(likeliest, payment, named);
   const [draft, setDraft] = useState(draftOf(payment, likely ? likeliest : undefined));
-  const [rates, setRates] = useState<{ rate?: string; booked_rate?: string }>({});
+  const [rates, setRates] = useState<TypedRates>({});
   const { lines, credit_note_ids } = draft;
-  const notes = useCreditNotes(draft.customer_id ?? payment.customer_id);
+  const notes = useCreditNotes(draft.customer_id, lines[0]?.currency);
   const credit = sum(notes.filter((note) => credit_note_ids.includes(note.id)).map((note) => note.open_amount));
-  const [left, why] = [leftOver(lines, payment), objection(lines, payment, credit)];
+  const left = leftOver(lines, payment);
   const foreign = lines.find((line) => line.currency !== currency)?.currency;
+  const why =
+    foreign && !setsRates
+      ? "A controller or an owner applies cash across currencies."
+      : objection(lines, payment, credit);
   const search = useRef<HTMLInputElement>(null);
   useKey("f", () => search.current?.focus());
 
@@ -75,7 +89,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
         short_reason: (short_reason || null) as Schemas["AllocationIn"]["short_reason"],
         new_money: Boolean(new_money),
       }));
-      const body = { allocations, credit_note_ids, ...(foreign ? rates : {}) };
+      const body = { allocations, credit_note_ids, ...(foreign ? asSent(rates) : {}) };
       const after = await reply(client.POST("/v1/payments/{id}/allocations", { params, body }));
       const fresh = after.allocations
         .map((each) => each.id)
@@ -86,12 +100,13 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
     },
     { inline: true },
   );
-  const send = () => may && !why && !apply.isPending && apply.mutate();
+  const send = () => may && !why && apply.mutate();
   useKey("mod+enter", send, { typing: true });
 
   function add(invoice: Schemas["InvoiceView"]) {
     const line = { ...invoice, discount: 0, invoice_id: invoice.id, invoice_external_id: invoice.external_id };
-    setDraft({ ...draft, from: undefined, customer_id: invoice.customer_id, lines: added(lines, line, payment) });
+    const customer_id = lines.length ? draft.customer_id : invoice.customer_id;
+    setDraft({ ...draft, from: undefined, customer_id, lines: added(lines, line, payment) });
   }
 
   const evidence = [...found.evidence, ...(draft.from?.evidence ?? [])].filter(
@@ -107,7 +122,7 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
             <Button variant="primary" hotkey="enter" disabled={Boolean(why)} busy={apply.isPending} onClick={send}>
               {left > 0 && !why ? "Apply, and leave the rest" : "Apply"}
             </Button>
-            <Otherwise payment={payment} maybeInAging={maybeInAging} />
+            <Otherwise {...{ payment, itemId, maybeInAging }} />
             <p role="status" className="ml-auto flex items-baseline gap-2 text-muted">
               Difference
               <Money
@@ -150,44 +165,16 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
         >
           <Lines
             {...{ lines, credit, payment }}
+            erpFallsSince={found.erp_falls_since}
             onEnter={send}
-            onChange={(changed) => setDraft({ ...draft, lines: changed })}
+            onChange={(changed) => setDraft(changed.length ? { ...draft, lines: changed } : draftOf(payment))}
           />
-          {lines.length > 0 &&
-            notes.map((note) => (
-              <Checkbox
-                key={note.id}
-                label={`Use credit ${note.number}, ${formatMoney(note.open_amount, note.currency)}`}
-                checked={credit_note_ids.includes(note.id)}
-                onChange={({ target }) =>
-                  setDraft({
-                    ...draft,
-                    credit_note_ids: target.checked
-                      ? [...credit_note_ids, note.id]
-                      : credit_note_ids.filter((each) => each !== note.id),
-                  })
-                }
-              />
-            ))}
+          <Credits
+            {...{ notes, chosen: credit_note_ids }}
+            onChange={(ids) => setDraft({ ...draft, credit_note_ids: ids })}
+          />
           <InvoicePicker ref={search} label="Add an invoice by number, PO or customer" onPick={add} />
-          {foreign && (
-            <div className="grid grid-cols-2 gap-4">
-              {(["rate", "booked_rate"] as const).map((name) => (
-                <Field
-                  key={name}
-                  label={name === "rate" ? `${currency} for one ${foreign}` : "The rate on the invoice's day"}
-                  hint={name === "booked_rate" && "Optional: it books the gain or loss."}
-                >
-                  <Input
-                    inputMode="decimal"
-                    onChange={({ target }) =>
-                      setRates({ ...rates, [name]: target.value.trim().replace(",", ".") || undefined })
-                    }
-                  />
-                </Field>
-              ))}
-            </div>
-          )}
+          {foreign && setsRates && <Rates {...{ currency, foreign, rates }} onChange={setRates} />}
           {why && lines.length > 0 && <Notice tone="warn">{why}</Notice>}
           {apply.error && (
             <div ref={reveal}>
@@ -198,9 +185,4 @@ export function Apply({ payment, onApplied }: { payment: Payment; onApplied: (ap
       )}
     </Pane>
   );
-}
-
-function useCreditNotes(customer_id?: string | null) {
-  const { items, outdated } = useList("/v1/credit-notes", { customer_id: customer_id ?? "nobody", status: "open" });
-  return outdated ? [] : items;
 }

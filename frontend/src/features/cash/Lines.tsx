@@ -20,11 +20,12 @@ interface LinesProps {
   lines: Line[];
   credit: number;
   payment: Payment;
+  erpFallsSince?: string | null;
   onChange: (lines: Line[]) => void;
   onEnter: () => void;
 }
 
-export function Lines({ lines, credit, payment, onChange, onEnter }: LinesProps) {
+export function Lines({ lines, credit, payment, erpFallsSince, onChange, onEnter }: LinesProps) {
   const { currency } = payment;
   const left = gaps(lines, credit);
   return (
@@ -80,7 +81,7 @@ export function Lines({ lines, credit, payment, onChange, onEnter }: LinesProps)
               aria-label={`Remove ${line.number}`}
               onClick={() => onChange(lines.toSpliced(index, 1))}
             />
-            <NewMoney line={line} bookedOn={payment.booked_on} onChange={change} />
+            {erpFallsSince && <NewMoney line={line} since={erpFallsSince} onChange={change} />}
           </li>
         );
       })}

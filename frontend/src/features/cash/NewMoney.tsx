@@ -1,23 +1,21 @@
 import { api } from "@/api";
-import { addDays, formatDay } from "@/lib/dates";
+import { formatDay } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { Checkbox } from "@/ui";
 import type { Line } from "./draft";
 
-/** Later than this after an aging, the server takes cash as new money unasked. */
-const DAYS_IN_TRANSIT = 10;
-
 interface NewMoneyProps {
   line: Line;
-  bookedOn: string;
+  /** An earlier fall in the ERP cannot be this cash. */
+  since: string;
   onChange: (changes: Partial<Line>) => void;
 }
 
 /** Where the ERP has lowered an invoice, only a person knows whether this cash was the cause. */
-export function NewMoney({ line, bookedOn, onChange }: NewMoneyProps) {
+export function NewMoney({ line, since, onChange }: NewMoneyProps) {
   const invoice = api.useQuery("get", "/v1/invoices/{id}", { params: { path: { id: line.invoice_id } } }).data;
   const on = invoice?.erp_settled_on;
-  if (!on || !invoice.erp_settled_amount || bookedOn > addDays(on, DAYS_IN_TRANSIT)) return null;
+  if (!on || !invoice.erp_settled_amount || on < since) return null;
   const fall = formatMoney(invoice.erp_settled_amount, line.currency);
   return (
     <div className="w-full pt-1">

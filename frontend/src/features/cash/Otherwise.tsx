@@ -1,40 +1,45 @@
 import { useState } from "react";
 import { client, reply, useOrg } from "@/api";
-import { whatBecame } from "@/parts/decisions";
 import { chosenCustomer, CustomerField } from "@/parts/Picker";
-import {
-  Button,
-  Checkbox,
-  Field,
-  FormDialog,
-  Menu,
-  MenuItem,
-  MoneyInput,
-  ReasonDialog,
-  Textarea,
-  useListPosition,
-} from "@/ui";
+import { ProposeRefund } from "@/parts/ProposeRefund";
+import { Button, Checkbox, Field, FormDialog, Menu, MenuItem, ReasonDialog, Textarea, useListPosition } from "@/ui";
 import type { Payment } from "./BankLine";
 
 const IN_AGING = "Already in the aging";
 
+interface OtherwiseProps {
+  payment: Payment;
+  itemId?: string;
+  maybeInAging: boolean;
+}
+
 /** What else can become of cash that goes on no invoice. */
-export function Otherwise({ payment, maybeInAging }: { payment: Payment; maybeInAging: boolean }) {
+export function Otherwise({ payment, itemId, maybeInAging }: OtherwiseProps) {
   const params = { path: { id: payment.id } };
   const { next } = useListPosition();
   const [dialog, setDialog] = useState<"customer" | "refund" | "aging">();
   const hasAging = Boolean(useOrg().opening_on);
-  const [amount, setAmount] = useState<number | null>(payment.unapplied_amount);
   const opened = (name: typeof dialog) => ({
     open: dialog === name,
     onOpenChange: () => setDialog(undefined),
     onDone: next,
   });
-  const setAside = (reason: string, for_good = false) =>
-    reply(client.POST("/v1/payments/{id}/not-receivable", { params, body: { reason, for_good } }));
   return (
     <>
       {maybeInAging && <Button onClick={() => setDialog("aging")}>{IN_AGING}</Button>}
+      {itemId && payment.customer_id && !maybeInAging && (
+        <ReasonDialog
+          trigger={<Button hotkey="l">Leave on account</Button>}
+          title={`Leave it on the account of ${payment.customer_name}`}
+          description="It leaves this queue and stays unapplied cash, which you can apply or refund later from Payments."
+          submit="Leave on account"
+          done="Left on account"
+          onDone={next}
+          onSubmit={(reason) =>
+            reply(client.POST("/v1/work-items/{id}/dismiss", { params: { path: { id: itemId } }, body: { reason } }))
+          }
+        />
+      )}
       <FormDialog
         trigger={<Button hotkey="n">Not a receivable</Button>}
         title="Not a receivable"
@@ -42,7 +47,14 @@ export function Otherwise({ payment, maybeInAging }: { payment: Payment; maybeIn
         submit="Set aside"
         done="Set aside"
         onDone={next}
-        onSubmit={(field) => setAside(field("reason"), Boolean(field("always")))}
+        onSubmit={(field) =>
+          reply(
+            client.POST("/v1/payments/{id}/not-receivable", {
+              params,
+              body: { reason: field("reason"), for_good: Boolean(field("always")) },
+            }),
+          )
+        }
       >
         <Field label="What it is">
           <Textarea name="reason" required maxLength={2000} rows={2} />
@@ -60,10 +72,17 @@ export function Otherwise({ payment, maybeInAging }: { payment: Payment; maybeIn
         description="Your accounting system had posted this money before the aging was made, so applying it would count it twice. It is set aside: no invoice changes, and there is nothing to post."
         submit="Set aside"
         done="Set aside, as already in the aging"
-        onSubmit={(field) => setAside(`${IN_AGING}. ${field("note")}`.trim())}
+        onSubmit={(field) =>
+          reply(
+            client.POST("/v1/payments/{id}/already-in-aging", {
+              params,
+              body: { reason: field("note").trim() || `${IN_AGING}.` },
+            }),
+          )
+        }
       >
         <Field label="Note" hint="Optional, such as the day it was posted. Kept in the audit trail.">
-          <Textarea name="note" maxLength={1900} rows={2} />
+          <Textarea name="note" maxLength={2000} rows={2} />
         </Field>
       </FormDialog>
       <FormDialog
@@ -78,20 +97,12 @@ export function Otherwise({ payment, maybeInAging }: { payment: Payment; maybeIn
       >
         <CustomerField />
       </FormDialog>
-      <ReasonDialog
+      <ProposeRefund
         {...opened("refund")}
-        title="Propose a refund"
-        description="It needs approval, and is then booked as owed. Settle itself pays nobody."
-        submit="Propose"
-        done={whatBecame}
-        onSubmit={(reason) =>
-          reply(client.POST("/v1/refunds", { body: { payment_id: payment.id, amount: amount!, reason } }))
-        }
-      >
-        <Field label="Amount">
-          <MoneyInput required value={amount} onChange={setAmount} currency={payment.currency} />
-        </Field>
-      </ReasonDialog>
+        of={{ payment_id: payment.id }}
+        currency={payment.currency}
+        left={payment.unapplied_amount}
+      />
     </>
   );
 }

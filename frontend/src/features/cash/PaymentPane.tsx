@@ -2,6 +2,7 @@ import { useSuspenseQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
 import { client, reply, useList, useMay } from "@/api";
+import { dated } from "@/lib/dates";
 import { formatMoney } from "@/lib/money";
 import { Outcome } from "@/parts/decisions";
 import { EvidenceList } from "@/parts/EvidenceList";
@@ -99,7 +100,7 @@ export function PaymentPane({ id }: { id: string }) {
           {decisions.map((each) => (
             <div key={each.id} className="space-y-1.5">
               <p>
-                <RecordLink id={each.id}>{each.summary}</RecordLink>{" "}
+                <RecordLink id={each.id}>{dated(each.summary)}</RecordLink>{" "}
                 {each.status !== "executed" && <Outcome status={each.status} />}
                 <span className="block text-xs text-muted">
                   <Day on={each.decided_on} /> · {each.actor_name}

@@ -1,15 +1,27 @@
 import { Banknote } from "lucide-react";
 import { useList, type QueryOf } from "@/api";
 import { useFilters } from "@/lib/url";
+import { plural } from "@/lib/words";
 import { ImportButton } from "@/parts/ImportButton";
 import { PAYMENT_STATUSES, PaymentStatus } from "@/parts/PaymentStatus";
 import { TwoLines } from "@/parts/TwoLines";
-import { ChipFilter, DateFilter, Day, Empty, ListPage, Money, SearchFilter, SelectFilter, type Column } from "@/ui";
+import {
+  ChipFilter,
+  DateFilter,
+  Day,
+  Empty,
+  LinkButton,
+  ListPage,
+  Money,
+  SearchFilter,
+  SelectFilter,
+  type Column,
+} from "@/ui";
 import type { Payment } from "./BankLine";
 import { PaymentPane } from "./PaymentPane";
 
 const COLUMNS: Column<Payment>[] = [
-  { header: "Booked", sort: "booked_on", cell: (each) => <Day on={each.booked_on} /> },
+  { header: "Booked", roomy: true, sort: "booked_on", cell: (each) => <Day on={each.booked_on} /> },
   {
     header: "Payer",
     grow: true,
@@ -31,9 +43,11 @@ const COLUMNS: Column<Payment>[] = [
 export default function Payments() {
   const [filters] = useFilters<QueryOf<"/v1/payments">>({ sort: "-booked_on" });
   const { q, status, sort, customer_id, import_id, booked_from, booked_to } = filters;
+  const owed = useList("/v1/refunds", { paid: false, limit: 1000 }).items.length;
   return (
     <ListPage
       title="Payments"
+      actions={<LinkButton to="refunds">{owed ? `${plural(owed, "refund")} to pay` : "Refunds"}</LinkButton>}
       list={useList("/v1/payments", { q, status, sort, customer_id, import_id, booked_from, booked_to })}
       columns={COLUMNS}
       filters={

@@ -11,19 +11,21 @@ import { paymentQuery } from "./BankLine";
 import { PaymentPane } from "./PaymentPane";
 import { Returned } from "./Returned";
 
-type Item = Schemas["WorkItemView"];
+/** Listed under its payment's id, which is what the URL names. */
+type Item = Schemas["WorkItemView"] & { item_id: string };
 
-const payer = (item: Item) =>
-  item.customer_name ??
-  item.title.match(/ from (.*) is un/)?.[1] ??
-  (item.kind === "cash" ? "Unknown payer" : "Returned by the bank");
+const payer = ({ customer_name, data, kind }: Item) =>
+  customer_name ??
+  String(data.payer_name || data.narration || (kind === "cash" ? "Unknown payer" : "Returned by the bank"));
 
 const COLUMNS: Column<Item>[] = [
   {
     header: "Payer",
     grow: true,
     cell: (item) => (
-      <TwoLines under={`${formatShortDay(item.opened_on)} · ${dated(item.detail)}`}>{payer(item)}</TwoLines>
+      <TwoLines under={`${formatShortDay(String(item.data.booked_on ?? item.opened_on))} · ${dated(item.detail)}`}>
+        {payer(item)}
+      </TwoLines>
     ),
   },
   { header: "Amount", numeric: true, cell: (item) => <Money amount={item.amount} currency={item.currency} /> },
@@ -32,7 +34,10 @@ const COLUMNS: Column<Item>[] = [
 export default function Workbench() {
   const [{ q }, set] = useFilters();
   const found = useList("/v1/work-items", { q, kind: "cash,return", status: "open" });
-  const items = useMemo(() => found.items.map((item) => ({ ...item, id: item.payment_id! })), [found.items]);
+  const items = useMemo(
+    () => found.items.map((item) => ({ ...item, id: item.payment_id!, item_id: item.id })),
+    [found.items],
+  );
   const [last, setLast] = useState<Applied>();
   const undo = useAct(
     async ({ id, allocation_ids }: Applied) => {
@@ -78,8 +83,8 @@ export default function Workbench() {
 
 function Desk({ id, item, onApplied }: { id: string; item?: Item; onApplied: (applied: Applied) => void }) {
   const payment = useSuspenseQuery(paymentQuery(id)).data;
-  if (item?.kind === "return") return <Returned debit={payment} item={item} />;
+  if (item?.kind === "return") return <Returned debit={payment} item={{ ...item, id: item.item_id }} />;
   if (!payment.unapplied_amount) return <PaymentPane id={id} />;
   // A draft is for one balance: once that has moved, it starts afresh.
-  return <Apply key={payment.unapplied_amount} payment={payment} onApplied={onApplied} />;
+  return <Apply key={payment.unapplied_amount} payment={payment} itemId={item?.item_id} onApplied={onApplied} />;
 }

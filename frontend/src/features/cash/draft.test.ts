@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { added, gaps, isLikely, leftOver, objection } from "./draft";
+import { added, gaps, isLikely, leftOver, objection, type Line } from "./draft";
 
 const cash = { currency: "USD", unapplied_amount: 100_000 };
 const invoice = (number: string, open_amount: number, currency = "USD") => ({
@@ -31,9 +31,17 @@ test("euros on an invoice are never counted as the payment's dollars", () => {
   expect([lines[0]!.amount, leftOver(lines, cash)]).toEqual([92_000, 0]);
 });
 
+const alders = (...allocations: Line[]) => ({ customer_id: "alder", allocations });
+const fromAlder = { ...cash, customer_id: "alder" };
+
 test("a part payment is one keystroke away only when the payment names the invoice", () => {
-  const part = added([], invoice("A", 150_000), cash);
-  expect([isLikely(part, cash, []), isLikely(part, cash, ["A"])]).toEqual([false, true]);
-  expect(isLikely([{ ...part[0]!, discount: 50_000 }], cash, [])).toBe(true);
-  expect(isLikely(added([], invoice("A", 99_999), cash), cash, ["A"])).toBe(false);
+  const part = added([], invoice("A", 150_000), cash)[0]!;
+  expect([isLikely(alders(part), fromAlder, []), isLikely(alders(part), fromAlder, ["A"])]).toEqual([false, true]);
+  expect(isLikely(alders({ ...part, discount: 50_000 }), fromAlder, [])).toBe(true);
+  expect(isLikely(alders(...added([], invoice("A", 99_999), cash)), fromAlder, ["A"])).toBe(false);
+});
+
+test("a stranger's payment of the same amount is never one keystroke away", () => {
+  const exact = alders(...added([], invoice("A", 100_000), cash));
+  expect([isLikely(exact, cash, []), isLikely(exact, fromAlder, [])]).toEqual([false, true]);
 });

@@ -23,6 +23,7 @@ export interface Line {
 export interface Cash {
   currency: string;
   unapplied_amount: number;
+  customer_id?: string | null;
 }
 
 const cashUsed = (line: Line, cash: Cash) => (line.currency === cash.currency ? line.amount : line.payment_amount) ?? 0;
@@ -35,9 +36,16 @@ export const numbers = (lines: Line[]) => lines.map((line) => line.number).join(
 
 export const isExact = (lines: Line[], cash: Cash) => !leftOver(lines, cash) && gaps(lines, 0).every((gap) => !gap);
 
-/** Whether a candidate may be one keystroke away. A part payment of invoices that nothing names is only a guess. */
-export const isLikely = (lines: Line[], cash: Cash, named: unknown[]) =>
-  isExact(lines, cash) || (!leftOver(lines, cash) && lines.every((line) => named.includes(line.invoice_id)));
+/**
+ * Whether a candidate may be one keystroke away: it takes all the cash, and the payment names it, or is for exactly that
+ * much and from that customer. An amount alone is only a guess.
+ */
+export function isLikely(candidate: { customer_id: string; allocations: Line[] }, cash: Cash, named: unknown[]) {
+  const lines = candidate.allocations;
+  if (leftOver(lines, cash)) return false;
+  const theirs = [cash.customer_id, ...named].includes(candidate.customer_id);
+  return lines.every((line) => named.includes(line.invoice_id)) || (theirs && isExact(lines, cash));
+}
 
 /** Adds an invoice, and gives it what cash is left, up to what is open on it. */
 export function added(lines: Line[], invoice: Omit<Line, "amount">, cash: Cash): Line[] {

@@ -2,7 +2,11 @@ import { Banknote, Split } from "lucide-react";
 import type { Feature } from "@/lib/feature";
 
 export default {
-  routes: { "/cash": () => import("./Workbench"), "/payments": () => import("./Payments") },
+  routes: {
+    "/cash": () => import("./Workbench"),
+    "/payments": () => import("./Payments"),
+    "/payments/refunds": () => import("./Refunds"),
+  },
   nav: [
     {
       label: "Cash to apply",
@@ -15,7 +19,7 @@ export default {
     },
     { label: "Payments", to: "/payments", icon: Banknote, group: "Receivables", order: 30, key: "p" },
   ],
-  links: { pay: (id) => `/payments?id=${id}` },
+  links: { pay: (id) => `/payments?id=${id}`, rfd: () => "/payments/refunds" },
   workKinds: {
     cash: { label: "Cash to apply", to: (item) => `/cash?id=${item.payment_id}` },
     return: { label: "Returned payments", to: (item) => `/cash?id=${item.payment_id}` },

@@ -2,10 +2,22 @@ import { useState } from "react";
 import { client, reply, useAct, useMay, useOrg, type Schemas } from "@/api";
 import { addDays } from "@/lib/dates";
 import { whatBecame } from "@/parts/decisions";
-import { Button, Field, FormDialog, Input, Menu, MenuItem, MoneyInput, Select, Textarea, useListPosition } from "@/ui";
+import {
+  Button,
+  Field,
+  FormDialog,
+  Input,
+  Menu,
+  MenuItem,
+  MoneyField,
+  Select,
+  Textarea,
+  useListPosition,
+  type Opener,
+  type Read,
+} from "@/ui";
 
 type Props = { standing: Schemas["Overdue"]; keys?: boolean };
-type Opened = { open: boolean; onOpenChange: (open: boolean) => void };
 
 /** What a collector can do about a customer. `keys` gives the common ones shortcuts. */
 export function Actions({ standing, keys }: Props) {
@@ -69,9 +81,30 @@ function LogCall({ standing, keys }: Props) {
   );
 }
 
-function RecordPromise({ standing: { customer_id, totals }, keys }: Props) {
-  const [amount, setAmount] = useState<number | null>(null);
-  const home = useOrg().currency;
+/** A promise or a plan is in one currency, so a customer who is late in several is taken one at a time. */
+function useOneCurrency({ totals, invoices }: Schemas["Overdue"]) {
+  const [currencies, home] = [Object.keys(totals), useOrg().currency];
+  const [chosen, choose] = useState("");
+  const currency = currencies.includes(chosen) ? chosen : (currencies[0] ?? home);
+  if (currencies.length < 2) return { currency };
+  return {
+    currency,
+    invoice_ids: invoices.filter((each) => each.currency === currency).map((each) => each.invoice_id),
+    choice: (
+      <Field label="For the overdue invoices in">
+        <Select options={currencies} value={currency} onChange={({ target }) => choose(target.value)} />
+      </Field>
+    ),
+  };
+}
+
+function RecordPromise({ standing, keys }: Props) {
+  const { currency, invoice_ids, choice } = useOneCurrency(standing);
+  function record(field: Read) {
+    const amount = field("amount") ? Number(field("amount")) : null;
+    const body = { customer_id: standing.customer_id, invoice_ids, promised_on: field("day"), amount };
+    return reply(client.POST("/v1/promises", { body }));
+  }
   return (
     <FormDialog
       trigger={<Button hotkey={keys ? "p" : undefined}>Record a promise</Button>}
@@ -79,14 +112,11 @@ function RecordPromise({ standing: { customer_id, totals }, keys }: Props) {
       description="Reminders pause until then, and Settle notes whether it was kept."
       submit="Record"
       done={whatBecame}
-      onSubmit={(field) =>
-        reply(client.POST("/v1/promises", { body: { customer_id, promised_on: field("day"), amount } }))
-      }
+      onSubmit={record}
     >
+      {choice}
       <DayField label="Will pay by" name="day" ahead={7} />
-      <Field label="Amount" hint="Leave it empty for all that is due.">
-        <MoneyInput value={amount} onChange={setAmount} currency={Object.keys(totals)[0] ?? home} />
-      </Field>
+      <MoneyField key={currency} optional currency={currency} hint="Leave it empty for all that is due." />
     </FormDialog>
   );
 }
@@ -100,7 +130,11 @@ function Snooze({ standing }: Props) {
       .then(next);
   const wake = useAct(() => snooze(null), { done: "Back on the worklist" });
   if (standing.snoozed_until && standing.snoozed_until > today)
-    return <Button onClick={() => wake.mutate()}>Bring back</Button>;
+    return (
+      <Button busy={wake.isPending} onClick={() => wake.mutate()}>
+        Bring back
+      </Button>
+    );
   return (
     <FormDialog
       trigger={<Button hotkey="s">Snooze</Button>}
@@ -122,7 +156,7 @@ const MAILS = {
   attach_po: "Copies with their purchase orders",
 };
 
-function Send({ standing: { customer_id, contacts }, ...opened }: Props & Opened) {
+function Send({ standing: { customer_id, contacts }, ...opened }: Props & Opener) {
   return (
     <FormDialog
       {...opened}
@@ -141,12 +175,14 @@ function Send({ standing: { customer_id, contacts }, ...opened }: Props & Opened
   );
 }
 
-function Plan({ standing: { customer_id }, ...opened }: Props & Opened) {
-  const propose = (field: (name: string) => string) =>
+function Plan({ standing, ...opened }: Props & Opener) {
+  const { invoice_ids, choice } = useOneCurrency(standing);
+  const propose = (field: Read) =>
     reply(
       client.POST("/v1/plans", {
         body: {
-          customer_id,
+          customer_id: standing.customer_id,
+          invoice_ids,
           instalments: Number(field("count")),
           first_on: field("day"),
           every: field("every") as "month",
@@ -162,6 +198,7 @@ function Plan({ standing: { customer_id }, ...opened }: Props & Opened) {
       done={whatBecame}
       onSubmit={propose}
     >
+      {choice}
       <div className="grid grid-cols-2 gap-4">
         <Field label="Instalments">
           <Input type="number" name="count" required min={2} defaultValue={3} />
@@ -175,8 +212,8 @@ function Plan({ standing: { customer_id }, ...opened }: Props & Opened) {
   );
 }
 
-function Hold({ standing: { customer_id }, ...opened }: Props & Opened) {
-  const place = (field: (name: string) => string) =>
+function Hold({ standing: { customer_id }, ...opened }: Props & Opener) {
+  const place = (field: Read) =>
     reply(client.POST("/v1/holds", { body: { customer_id, until: field("day"), reason: field("reason") } }));
   return (
     <FormDialog {...opened} title="Hold reminders" submit="Hold" done={whatBecame} onSubmit={place}>

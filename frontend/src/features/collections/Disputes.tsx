@@ -1,5 +1,4 @@
 import { MessageSquareWarning } from "lucide-react";
-import { useState } from "react";
 import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import { humanize } from "@/lib/words";
@@ -18,7 +17,7 @@ import {
   FormDialog,
   ListPage,
   Money,
-  MoneyInput,
+  MoneyField,
   Notice,
   Pane,
   ReasonDialog,
@@ -30,6 +29,7 @@ import {
   Table,
   Textarea,
   type Column,
+  type Read,
 } from "@/ui";
 
 type Dispute = Schemas["DisputeView"];
@@ -170,8 +170,7 @@ function DisputePane({ id }: { id: string }) {
 
 function Actions({ dispute }: { dispute: Dispute }) {
   const params = { path: { id: dispute.id } };
-  const [amount, setAmount] = useState(dispute.credit || null);
-  const close = (field: (name: string) => string) =>
+  const close = (field: Read) =>
     reply(
       client.POST("/v1/disputes/{id}/close", {
         params,
@@ -186,13 +185,11 @@ function Actions({ dispute }: { dispute: Dispute }) {
         description="Once the credit is given, Settle closes the dispute and tells the customer."
         submit="Propose"
         done={whatBecame}
-        onSubmit={(reason) =>
-          reply(client.POST("/v1/disputes/{id}/credit", { params, body: { amount: amount!, reason } }))
+        onSubmit={(reason, field) =>
+          reply(client.POST("/v1/disputes/{id}/credit", { params, body: { amount: Number(field("amount")), reason } }))
         }
       >
-        <Field label="Amount">
-          <MoneyInput required value={amount} onChange={setAmount} currency={dispute.currency} />
-        </Field>
+        <MoneyField currency={dispute.currency} initial={dispute.credit || null} />
       </ReasonDialog>
       <ReasonDialog
         trigger={<Button>Ask for evidence</Button>}

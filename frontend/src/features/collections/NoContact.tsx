@@ -1,5 +1,5 @@
 import { AtSign } from "lucide-react";
-import { client, useAct, useList, useMay, type Schemas } from "@/api";
+import { api, client, useAct, useMay, type Schemas } from "@/api";
 import { Amounts } from "@/parts/Amounts";
 import { addresses } from "@/parts/people";
 import { TwoLines } from "@/parts/TwoLines";
@@ -7,6 +7,9 @@ import { Button, Card, Empty, Input, LinkButton, ListTable, Page } from "@/ui";
 
 export default function NoContact() {
   const may = useMay();
+  const found = api.useSuspenseQuery("get", "/v1/collections/no-contact").data;
+  // With an id, a row keeps what was typed in it when the one above is saved and leaves.
+  const items = found.items.map((each) => ({ ...each, id: each.customer_id }));
   return (
     <Page
       title="Missing contacts"
@@ -16,7 +19,7 @@ export default function NoContact() {
       <Card flush>
         <ListTable
           label="Customers with no contact"
-          list={useList("/v1/collections/no-contact")}
+          list={{ items, loading: false, outdated: false, error: null }}
           columns={[
             {
               header: "Customer",
@@ -30,8 +33,7 @@ export default function NoContact() {
             { header: "Overdue", numeric: true, cell: (each) => <Amounts of={each.totals} /> },
             {
               header: "Address",
-              cell: (each) =>
-                may("load") ? <Address key={each.customer_id} customer={each} /> : "A controller can add one.",
+              cell: (each) => (may("load") ? <Address customer={each} /> : "A controller can add one."),
             },
           ]}
           empty={<Empty icon={AtSign} title="Every overdue customer can be reached" />}
@@ -52,7 +54,13 @@ function Address({ customer }: { customer: Schemas["Uncontactable"] }) {
     { done: `Saved for ${customer.customer_name}` },
   );
   return (
-    <form className="flex gap-2" action={(sent) => save.mutate(addresses(String(sent.get("emails"))))}>
+    <form
+      className="flex gap-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate(addresses(String(new FormData(event.currentTarget).get("emails"))));
+      }}
+    >
       <Input
         type="email"
         multiple

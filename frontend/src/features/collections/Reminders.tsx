@@ -5,8 +5,9 @@ import { api, client, reply, useMay, useOrg, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { weekday } from "@/lib/changes";
 import { Letter } from "@/parts/Letter";
-import { changeSettings, savedOrWaiting } from "@/parts/settings";
-import { Button, Card, Checkbox, Field, Form, Input, Notice, Segments, Textarea, useDebounced } from "@/ui";
+import { changeSettings } from "@/parts/settings";
+import { SettingsForm, WaitingChanges } from "@/parts/SettingsForm";
+import { Button, Card, Checkbox, Field, Input, Notice, Segments, Textarea, useDebounced, type Read } from "@/ui";
 
 type Ladder = Required<Schemas["Ladder"]>;
 type Rung = Schemas["Rung"];
@@ -23,10 +24,9 @@ const save = (body: Ladder) => reply(client.PUT("/v1/collections/settings", { bo
 
 export default function Reminders() {
   const { payment_instructions, timezone } = useOrg();
-  const readOnly = !useMay()("configure");
   const settings = api.useSuspenseQuery("get", "/v1/collections/settings").data;
   const ladder = settings.ladder as Ladder;
-  const saveTimes = (field: (name: string) => string, all: FormData) =>
+  const saveTimes = (field: Read, all: FormData) =>
     save({
       ...ladder,
       ...Object.fromEntries(Object.keys(NUMBERS).map((name) => [name, Number(field(name))])),
@@ -39,12 +39,13 @@ export default function Reminders() {
           {dated(settings.held_because)}
         </Notice>
       )}
-      <Wording ladder={ladder} readOnly={readOnly} />
+      <WaitingChanges action="change_ladder" />
+      <WaitingChanges />
+      <Wording key={JSON.stringify(ladder.rungs)} ladder={ladder} />
       <Card title="Payment instructions" description="Printed in every reminder. A change needs a second person.">
-        <Form
-          readOnly={readOnly}
+        <SettingsForm
+          key={payment_instructions}
           submit="Save instructions"
-          done={savedOrWaiting}
           onSubmit={(field) => changeSettings({ payment_instructions: field("text") })}
         >
           <Textarea
@@ -54,10 +55,10 @@ export default function Reminders() {
             defaultValue={payment_instructions}
             placeholder="Such as your bank, account number and the reference to quote"
           />
-        </Form>
+        </SettingsForm>
       </Card>
       <Card title="When reminders go" description={`Hours are in ${timezone.replaceAll("_", " ")} time.`}>
-        <Form readOnly={readOnly} submit="Save times" done={savedOrWaiting} onSubmit={saveTimes}>
+        <SettingsForm submit="Save times" onSubmit={saveTimes}>
           <div role="group" aria-label="Days" className="flex flex-wrap gap-4">
             {[0, 1, 2, 3, 4, 5, 6].map((day) => (
               <Checkbox
@@ -81,13 +82,14 @@ export default function Reminders() {
               </Field>
             ))}
           </div>
-        </Form>
+        </SettingsForm>
       </Card>
     </>
   );
 }
 
-function Wording({ ladder, readOnly }: { ladder: Ladder; readOnly: boolean }) {
+function Wording({ ladder }: { ladder: Ladder }) {
+  const readOnly = !useMay()("configure");
   const [rungs, setRungs] = useState(ladder.rungs);
   const [index, setIndex] = useState(0);
   const rung = rungs[index];
@@ -119,11 +121,10 @@ function Wording({ ladder, readOnly }: { ladder: Ladder; readOnly: boolean }) {
         )}
       </div>
       <div className="grid items-start gap-5 lg:grid-cols-2">
-        <Form
-          readOnly={readOnly}
+        <SettingsForm
           submit="Save wording"
-          done={savedOrWaiting}
           onSubmit={() => save({ ...ladder, rungs })}
+          onDone={({ approval_id }) => approval_id && (setRungs(ladder.rungs), setIndex(0))}
           buttons={
             rung && (
               <Button variant="ghost" onClick={remove}>
@@ -157,7 +158,7 @@ function Wording({ ladder, readOnly }: { ladder: Ladder; readOnly: boolean }) {
           ) : (
             <Notice tone="warn">With none, no reminder is sent.</Notice>
           )}
-        </Form>
+        </SettingsForm>
         {rung && <Preview rung={rung} />}
       </div>
     </Card>

@@ -1,5 +1,6 @@
 import { PhoneCall } from "lucide-react";
 import { useMemo } from "react";
+import { Link } from "react-router";
 import { api, useMay, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
@@ -101,6 +102,11 @@ function CustomerPane({ id }: { id: string }) {
           ),
           Contacts: standing.contacts.join(", ") || "None on file",
           "Last reminded": standing.reminded_on && <Day on={standing.reminded_on} />,
+          Mail: (
+            <Link className="link" to={`/mail?customer_id=${id}`}>
+              What they wrote
+            </Link>
+          ),
           "Snoozed until": standing.snoozed_until && <Day on={standing.snoozed_until} />,
         }}
       />

@@ -15,7 +15,7 @@ const COLUMNS: Column<Schemas["DecisionView"]>[] = [
   },
   { header: "By", minor: true, cell: (each) => (each.origin === "person" ? each.actor_name : ORIGINS[each.origin]) },
   { header: "Outcome", cell: (each) => <Outcome status={each.status} /> },
-  { header: "Date", cell: (each) => <Day on={each.decided_on} /> },
+  { header: "Date", roomy: true, cell: (each) => <Day on={each.decided_on} /> },
 ];
 
 export default function Decisions() {

@@ -1,5 +1,6 @@
 import { Download } from "lucide-react";
 import type { Schemas } from "@/api";
+import { saveAs } from "@/lib/files";
 import { formatMicrodollars } from "@/lib/money";
 import { humanize } from "@/lib/words";
 import { Button, Disclosure, Quoted } from "@/ui";
@@ -19,15 +20,10 @@ export function Exchange({ exchange, use }: { exchange: Schemas["ModelExchange"]
 
 function Verbatim({ title, text, file }: { title: string; text: string | null; file: string }) {
   if (text === null) return <p className="text-muted">{title} has been erased, on the record.</p>;
-  function save(content: string) {
-    const href = URL.createObjectURL(new Blob([content], { type: "text/plain" }));
-    Object.assign(document.createElement("a"), { href, download: file }).click();
-    URL.revokeObjectURL(href);
-  }
   return (
     <Disclosure title={title}>
       <Outline value={text} />
-      <Button icon={Download} onClick={() => save(text)}>
+      <Button icon={Download} onClick={() => saveAs(file, new Blob([text], { type: "text/plain" }))}>
         Save the exact bytes
       </Button>
     </Disclosure>

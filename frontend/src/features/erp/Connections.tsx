@@ -15,6 +15,7 @@ import {
   Table,
   Textarea,
   type Column,
+  type Read,
 } from "@/ui";
 import { WriteBack } from "./WriteBack";
 
@@ -69,7 +70,7 @@ export default function Connections() {
 }
 
 function ConnectDialog({ connector, returnUrl, again }: { connector: Connector; returnUrl: string; again?: boolean }) {
-  async function connect(field: (name: string) => string) {
+  async function connect(field: Read) {
     const credentials = Object.fromEntries(connector.fields.map(({ name }) => [name, field(name)]));
     const made = await reply(client.POST("/v1/connections", { body: { service: connector.service, credentials } }));
     if (made.sign_in_url) location.assign(made.sign_in_url);
@@ -142,7 +143,7 @@ function ConnectionCard({ connection, children }: { connection: Connection; chil
       );
       return finished(() => client.GET("/v1/syncs/{id}", { params: { path: { id } } }));
     },
-    { done: (job) => (job.result?.errors?.length ? "The sync did not finish" : "Synced") },
+    { done: (job) => (job.result?.errors?.length ? { text: "The sync did not finish", tone: "bad" } : "Synced") },
   );
   const remedy =
     connection.status === "held" ? (

@@ -1,6 +1,8 @@
 import { BookUp, Check, Download } from "lucide-react";
 import { api, client, reply, useAct, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { saveAs } from "@/lib/files";
 import { useFilters } from "@/lib/url";
+import { plural } from "@/lib/words";
 import {
   Badge,
   Button,
@@ -21,11 +23,16 @@ import {
   Stat,
   Stats,
   TabFilter,
+  useChecked,
   useListPosition,
   type Column,
+  type Read,
 } from "@/ui";
 
 type Posting = Schemas["PostingView"];
+
+const markPosted = (postings: Posting[], same_as_settled = false) =>
+  client.POST("/v1/postings/mark-posted", { body: { ids: postings.map((each) => each.id), same_as_settled } });
 
 function Standing({ posting }: { posting: Posting }) {
   if (posting.status === "confirmed") return <Badge tone="good">In the ERP</Badge>;
@@ -42,7 +49,7 @@ const COLUMNS: Column<Posting>[] = [
   },
   { header: "Customer", grow: true, cell: (each) => each.customer_name },
   { header: "Entry", minor: true, cell: (each) => each.label },
-  { header: "Date", cell: (each) => <Day on={each.posted_on} /> },
+  { header: "Date", roomy: true, cell: (each) => <Day on={each.posted_on} /> },
   { header: "Status", minor: true, cell: (each) => <Standing posting={each} /> },
   {
     header: "Amount",
@@ -55,11 +62,17 @@ export default function ToPost() {
   const [{ q, status, invoice_id }] = useFilters<QueryOf<"/v1/postings">>({ status: "to_post" });
   const summary = api.useSuspenseQuery("get", "/v1/postings/summary").data;
   const may = useMay();
+  const list = useList("/v1/postings", { q, status, invoice_id, sort: status === "to_post" ? "id" : "-id" });
+  const { checked, column } = useChecked(
+    list.items,
+    (each) => `${each.label} ${each.invoice_number ?? each.credit_note_number}`,
+  );
+  const marking = may("cash") && status === "to_post";
   return (
     <ListPage
       title="To post in the ERP"
       description="What was decided here. The next aging, or sync, confirms each entry."
-      actions={may("export") && <FileDialog />}
+      actions={may("cash") && <FileDialog />}
       summary={
         <Stats>
           <Stat label="Waiting" hint={`${summary.waiting - summary.not_yet_exported} in a file or being written`}>
@@ -73,8 +86,8 @@ export default function ToPost() {
           </Stat>
         </Stats>
       }
-      list={useList("/v1/postings", { q, status, invoice_id, sort: status === "to_post" ? "id" : "-id" })}
-      columns={COLUMNS}
+      list={list}
+      columns={marking ? [column, ...COLUMNS] : COLUMNS}
       filters={
         <>
           <TabFilter
@@ -84,6 +97,16 @@ export default function ToPost() {
           />
           <SearchFilter placeholder="Customer" />
           <ChipFilter names={["invoice_id"]}>One invoice</ChipFilter>
+          {marking && checked.length > 0 && (
+            <FormDialog
+              trigger={<Button icon={Check}>I have posted these {checked.length}</Button>}
+              title={`Mark ${plural(checked.length, "entry", "entries")} as posted`}
+              description="Any that the next aging does not show comes back to this list."
+              submit="Mark as posted"
+              done="Marked as posted"
+              onSubmit={() => markPosted(checked)}
+            />
+          )}
         </>
       }
       empty={
@@ -100,7 +123,7 @@ function PostingPane({ posting }: { posting: Posting }) {
   const { next } = useListPosition();
   const mark = useAct(
     async (same_as_settled: boolean) => {
-      await client.POST("/v1/postings/mark-posted", { body: { ids: [posting.id], same_as_settled } });
+      await markPosted([posting], same_as_settled);
       next();
     },
     { done: "Marked as posted" },
@@ -154,15 +177,10 @@ function PostingPane({ posting }: { posting: Posting }) {
 }
 
 function FileDialog() {
-  async function download(field: (name: string) => string) {
+  async function download(field: Read) {
     const body = { holds: field("holds") as Schemas["PostingFile"]["holds"], again: Boolean(field("again")) };
     const file = await reply(client.POST("/v1/postings/file", { body, parseAs: "blob" }));
-    const link = Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(file),
-      download: `to-post-${body.holds}.csv`,
-    });
-    link.click();
-    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+    saveAs(`to-post-${body.holds}.csv`, file);
   }
   return (
     <FormDialog

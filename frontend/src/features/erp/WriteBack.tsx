@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
 import { plural } from "@/lib/words";
-import { Button, Dialog, Field, Form, Notice, Section, Select } from "@/ui";
+import { savedOrWaiting } from "@/parts/settings";
+import { Button, Dialog, Field, Form, Notice, Section, Select, type Read } from "@/ui";
 
 type Connection = Schemas["ConnectionView"];
 type Accounts = Schemas["AccountsIn"];
@@ -73,7 +74,7 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
   const [seen, setSeen] = useState<{ accounts: Accounts; preview: Schemas["WriteBackPreview"] }>();
   const params = { path: { id: connection.id } };
   const choices = api.useSuspenseQuery("get", "/v1/connections/{id}/write-back/choices", { params }).data;
-  async function preview(field: (name: string) => string) {
+  async function preview(field: Read) {
     const accounts = Object.fromEntries(Object.keys(ACCOUNTS).map((name) => [name, field(name) || null])) as Accounts;
     setSeen({
       accounts,
@@ -107,7 +108,7 @@ function TurnOn({ connection, onDone }: { connection: Connection; onDone: () => 
       key="confirm"
       submit="Turn write-back on"
       onSubmit={() => reply(client.POST("/v1/connections/{id}/write-back/start", { params, body }))}
-      done={(set) => (set.approval_id ? "Sent to a second person for approval" : "Write-back is on")}
+      done={(set) => (set.approval_id ? savedOrWaiting(set) : "Write-back is on")}
       onDone={onDone}
       buttons={<Button onClick={() => setSeen(undefined)}>Back</Button>}
     >

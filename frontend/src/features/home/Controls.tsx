@@ -1,9 +1,10 @@
 import { CalendarDays, Pause, Play } from "lucide-react";
 import { useState } from "react";
-import { client, finished, reply, useAct, useMay, useOrg } from "@/api";
+import { useAct, useMay, useOrg } from "@/api";
 import { addDays, dated, formatDay } from "@/lib/dates";
 import { sum } from "@/lib/money";
 import { plural } from "@/lib/words";
+import { run } from "@/parts/run";
 import { changeSettings } from "@/parts/settings";
 import { Button, Menu, MenuItem, MenuLabel } from "@/ui";
 
@@ -30,33 +31,22 @@ const STEPS = { "Run today again": 0, "Step one day": 1, "Step one week": 7 };
 export function Clock() {
   const today = useOrg().business_date;
   const [progress, setProgress] = useState("");
-  const run = useAct(
-    async (days: number) => {
-      const { id } = await reply(client.POST("/v1/runs", { body: { as_of: addDays(today, days) } }));
-      return (
-        await finished(
-          () => client.GET("/v1/runs/{id}", { params: { path: { id } } }),
-          (job) => setProgress(job.progress),
-        )
-      ).result!;
-    },
-    {
-      done: ({ as_of, stopped, decisions }) =>
-        stopped ?? `${formatDay(as_of)}: ${plural(sum(Object.values(decisions)), "decision")}`,
-    },
-  );
+  const step = useAct((days: number) => run(addDays(today, days), setProgress), {
+    done: ({ as_of, stopped, decisions }) =>
+      stopped ?? `${formatDay(as_of)}: ${plural(sum(Object.values(decisions)), "decision")}`,
+  });
   if (!useMay()("run")) return null;
   return (
     <Menu
       trigger={
-        <Button icon={CalendarDays} busy={run.isPending}>
-          {(run.isPending && dated(progress)) || "Step the clock"}
+        <Button icon={CalendarDays} busy={step.isPending}>
+          {(step.isPending && dated(progress)) || "Step the clock"}
         </Button>
       }
     >
       <MenuLabel>A sandbox moves only when you say.</MenuLabel>
       {Object.entries(STEPS).map(([label, days]) => (
-        <MenuItem key={label} onSelect={() => run.mutate(days)}>
+        <MenuItem key={label} onSelect={() => step.mutate(days)}>
           {label}
         </MenuItem>
       ))}

@@ -1,6 +1,7 @@
 import { CirclePause } from "lucide-react";
 import { useEffect } from "react";
 import { useOrg } from "@/api";
+import { Banner } from "@/ui";
 import { KillSwitch } from "./Controls";
 import { follow } from "./feed";
 import { Tour } from "./Tour";
@@ -10,13 +11,9 @@ export default function Everywhere() {
   return (
     <>
       {useOrg().paused && (
-        <div role="status" className="flex items-center gap-2 border-b bg-bad-wash py-1.5 pr-2 pl-4 text-bad md:pl-6">
-          <CirclePause />
-          <p className="flex-1 py-1.5">
-            <strong className="font-semibold">The agent is paused.</strong> It applies no cash and sends no mail.
-          </p>
-          <KillSwitch />
-        </div>
+        <Banner tone="bad" icon={CirclePause} title="The agent is paused." action={<KillSwitch />}>
+          It applies no cash and sends no mail.
+        </Banner>
       )}
       <Tour />
     </>

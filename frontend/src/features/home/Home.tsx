@@ -1,10 +1,10 @@
 import { Upload } from "lucide-react";
 import { Link } from "react-router";
-import { api, useList, useMay, useOrg, type Schemas } from "@/api";
+import { api, useList, useMay, useOrg } from "@/api";
 import { formatDay } from "@/lib/dates";
 import { formatMoney, sum } from "@/lib/money";
 import { humanize, plural } from "@/lib/words";
-import { BUCKETS, invoicesAged } from "@/parts/aging";
+import { Ages } from "@/parts/aging";
 import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import { Badge, Card, Dash, Empty, Failure, LinkButton, Loading, Money, Page, Slot, Stat, Stats } from "@/ui";
 import { Columns } from "./Columns";
@@ -17,6 +17,7 @@ import { StartTour } from "./Tour";
 export default function Home() {
   const org = useOrg();
   const [invoices, payments] = [useList("/v1/invoices", { limit: 1 }), useList("/v1/payments", { limit: 1 })];
+  const figures = useFigures();
   const decided = useFeed().lines?.some((line) => line.origin !== "person");
   const blank = !decided && [invoices, payments].every((list) => !list.loading && !list.error && !list.items.length);
   return (
@@ -45,7 +46,7 @@ export default function Home() {
       ) : blank ? (
         <Welcome />
       ) : (
-        <Figures invoiced={Boolean(invoices.error) || invoices.items.length > 0} />
+        <Figures {...figures} invoiced={Boolean(invoices.error) || invoices.items.length > 0} />
       )}
     </Page>
   );
@@ -60,7 +61,8 @@ function Welcome() {
   return (
     <Card className="py-10">
       <Empty icon={Upload} title="Start with two files" action={useMay()("load") && start}>
-        Load an aging report and a bank statement. Settle applies the cash that it can prove, and shows you the rest.
+        Load an aging report and a bank statement. Settle applies the cash that it can prove, and shows you the rest. If
+        a processor or a platform pays you, load its payout report or statement in place of the aging.
       </Empty>
     </Card>
   );
@@ -69,12 +71,17 @@ function Welcome() {
 const percent = (part: number, whole: number) =>
   (part / whole).toLocaleString(undefined, { style: "percent", maximumFractionDigits: 1, roundingMode: "floor" });
 
-/** A business that is paid through platforms has no invoices, and so no aging or forecast. */
-function Figures({ invoiced }: { invoiced: boolean }) {
+/** Asked for at once, and each by itself, so that every panel shows as soon as its own figures are in. */
+function useFigures() {
   const currency = useCurrency();
   const cash = api.useQuery("get", "/v1/overview/cash", { params: { query: { currency } } });
   const aged = api.useQuery("get", "/v1/reports/aging", { params: { query: { currency, limit: 1 } } });
   const ahead = api.useQuery("get", "/v1/forecast/weeks", { params: { query: { currency } } });
+  return { currency, cash, aged, ahead };
+}
+
+/** A business that is paid through platforms has no invoices, and so no aging or forecast. */
+function Figures({ invoiced, currency, cash, aged, ahead }: { invoiced: boolean } & ReturnType<typeof useFigures>) {
   const [days, aging, forecast] = [cash.data?.days, aged.data, ahead.data];
   const total = (field: "amount" | "count" | "touchless") => sum(days?.map((day) => day[field]) ?? []);
   const waiting = (error: unknown) => (error ? <Failure error={error} /> : <Loading rows={3} />);
@@ -119,7 +126,7 @@ function Figures({ invoiced }: { invoiced: boolean }) {
               <Card
                 title="Cash expected"
                 description="Each week, from open invoices"
-                actions={<More to="/forecast">Forecast</More>}
+                actions={<More to={`/forecast?currency=${currency}`}>Forecast</More>}
               >
                 {forecast ? (
                   <Columns
@@ -147,27 +154,3 @@ const More = ({ to, children }: { to: string; children: string }) => (
     {children}
   </Link>
 );
-
-const AGE_COLORS = ["bg-accent", "bg-warn/45", "bg-warn/75", "bg-bad/70", "bg-bad"];
-
-function Ages({ aging }: { aging: Schemas["Aging"] }) {
-  const most = Math.max(1, ...BUCKETS.map(({ key }) => aging[key]));
-  return (
-    <div className="-mx-2 -my-1">
-      {BUCKETS.map((bucket, index) => (
-        <Link
-          key={bucket.key}
-          to={invoicesAged(bucket, aging.as_of, aging.currency)}
-          className="grid h-9 grid-cols-[5.5rem_1fr_6.5rem] items-center gap-2 rounded-md px-2 hover:bg-wash"
-        >
-          {bucket.label}
-          <span
-            className={`h-2 rounded-xs ${AGE_COLORS[index]}`}
-            style={{ width: `${(100 * aging[bucket.key]) / most}%` }}
-          />
-          <Money amount={aging[bucket.key]} currency={aging.currency} className="justify-self-end" />
-        </Link>
-      ))}
-    </div>
-  );
-}

@@ -1,8 +1,8 @@
 import { CircleCheck } from "lucide-react";
 import { Link } from "react-router";
-import { useOrg } from "@/api";
+import { useMay, useOrg } from "@/api";
 import { useWaitingByLabel } from "@/parts/waiting";
-import { Card, Loading, Money, TONES } from "@/ui";
+import { Card, Money, TONES } from "@/ui";
 
 const FIRST = ["security", "approval", "cash"];
 const SCREENS: Record<string, string> = { approval: "/approvals", cash: "/cash" };
@@ -10,17 +10,19 @@ const rank = (kind: string) => (FIRST.includes(kind) ? FIRST.indexOf(kind) : FIR
 
 export function NeedsYou({ className }: { className: string }) {
   const { currency } = useOrg();
-  const waiting = useWaitingByLabel()?.toSorted((a, b) => rank(a.kind) - rank(b.kind) || b.count - a.count);
+  const may = useMay();
+  const waiting = useWaitingByLabel()
+    .filter(({ kind }) => kind !== "approval" || may("approve") || !may("work"))
+    .toSorted((a, b) => rank(a.kind) - rank(b.kind) || b.count - a.count);
   return (
-    <Card title="Needs you" className={className}>
-      {!waiting && <Loading rows={3} />}
-      {waiting?.length === 0 && (
+    <Card title={may("work") ? "Needs you" : "Needs a person"} className={className}>
+      {waiting.length === 0 && (
         <p className="flex flex-col items-center gap-2 py-12 text-muted">
-          <CircleCheck className="size-5 text-good" /> Nothing needs you.
+          <CircleCheck className="size-5 text-good" /> Nothing is waiting.
         </p>
       )}
       <div className="-mx-2 -my-1">
-        {waiting?.map(({ kind, label, count, amount }) => (
+        {waiting.map(({ kind, label, count, amount }) => (
           <Link
             key={kind}
             to={SCREENS[kind] ?? `/inbox?kind=${kind}`}

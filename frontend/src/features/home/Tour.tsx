@@ -12,7 +12,7 @@ const STOPS = [
   {
     to: "/cash",
     title: "Cash that was not proved",
-    text: "Settle applies only what it can prove. For the rest it ranks the candidates, and Enter accepts the one shown.",
+    text: "Settle applies only what it can prove. For the rest it ranks the candidates, and you choose one by its number.",
   },
   {
     to: "/approvals",

@@ -1,7 +1,8 @@
 /** The one connection to the live feed. It keeps the latest lines, and refreshes the screen when the books move. */
 
 import { useSyncExternalStore } from "react";
-import { queryClient, type Schemas } from "@/api";
+import { queryClient, waitingQuery, type Schemas } from "@/api";
+import { pacedRefresh } from "./pace";
 
 export type Line = Pick<
   Schemas["DecisionView"],
@@ -9,7 +10,6 @@ export type Line = Pick<
 >;
 
 const MOST_LINES = 40;
-const REST_MS = 2000; // between refreshes, so that a long run does not set off thousands
 const RETRY_MS = 3000;
 
 let state: { lines?: Line[]; connected: boolean } = { connected: true };
@@ -27,22 +27,15 @@ function subscribe(listener: () => void) {
 
 export const useFeed = () => useSyncExternalStore(subscribe, () => state);
 
-let refreshing = false;
-let behind = false;
+const refreshSoon = pacedRefresh(queryClient);
 
-async function refreshSoon() {
-  behind = true;
-  if (refreshing) return;
-  refreshing = true;
-  while (behind) {
-    behind = false;
-    await queryClient.invalidateQueries(undefined, { cancelRefetch: false });
-    await new Promise((resolve) => setTimeout(resolve, REST_MS));
-  }
-  refreshing = false;
-}
-
+let loadedAt: number | undefined;
 let place = "";
+
+function lost() {
+  update({ connected: false });
+  refreshSoon(); // which finds out whether the session has ended, or the server is down
+}
 
 function open(onRefused: () => void) {
   const source = new EventSource(place ? `/v1/feed?after=${place}` : "/v1/feed");
@@ -50,7 +43,7 @@ function open(onRefused: () => void) {
   let doubt: number | undefined;
   source.addEventListener("decision", (event) => arrived.unshift(JSON.parse(event.data)));
   source.addEventListener("changed", (event) => {
-    void refreshSoon(); // the first too: the books may have moved between the screen's loading and the feed's opening
+    if (event.lastEventId !== (place || String(loadedAt))) refreshSoon();
     place = event.lastEventId;
     const lines = [...arrived, ...(state.lines ?? [])];
     arrived = [];
@@ -61,11 +54,12 @@ function open(onRefused: () => void) {
   source.onopen = () => {
     clearTimeout(doubt);
     doubt = undefined;
+    if (!state.connected) refreshSoon();
     update({ connected: true });
   };
   // The server ends each stream on purpose, and the browser resumes it. Only a refusal needs a new connection.
   source.onerror = () => {
-    doubt ??= setTimeout(update, RETRY_MS, { connected: false });
+    doubt ??= setTimeout(lost, RETRY_MS);
     if (source.readyState === EventSource.CLOSED) onRefused();
   };
   return () => {
@@ -76,6 +70,8 @@ function open(onRefused: () => void) {
 
 /** A hidden tab lets go, because a browser gives a host only six connections. */
 export function follow() {
+  // This is read before any screen loads, so a feed that opens at the same place has no news for them.
+  loadedAt = queryClient.getQueryData<Schemas["Needs"]>(waitingQuery.queryKey)?.events;
   let close: (() => void) | undefined;
   let retry: number | undefined;
   function stop() {
@@ -86,8 +82,7 @@ export function follow() {
     stop();
     if (document.hidden) return;
     close = open(() => {
-      update({ connected: false });
-      void refreshSoon(); // which finds out whether the session has ended
+      lost();
       retry = setTimeout(restart, RETRY_MS);
     });
   }

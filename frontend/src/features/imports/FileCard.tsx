@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleCheck, X } from "lucide-react";
+import { type ReactNode } from "react";
 import type { Schemas } from "@/api";
 import { inWords } from "@/lib/changes";
 import { dated, formatDay } from "@/lib/dates";
@@ -97,7 +98,7 @@ function Contents({ preview }: { preview: Preview }) {
   const { kind, rows, totals, proofs, disagreements, warnings, notes, counts } = preview;
   const [plus, minus] = SIDES[kind ?? ""] ?? ["Amounts in", "Amounts out"];
   const figures = totals.flatMap(({ currency, positive, negative }) => {
-    const named = (label: string, amount: number) => [
+    const named = (label: string, amount: number): [string, ReactNode] => [
       totals.length > 1 ? `${label}, ${currency}` : label,
       amount !== 0 && <Money amount={amount} currency={currency} className="font-medium" />,
     ];
@@ -108,7 +109,7 @@ function Contents({ preview }: { preview: Preview }) {
     <>
       <Table label="The first rows" rows={rows.slice(0, ROWS_SHOWN)} columns={columns(kind, rows)} />
       <div className="grid gap-4 rounded-lg bg-canvas p-4 md:grid-cols-2">
-        <Facts items={Object.fromEntries(figures)} />
+        <Facts items={figures} />
         <ul className="space-y-1.5">
           {proofs.map((proof) => (
             <li key={proof} className="flex gap-2 text-good">

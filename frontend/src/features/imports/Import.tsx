@@ -2,11 +2,12 @@ import { useQueries } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Upload } from "lucide-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { useBeforeUnload, useNavigate } from "react-router";
 import { client, finished, reply, useAct, useList, useMay } from "@/api";
 import { plural } from "@/lib/words";
+import { run } from "@/parts/run";
 import { TwoLines } from "@/parts/TwoLines";
-import { Button, Card, Day, Empty, ListTable, Notice, Page, Status } from "@/ui";
+import { Button, Card, Day, Empty, ListTable, Notice, Page, Status, toast } from "@/ui";
 import { FileCard } from "./FileCard";
 import { SavedMappings } from "./SavedMappings";
 import { KINDS, loadOrder, multipart, type Staged } from "./upload";
@@ -43,15 +44,25 @@ export default function Import() {
         setFiles((all) => all.filter(({ key }) => key !== staged.key));
       }
       setProgress("Applying cash…");
-      const { id } = await reply(client.POST("/v1/runs", { body: {} }));
-      await finished(() => client.GET("/v1/runs/{id}", { params: { path: { id } } }));
-      await navigate(`/import/${ids.join(",")}`);
+      // The files are in, whatever becomes of the run, so their results are shown either way.
+      await run().catch((error) =>
+        toast(`The files are loaded, but the run failed. ${error.message}`, { tone: "bad" }),
+      );
+      if (location.pathname === "/import") await navigate(`/import/${ids.join(",")}`);
     },
     { inline: true },
   );
 
+  // The files are sent one by one from this page, so closing it would leave the later ones out.
+  useBeforeUnload((event) => load.isPending && event.preventDefault());
+
   return (
-    <Page title="Import" description="Nothing is loaded until you have seen what each file holds.">
+    <Page
+      title="Import"
+      description={
+        may ? "Nothing is loaded until you have seen what each file holds." : "A controller or an owner loads files."
+      }
+    >
       {may && !load.isPending && (
         <DropZone
           small={files.length > 0}

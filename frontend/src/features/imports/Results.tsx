@@ -1,6 +1,7 @@
 import { Link, useParams } from "react-router";
 import { api, client, reply, useAct, useMay, useOrg, useWaiting } from "@/api";
 import { dated } from "@/lib/dates";
+import { formatMoney } from "@/lib/money";
 import { plural } from "@/lib/words";
 import { PAYMENT_STATUSES } from "@/parts/PaymentStatus";
 import { Button, Card, LinkButton, Loading, Money, Notice, Page, ReasonDialog, Stat, Stats } from "@/ui";
@@ -8,9 +9,18 @@ import { Ask } from "./Ask";
 import { countsInWords } from "./FileCard";
 import { KINDS } from "./upload";
 
+const PAYOUTS = { to: "/payouts", label: "See payouts" };
+const SCREENS: Record<string, { to: string; label: string }> = {
+  invoices: { to: "/aging", label: "See the aging" },
+  customers: { to: "/customers", label: "See customers" },
+  payouts: PAYOUTS,
+  ledger: PAYOUTS,
+  fees: { to: "/fees", label: "See findings" },
+};
+
 export default function Results() {
   const ids = useParams().ids!.split(",");
-  const waiting = useWaiting()?.find(({ kind }) => kind === "cash")?.count;
+  const waiting = useWaiting().find(({ kind }) => kind === "cash")?.count;
   return (
     <Page
       title="Import results"
@@ -43,6 +53,7 @@ function Result({ id }: { id: string }) {
     { refetchInterval: ({ state }) => ["queued", "running"].includes(state.data?.status ?? "") && 500 },
   ).data;
   const working = ["queued", "running"].includes(file.status);
+  const screen = SCREENS[file.kind ?? ""];
   const reverse = may && file.state === "loaded" && (
     <ReasonDialog
       trigger={<Button variant="ghost">Reverse</Button>}
@@ -57,12 +68,20 @@ function Result({ id }: { id: string }) {
     <Card
       title={file.name}
       description={[KINDS[file.kind ?? ""], countsInWords(file.counts)].filter(Boolean).join(" · ")}
-      actions={reverse}
+      actions={
+        <>
+          {reverse}
+          {file.state === "loaded" && screen && <LinkButton to={screen.to}>{screen.label}</LinkButton>}
+        </>
+      }
     >
       {working && <Loading rows={2} />}
       {!working && file.question && may && <Ask question={file.question} onAnswer={answer.mutate} />}
       {!working && file.error && !(file.question && may) && (
-        <Notice tone="bad" title="Nothing of this file was loaded">
+        <Notice
+          tone="bad"
+          title={file.state === "reversing" ? "The reversal did not finish" : "Nothing of this file was loaded"}
+        >
           {file.error}
         </Notice>
       )}
@@ -91,17 +110,18 @@ function Outcome({ id }: { id: string }) {
   return (
     <>
       <Stats>
-        {lines.map(({ status, count, amount, currency }) => (
+        {lines.map(({ status, count, amount, unapplied_amount, currency }) => (
           <Stat
             key={status + currency}
             label={PAYMENT_STATUSES[status]!}
             hint={
               <Link className="link" to={`/payments?import_id=${id}&status=${status}`}>
+                {unapplied_amount > 0 && unapplied_amount < amount && `of ${formatMoney(amount, currency)} in `}
                 {plural(count, "line")}
               </Link>
             }
           >
-            <Money amount={amount} currency={currency} />
+            <Money amount={unapplied_amount || amount} currency={currency} />
           </Stat>
         ))}
       </Stats>

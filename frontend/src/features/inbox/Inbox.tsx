@@ -52,7 +52,9 @@ const COLUMNS: Column<Schemas["WorkItemView"]>[] = [
 
 export default function Inbox() {
   const [{ q, status, kind, customer_id }] = useFilters<QueryOf<"/v1/work-items">>({ status: "open" });
-  const present = (useWaitingByLabel() ?? []).map((each) => each.kind).filter((each) => each !== "approval");
+  const present = useWaitingByLabel()
+    .map((each) => each.kind)
+    .filter((each) => each !== "approval");
   const kinds = Object.fromEntries(
     [...present, ...(kind ? [kind] : [])].map((each) => [
       each,

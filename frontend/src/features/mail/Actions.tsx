@@ -1,13 +1,13 @@
 import { client, reply, useMay, type Schemas } from "@/api";
 import { chosenCustomer, CustomerField } from "@/parts/Picker";
-import { Button, Field, FormDialog, ReasonDialog, Textarea, useListPosition } from "@/ui";
+import { Button, Field, FormDialog, ReasonDialog, Textarea, useListPosition, type Read } from "@/ui";
 
 export function Actions({ message }: { message: Schemas["MessageView"] }) {
   const [may, { next }] = [useMay(), useListPosition()];
   const params = { path: { id: message.id } };
   const doubted =
     message.status === "blocked" || (message.status === "waiting" && !(message.authenticated && message.customer_id));
-  const vouch = (field: (name: string) => string) =>
+  const vouch = (field: Read) =>
     reply(
       client.POST("/v1/messages/{id}/vouch", {
         params,

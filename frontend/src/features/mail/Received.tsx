@@ -8,6 +8,7 @@ import { IncomingLetter, useMessage } from "@/parts/IncomingLetter";
 import { TwoLines } from "@/parts/TwoLines";
 import {
   Badge,
+  ChipFilter,
   Day,
   Empty,
   Facts,
@@ -64,6 +65,7 @@ export default function Received() {
         <>
           <Folders />
           <SelectFilter name="status" label="Any status" options={LABELS} />
+          <ChipFilter names={["customer_id"]}>One customer</ChipFilter>
         </>
       }
       empty={

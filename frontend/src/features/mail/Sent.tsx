@@ -6,6 +6,7 @@ import { Letter } from "@/parts/Letter";
 import { TwoLines } from "@/parts/TwoLines";
 import {
   Button,
+  ChipFilter,
   Day,
   Empty,
   ListPage,
@@ -55,6 +56,7 @@ export default function Sent() {
             options={["queued", "sent", "unknown", "failed", "bounced", "cancelled"]}
           />
           <SearchFilter />
+          <ChipFilter names={["customer_id"]}>One customer</ChipFilter>
         </>
       }
       empty={

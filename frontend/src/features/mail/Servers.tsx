@@ -1,8 +1,7 @@
 import { api, client, reply, useAct, useMay, useOrg, type Schemas } from "@/api";
-import { Button, Card, Checkbox, Field, Form, Input, Notice, Section } from "@/ui";
+import { Button, Card, Checkbox, Field, Form, Input, Notice, Section, type Read } from "@/ui";
 
 type Protocol = "smtp" | "imap";
-type Read = (name: string) => string;
 
 function account(field: Read, protocol: Protocol): Schemas["AccountIn"] | null {
   const part = (name: string) => field(`${protocol}.${name}`);

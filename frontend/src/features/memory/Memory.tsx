@@ -23,7 +23,11 @@ const SOURCES = { verdict: "A verdict", payment: "A payment" };
 const BELIEFS: Column<Schemas["BeliefView"]>[] = [
   { header: "Belief", grow: true, cell: ({ text }) => <span className="whitespace-normal">{dated(text)}</span> },
   { header: "Kind", minor: true, cell: ({ kind }) => <Badge>{KINDS[kind]}</Badge> },
-  { header: "From", cell: (each) => <RecordLink id={each.decision_id}>{SOURCES[each.source]}</RecordLink> },
+  {
+    header: "From",
+    roomy: true,
+    cell: (each) => <RecordLink id={each.decision_id}>{SOURCES[each.source]}</RecordLink>,
+  },
   { header: "Learned", minor: true, cell: (each) => <Day on={each.learned_on} /> },
   {
     header: "",
@@ -41,7 +45,7 @@ const BELIEFS: Column<Schemas["BeliefView"]>[] = [
 
 const EPISODES: Column<Schemas["Episode"]>[] = [
   { header: "What happened", grow: true, cell: ({ text }) => <span className="whitespace-normal">{dated(text)}</span> },
-  { header: "From", cell: (each) => <RecordLink id={each.source_id}>{SOURCES[each.source]}</RecordLink> },
+  { header: "From", roomy: true, cell: (each) => <RecordLink id={each.source_id}>{SOURCES[each.source]}</RecordLink> },
   { header: "On", minor: true, cell: (each) => <Day on={each.occurred_on} /> },
   {
     header: "",

@@ -1,9 +1,11 @@
 import { TrendingUp } from "lucide-react";
-import { api, useList, type QueryOf, type Schemas } from "@/api";
+import { api, useList, type QueryOf } from "@/api";
 import { sum } from "@/lib/money";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
+import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import {
+  Boundary,
   Card,
   Dash,
   Day,
@@ -24,7 +26,7 @@ import { basisOf, rangeOf, type Forecast as Row } from "./basis";
 
 const COLUMNS: Column<Row>[] = [
   { header: "Invoice", cell: (each) => <RecordLink id={each.invoice_id}>{each.number}</RecordLink> },
-  { header: "Customer", grow: true, cell: (each) => each.customer_name },
+  { header: "Customer", roomy: true, grow: true, cell: (each) => each.customer_name },
   { header: "Due", minor: true, sort: "due_on", cell: (each) => <Day on={each.due_on} /> },
   { header: "Expected", cell: (each) => <Day on={each.expected_on} /> },
   { header: "80% range", minor: true, cell: rangeOf },
@@ -34,17 +36,20 @@ const COLUMNS: Column<Row>[] = [
 
 export default function Forecast() {
   const [{ q, sort }] = useFilters<QueryOf<"/v1/forecast">>({ sort: "due_on" });
-  const cash = api.useSuspenseQuery("get", "/v1/forecast/weeks").data;
+  const currency = useCurrency();
   return (
     <Page
       title="Forecast"
       description="When today's open invoices should be paid. Sales not yet invoiced are left out."
+      actions={<CurrencyFilter />}
     >
-      {cash.open_amount > 0 && <Weeks cash={cash} />}
+      <Boundary key={currency}>
+        <Weeks currency={currency} />
+      </Boundary>
       <Card flush title="Open invoices" actions={<SearchFilter placeholder="Number or customer" />}>
         <ListTable
           label="Open invoices"
-          list={useList("/v1/forecast", { q, sort })}
+          list={useList("/v1/forecast", { q, sort, currency })}
           columns={COLUMNS}
           empty={
             <Empty icon={TrendingUp} title="Nothing to forecast">
@@ -57,8 +62,10 @@ export default function Forecast() {
   );
 }
 
-function Weeks({ cash }: { cash: Schemas["CashForecast"] }) {
-  const { weeks, currency, dso, best_dso } = cash;
+function Weeks({ currency }: { currency: ReturnType<typeof useCurrency> }) {
+  const cash = api.useSuspenseQuery("get", "/v1/forecast/weeks", { params: { query: { currency } } }).data;
+  const { weeks, dso, best_dso } = cash;
+  if (!cash.open_amount) return null;
   const money = (amount: number) => <Money amount={amount} currency={currency} />;
   const within = (count: number) => money(sum(weeks.slice(0, count).map((week) => week.expected)));
   return (

@@ -1,22 +1,12 @@
 import { Plus, X } from "lucide-react";
-import { api, useAct, useOrg, type Schemas } from "@/api";
-import { humanize } from "@/lib/words";
+import { useAct, useMay, useOrg, type Schemas } from "@/api";
+import { GRANTABLE, GrantName } from "@/parts/grants";
 import { CustomerField } from "@/parts/Picker";
 import { changeSettings, savedOrWaiting } from "@/parts/settings";
-import { Button, Card, Field, FormDialog, RecordLink, Select } from "@/ui";
+import { Button, Card, Field, FormDialog, Select } from "@/ui";
 
-const ACTIONS: Record<string, string> = {
-  remind: "Sending reminders",
-  request_balance: "Asking for the balance of a short pay",
-  reissue: "Sending a copy of an invoice",
-  send_statement: "Sending a statement",
-  request_evidence: "Asking for evidence in a dispute",
-  payment_plan: "Agreeing payment plans within the limits",
-  credit_note: "Giving credit within the limits",
-  "": "Everything within the limits",
-};
-
-export function Grants({ readOnly }: { readOnly: boolean }) {
+export function Grants() {
+  const readOnly = !useMay()("configure");
   const { grants } = useOrg();
   const remove = useAct(
     (grant: Schemas["Grant"]) => changeSettings({ grants: grants.filter((each) => each !== grant) }),
@@ -35,7 +25,7 @@ export function Grants({ readOnly }: { readOnly: boolean }) {
       }
     >
       <Field label="On">
-        <Select name="action" options={ACTIONS} />
+        <Select name="action" options={GRANTABLE} />
       </Field>
       <CustomerField label="For one customer, or leave empty for all" />
     </FormDialog>
@@ -50,20 +40,19 @@ export function Grants({ readOnly }: { readOnly: boolean }) {
       {grants.map((grant, index) => (
         <div key={index} className="flex items-center justify-between">
           <p>
-            {ACTIONS[grant.action ?? ""] ?? humanize(grant.action ?? "")}, for{" "}
-            {grant.customer_id ? <Name id={grant.customer_id} /> : "every customer"}
+            <GrantName grant={grant} />
           </p>
-          {!readOnly && <Button variant="ghost" icon={X} aria-label="Take back" onClick={() => remove.mutate(grant)} />}
+          {!readOnly && (
+            <Button
+              variant="ghost"
+              icon={X}
+              aria-label="Take back"
+              disabled={remove.isPending}
+              onClick={() => remove.mutate(grant)}
+            />
+          )}
         </div>
       ))}
     </Card>
-  );
-}
-
-function Name({ id }: { id: string }) {
-  return (
-    <RecordLink id={id}>
-      {api.useQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data?.name}
-    </RecordLink>
   );
 }

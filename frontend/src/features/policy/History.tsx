@@ -1,10 +1,10 @@
 import { api, useOrg } from "@/api";
 import { FieldChanges } from "@/parts/FieldChanges";
-import { Card, Day, Loading, RecordLink } from "@/ui";
+import { Card, Day, Failure, Loading, RecordLink } from "@/ui";
 
 /** Each change to these settings, newest first, read from the chain. */
 export function History({ fields }: { fields: string[] }) {
-  const { data } = api.useQuery("get", "/v1/history/{id}", { params: { path: { id: useOrg().id } } });
+  const { data, error } = api.useQuery("get", "/v1/history/{id}", { params: { path: { id: useOrg().id } } });
   const revisions = data?.items
     .slice(1)
     .map((each) => ({ ...each, changes: each.changes.filter(({ field }) => fields.includes(field)) }))
@@ -12,7 +12,7 @@ export function History({ fields }: { fields: string[] }) {
     .reverse();
   return (
     <Card title="History">
-      {!revisions && <Loading rows={2} />}
+      {!revisions && (error ? <Failure error={error} /> : <Loading rows={2} />)}
       {revisions?.length === 0 && <p className="text-muted">Unchanged since the organisation was set up.</p>}
       {revisions?.map(({ seq, actor_name, recorded_at, decision_id, changes }) => (
         <div key={seq} className="space-y-1 not-first:border-t not-first:pt-3">

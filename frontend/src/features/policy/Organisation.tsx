@@ -1,16 +1,15 @@
-import { useMay, useOrg } from "@/api";
-import { changeSettings, savedOrWaiting } from "@/parts/settings";
-import { Card, Field, Form, Input, Select } from "@/ui";
+import { useOrg } from "@/api";
+import { changeSettings } from "@/parts/settings";
+import { SettingsForm } from "@/parts/SettingsForm";
+import { Card, Field, Input, Select } from "@/ui";
 
 export default function Organisation() {
   const org = useOrg();
   const zones = new Set([org.timezone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
   return (
     <Card title="Organisation">
-      <Form
-        readOnly={!useMay()("configure")}
+      <SettingsForm
         submit="Save"
-        done={savedOrWaiting}
         onSubmit={(field) => changeSettings({ name: field("name"), timezone: field("timezone") })}
       >
         <Field label="Name" hint="As it appears in mail to your customers.">
@@ -28,7 +27,7 @@ export default function Organisation() {
             <Input disabled value={org.currency} />
           </Field>
         </div>
-      </Form>
+      </SettingsForm>
     </Card>
   );
 }

@@ -1,13 +1,15 @@
 import { useMay, useOrg } from "@/api";
 import { formatDay } from "@/lib/dates";
-import { changeSettings, savedOrWaiting } from "@/parts/settings";
-import { Card, Field, Form, Input, Notice } from "@/ui";
+import { changeSettings } from "@/parts/settings";
+import { SettingsForm, WaitingChanges } from "@/parts/SettingsForm";
+import { Card, Field, Input, Notice } from "@/ui";
 import { History } from "./History";
 
 export default function PeriodLock() {
   const { locked_through, business_date } = useOrg();
   return (
     <>
+      <WaitingChanges />
       <Card
         title="Period lock"
         description="A locked period's figures never move. Late facts are booked on the first open day."
@@ -16,10 +18,9 @@ export default function PeriodLock() {
           {locked_through ? `The books are locked through ${formatDay(locked_through)}.` : "No period is locked."}
         </Notice>
         {useMay()("configure") && (
-          <Form
+          <SettingsForm
             key={locked_through}
             submit="Save"
-            done={savedOrWaiting}
             onSubmit={(field) => changeSettings({ locked_through: field("day") || null })}
           >
             <div className="max-w-sm">
@@ -27,7 +28,7 @@ export default function PeriodLock() {
                 <Input type="date" name="day" max={business_date} defaultValue={locked_through ?? ""} />
               </Field>
             </div>
-          </Form>
+          </SettingsForm>
         )}
       </Card>
       <History fields={["locked_through"]} />

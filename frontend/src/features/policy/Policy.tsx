@@ -1,8 +1,8 @@
-import { useState } from "react";
-import { useMay, useOrg, type Schemas } from "@/api";
+import { useOrg, type Schemas } from "@/api";
 import { humanize } from "@/lib/words";
-import { changeSettings, MODES, savedOrWaiting } from "@/parts/settings";
-import { Card, Field, Form, Input, MoneyInput } from "@/ui";
+import { changeSettings, MODES } from "@/parts/settings";
+import { SettingsForm, WaitingChanges } from "@/parts/SettingsForm";
+import { Card, Field, Input, MoneyField, type Read } from "@/ui";
 import { Grants } from "./Grants";
 import { History } from "./History";
 import { Models } from "./Models";
@@ -22,15 +22,13 @@ const keys = <T extends object>(table: T) => Object.keys(table) as (keyof T)[];
 
 export default function Policy() {
   const org = useOrg();
-  const readOnly = !useMay()("configure");
   return (
     <>
+      <WaitingChanges />
       <Card title="Mode" description="Tightening a control applies at once. Loosening one waits for a second person.">
-        <Form
+        <SettingsForm
           key={org.mode}
-          readOnly={readOnly}
           submit="Change mode"
-          done={savedOrWaiting}
           onSubmit={(field) => changeSettings({ mode: field("mode") as typeof org.mode })}
         >
           <div role="radiogroup" aria-label="Mode" className="grid gap-3 md:grid-cols-3">
@@ -53,42 +51,37 @@ export default function Policy() {
               </label>
             ))}
           </div>
-        </Form>
+        </SettingsForm>
       </Card>
       <Card
         title="What Settle may do alone"
         description="The same limits bind collectors. Write-offs, refunds and concessions to key accounts always need approval."
       >
-        <Limits key={JSON.stringify(org.limits)} limits={org.limits} currency={org.currency} readOnly={readOnly} />
+        <Limits key={JSON.stringify(org.limits)} limits={org.limits} currency={org.currency} />
       </Card>
-      <Grants readOnly={readOnly} />
+      <Grants />
       <Models />
       <History fields={["mode", "paused", "limits", "grants", "payment_instructions"]} />
     </>
   );
 }
 
-function Limits({ limits, currency, readOnly }: { limits: Schemas["Limits"]; currency: string; readOnly: boolean }) {
-  const [amounts, setAmounts] = useState<Record<keyof typeof AMOUNTS, number | null>>(limits);
-  const save = (field: (name: string) => string) =>
+function Limits({ limits, currency }: { limits: Schemas["Limits"]; currency: string }) {
+  const save = (field: Read) =>
     changeSettings({
-      limits: Object.fromEntries([
-        ...keys(AMOUNTS).map((name) => [name, amounts[name]]),
-        ...keys(COUNTS).map((name) => [name, Number(field(name))]),
-      ]),
+      limits: Object.fromEntries(keys({ ...AMOUNTS, ...COUNTS }).map((name) => [name, Number(field(name))])),
     });
   return (
-    <Form readOnly={readOnly} submit="Save limits" done={savedOrWaiting} onSubmit={save}>
+    <SettingsForm submit="Save limits" onSubmit={save}>
       <div className="grid gap-4 md:grid-cols-3">
         {keys(AMOUNTS).map((name) => (
-          <Field key={name} label={AMOUNTS[name][0]} hint={AMOUNTS[name][1]}>
-            <MoneyInput
-              required
-              currency={currency}
-              value={amounts[name]}
-              onChange={(amount) => setAmounts({ ...amounts, [name]: amount })}
-            />
-          </Field>
+          <MoneyField
+            key={name}
+            {...{ name, currency }}
+            label={AMOUNTS[name][0]}
+            hint={AMOUNTS[name][1]}
+            initial={limits[name]}
+          />
         ))}
         {keys(COUNTS).map((name) => (
           <Field key={name} label={COUNTS[name][0]} hint={COUNTS[name][1]}>
@@ -96,6 +89,6 @@ function Limits({ limits, currency, readOnly }: { limits: Schemas["Limits"]; cur
           </Field>
         ))}
       </div>
-    </Form>
+    </SettingsForm>
   );
 }

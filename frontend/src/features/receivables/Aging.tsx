@@ -1,22 +1,20 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Hourglass } from "lucide-react";
-import { lazy } from "react";
 import { useNavigate } from "react-router";
 import { api, useMay, useOrg, type Schemas } from "@/api";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
-import { BUCKETS } from "@/parts/aging";
+import { Ages, BUCKETS } from "@/parts/aging";
 import { CurrencyFilter, useCurrency } from "@/parts/CurrencyFilter";
 import { ImportButton } from "@/parts/ImportButton";
-import { Boundary, Card, DateFilter, Empty, Failure, LinkButton, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
+import { Card, DateFilter, Empty, Failure, LinkButton, Loading, Money, Page, Stat, Stats, Table } from "@/ui";
 
 const LARGEST = 100;
-const AgingChart = lazy(() => import("./AgingChart")); // the figures need not wait for the chart library
 
 export default function Aging() {
   const [[{ as_of }], may] = [useFilters(), useMay()];
   const query = { as_of, currency: useCurrency(), limit: LARGEST };
-  const { data, error } = api.useQuery(
+  const { data, error, isPlaceholderData } = api.useQuery(
     "get",
     "/v1/reports/aging",
     { params: { query } },
@@ -29,7 +27,7 @@ export default function Aging() {
       actions={
         <>
           {may("export") && (
-            <LinkButton variant="ghost" to="/exports">
+            <LinkButton variant="ghost" to={as_of ? `/exports?end=${as_of}` : "/exports"}>
               Export
             </LinkButton>
           )}
@@ -38,7 +36,15 @@ export default function Aging() {
         </>
       }
     >
-      {error ? <Failure error={error} /> : data ? <Report aging={data} /> : <Loading />}
+      {data ? (
+        <div aria-busy={isPlaceholderData} className="space-y-5 aria-busy:opacity-60">
+          <Report aging={data} />
+        </div>
+      ) : error ? (
+        <Failure error={error} />
+      ) : (
+        <Loading />
+      )}
     </Page>
   );
 }
@@ -47,7 +53,7 @@ function Report({ aging }: { aging: Schemas["Aging"] }) {
   const navigate = useNavigate();
   const { currency, customers, customer_count } = aging;
   const money = (amount: number) => <Money amount={amount || null} currency={currency} />;
-  if (!customers.length)
+  if (!customers.length && !aging.open_credit && !aging.unapplied_cash)
     return (
       <Empty icon={Hourglass} title="Nothing was open on that day" action={<ImportButton />}>
         Choose another date, or load an aging report.
@@ -68,9 +74,7 @@ function Report({ aging }: { aging: Schemas["Aging"] }) {
         </Stat>
       </Stats>
       <Card>
-        <Boundary fallback={<div aria-busy className="h-40" />}>
-          <AgingChart aging={aging} />
-        </Boundary>
+        <Ages aging={aging} />
       </Card>
       <Card
         flush

@@ -1,6 +1,8 @@
-import { Navigate, useNavigate, useParams } from "react-router";
+import { Link, Navigate, useNavigate, useParams } from "react-router";
 import { api, client, reply, useList, useMay, type Schemas } from "@/api";
 import { linkTo } from "@/lib/registry";
+import { plural } from "@/lib/words";
+import { Amounts } from "@/parts/Amounts";
 import { addresses, useCollectors } from "@/parts/people";
 import { Timeline } from "@/parts/Timeline";
 import {
@@ -8,31 +10,37 @@ import {
   Button,
   Card,
   Checkbox,
-  Day,
   Field,
   FormDialog,
   Input,
   LinkButton,
   ListTable,
-  Money,
   Page,
   Slot,
   Stat,
   Stats,
-  Table,
+  type Read,
 } from "@/ui";
 import { Balance, INVOICE_COLUMNS } from "./columns";
+import { UnusedCredit } from "./UnusedCredit";
 
 const COLUMNS = INVOICE_COLUMNS.filter((each) => !each.grow).map((each) => ({
   ...each,
   sort: undefined,
   minor: each.header === "Amount",
+  roomy: each.header === "Due",
 }));
+
+function byCurrency(payments: Schemas["PaymentView"][]) {
+  const totals: Record<string, number> = {};
+  for (const { currency, unapplied_amount } of payments) totals[currency] = (totals[currency] ?? 0) + unapplied_amount;
+  return totals;
+}
 
 export default function Customer() {
   const id = useParams().id!;
   const invoices = useList("/v1/invoices", { customer_id: id, status: "open", sort: "due_on", limit: 10 });
-  const credits = useList("/v1/credit-notes", { customer_id: id, status: "open" }).items;
+  const unapplied = useList("/v1/payments", { customer_id: id, unapplied: true, limit: 1000 }).items;
   const [may, navigate, collectors] = [useMay(), useNavigate(), useCollectors()];
   const customer = api.useSuspenseQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data;
   if (customer.merged_into_id) return <Navigate replace to={`/customers/${customer.merged_into_id}`} />;
@@ -67,6 +75,18 @@ export default function Customer() {
         <Stat label="Overdue">
           <Balance customer={customer} of="overdue_amount" />
         </Stat>
+        <Stat
+          label="Unapplied cash"
+          hint={
+            unapplied.length > 0 && (
+              <Link className="link" to={`/payments?customer_id=${id}&status=unapplied`}>
+                {plural(unapplied.length, "payment")}
+              </Link>
+            )
+          }
+        >
+          <Amounts of={byCurrency(unapplied)} />
+        </Stat>
         <Stat label="Collector">
           <span className="text-base">{collectors[customer.collector_id ?? ""] ?? "Nobody"}</span>
         </Stat>
@@ -82,23 +102,7 @@ export default function Customer() {
               empty={<p className="px-4 pb-4 text-muted">Nothing is open.</p>}
             />
           </Card>
-          {credits.length > 0 && (
-            <Card flush title="Unused credit">
-              <Table
-                label="Unused credit"
-                rows={credits}
-                columns={[
-                  { header: "Number", cell: (each) => each.number },
-                  { header: "Issued", cell: (each) => <Day on={each.issued_on} /> },
-                  {
-                    header: "Left",
-                    numeric: true,
-                    cell: (each) => <Money amount={each.open_amount} currency={each.currency} />,
-                  },
-                ]}
-              />
-            </Card>
-          )}
+          <UnusedCredit id={id} />
           <div className="space-y-5 [&>section]:rounded-xl [&>section]:border [&>section:not(.overflow-hidden)]:p-4">
             <Slot name="customer" props={{ id }} />
           </div>
@@ -112,7 +116,7 @@ export default function Customer() {
 }
 
 function Edit({ customer }: { customer: Schemas["CustomerView"] }) {
-  const save = (field: (name: string) => string) =>
+  const save = (field: Read) =>
     reply(
       client.PATCH("/v1/customers/{id}", {
         params: { path: { id: customer.id } },

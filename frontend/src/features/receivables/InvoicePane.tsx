@@ -1,6 +1,6 @@
-import { useState } from "react";
 import { api, client, reply, useMay, type Schemas } from "@/api";
 import { formatDay } from "@/lib/dates";
+import { formatMoney } from "@/lib/money";
 import { whatBecame } from "@/parts/decisions";
 import { Timeline } from "@/parts/Timeline";
 import {
@@ -10,7 +10,7 @@ import {
   Field,
   FormDialog,
   Money,
-  MoneyInput,
+  MoneyField,
   Pane,
   ReasonDialog,
   RecordLink,
@@ -19,6 +19,7 @@ import {
   Slot,
   Table,
   Textarea,
+  type Read,
 } from "@/ui";
 import { InvoiceStatus } from "./columns";
 
@@ -89,11 +90,10 @@ function Concession({
   action: "credit_note" | "write_off";
   label: string;
 }) {
-  const [amount, setAmount] = useState<number | null>(action === "write_off" ? invoice.open_amount : null);
-  const propose = (reason: string) =>
+  const propose = (reason: string, field: Read) =>
     reply(
       client.POST("/v1/decisions", {
-        body: { action, invoice_external_id: invoice.external_id, amount: amount!, reason },
+        body: { action, invoice_external_id: invoice.external_id, amount: Number(field("amount")), reason },
       }),
     );
   return (
@@ -109,16 +109,11 @@ function Concession({
       done={whatBecame}
       onSubmit={propose}
     >
-      <Field
-        label="Amount"
-        hint={
-          <>
-            <Money amount={invoice.open_amount} currency={invoice.currency} /> is open.
-          </>
-        }
-      >
-        <MoneyInput required value={amount} onChange={setAmount} currency={invoice.currency} />
-      </Field>
+      <MoneyField
+        currency={invoice.currency}
+        initial={action === "write_off" ? invoice.open_amount : null}
+        hint={`${formatMoney(invoice.open_amount, invoice.currency)} is open.`}
+      />
     </ReasonDialog>
   );
 }
@@ -126,7 +121,7 @@ function Concession({
 const DISPUTES = ["damaged", "short", "not_delivered", "price", "duplicate", "quality", "other"] as const;
 
 function OpenDispute({ invoice }: { invoice: Invoice }) {
-  const open = (field: (name: string) => string) =>
+  const open = (field: Read) =>
     reply(
       client.POST("/v1/disputes", {
         body: { invoice_id: invoice.id, kind: field("kind") as "other", reason: field("reason") },

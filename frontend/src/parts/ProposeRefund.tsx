@@ -1,0 +1,27 @@
+import { client, reply } from "@/api";
+import { MoneyField, ReasonDialog, type Opener } from "@/ui";
+import { whatBecame } from "./decisions";
+
+interface RefundProps extends Opener {
+  of: { payment_id: string } | { credit_note_id: string };
+  currency: string;
+  left: number;
+  onDone?: () => void;
+}
+
+export function ProposeRefund({ of, currency, left, ...dialog }: RefundProps) {
+  return (
+    <ReasonDialog
+      {...dialog}
+      title="Propose a refund"
+      description="It needs approval, and then waits under Payments, Refunds for you to pay it. Settle itself pays nobody."
+      submit="Propose"
+      done={whatBecame}
+      onSubmit={(reason, field) =>
+        reply(client.POST("/v1/refunds", { body: { ...of, amount: Number(field("amount")), reason } }))
+      }
+    >
+      <MoneyField currency={currency} initial={left} />
+    </ReasonDialog>
+  );
+}
