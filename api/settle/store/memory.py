@@ -185,7 +185,8 @@ def tallies(session: Session, since: date, *, by_customer: bool, action: str | N
             LEFT JOIN opinions o ON o.decision_id = d.id
             LEFT JOIN (
                 SELECT DISTINCT ON (payment_id) payment_id, id, action, params FROM decisions
-                WHERE origin = 'person' AND action IN ('apply_cash', 'unapply_cash', 'not_receivable')
+                WHERE origin = 'person'
+                    AND action IN ('apply_cash', 'unapply_cash', 'not_receivable', 'already_in_aging')
                 ORDER BY payment_id, id
             ) person ON person.payment_id = d.payment_id AND person.id > d.id
             WHERE d.origin <> 'person' AND d.decided_on >= %(since)s AND d.status NOT IN ('stale', 'blocked')
