@@ -39,8 +39,15 @@ def test_the_weeks_account_for_the_whole_open_book_and_follow_it(org):
     cash = org.get("/forecast/weeks")
     assert [week["due"] for week in cash["weeks"]] == [6_000_00, 0, 3_000_01, *[0] * 10]
     assert sum(week["expected"] for week in cash["weeks"]) + cash["later"] == 9_000_01
-    assert (cash["dso"], cash["best_dso"]) == (90, 30)
+    assert (cash["dso"], cash["best_dso"]) == (81, 27)
     assert org.get("/forecast/weeks", currency="EUR")["open_amount"] == 50_00
+
+
+def test_dso_spreads_sales_over_the_days_that_the_books_cover(org):
+    org.invoice("a month ago", "alder", 3_000_00, due="2026-03-02")
+    assert org.get("/forecast/weeks")["dso"] == 30
+    org.invoice("last year", "birch", 1_000_00, due="2025-10-01")
+    assert org.get("/forecast/weeks")["dso"] == 120
 
 
 def test_empty_books_have_no_dso(org):

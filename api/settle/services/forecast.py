@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from settle.core.collections.records import OPEN_DISPUTE, Dispute, Plan, Promise
 from settle.core.forecast.habits import Habits, learn, relearn
 from settle.core.forecast.outlook import Open, Outlook, usual_days
-from settle.core.forecast.totals import WEEKS, Part, Totals, Whole, exchanged, sales_after
+from settle.core.forecast.totals import WEEKS, Part, Totals, Whole, days_of_sales, exchanged, sales_after
 from settle.core.people import AGENT
 from settle.core.receivables import Invoice
 from settle.services.jobs import job
@@ -61,11 +61,7 @@ def outlook(session: Session, customer_ids: set[str]) -> Outlook:
 def cash_forecast(session: Session, currency: str) -> CashForecast:
     today, (whole, _) = session.today, _up_to_date(session, store.stored(session))
     totals = whole.totals.get(currency) or Totals()
-    open_amount, days = sum(totals.due), (today - whole.sales_after).days
-    dso, best_dso = (
-        round(balance * days / totals.sales) if totals.early_sales else None
-        for balance in (open_amount, totals.current)
-    )
+    open_amount = sum(totals.due)
     return CashForecast(
         as_of=today,
         computed_at=session.now,
@@ -76,8 +72,8 @@ def cash_forecast(session: Session, currency: str) -> CashForecast:
             for n in range(WEEKS)
         ],
         later=open_amount - sum(totals.expected[:WEEKS]),
-        dso=dso,
-        best_dso=best_dso,
+        dso=days_of_sales(open_amount, totals, today),
+        best_dso=days_of_sales(totals.current, totals, today),
     )
 
 
@@ -148,5 +144,8 @@ def _parts(session: Session, whole: Whole, habits: Habits, ids: Collection[str])
         parts[key].totals[currency] = ahead.weeks(invoices)
     for sold in store.sales(session, ids, whole.sales_after):
         totals = parts[sold.customer_id].totals
-        totals[sold.currency] = replace(totals.get(sold.currency, Totals()), sales=sold.amount, early_sales=sold.early)
+        owing = totals.get(sold.currency, Totals())
+        totals[sold.currency] = replace(
+            owing, sales=sold.amount, early_sales=sold.early, first_sales={sold.first_on: 1}
+        )
     return parts

@@ -53,14 +53,15 @@ class Sales(Struct, frozen=True):
     currency: str
     amount: int
     early: int
+    first_on: date
 
 
 def sales(session: Session, customer_ids: Collection[str], after: date) -> list[Sales]:
-    """The test of `closed_on` leaves out nothing more, but lets an index pass over the older books."""
-    sql = f"""SELECT customer_id, currency, sum(amount) AS amount,
-            coalesce(sum(amount) FILTER (WHERE issued_on <= %(early)s), 0) AS early
-        FROM invoices WHERE issued_on > %(after)s AND (closed_on IS NULL OR closed_on > %(after)s) AND NOT voided
-            AND {_VISIBLE} GROUP BY 1, 2"""
+    """An invoice from before `after` is no sale, but shows that the books go back that far."""
+    sql = f"""SELECT customer_id, currency, greatest(min(issued_on), %(after)s + 1) AS first_on,
+            coalesce(sum(amount) FILTER (WHERE issued_on > %(after)s), 0) AS amount,
+            coalesce(sum(amount) FILTER (WHERE issued_on > %(after)s AND issued_on <= %(early)s), 0) AS early
+        FROM invoices WHERE (closed_on IS NULL OR closed_on > %(after)s) AND NOT voided AND {_VISIBLE} GROUP BY 1, 2"""
     days = {"after": after, "early": session.today - LEAST_DSO_DAYS}
     return session.query(Sales, sql, _scope(session, customer_ids) | days)
 

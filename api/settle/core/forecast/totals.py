@@ -13,7 +13,7 @@ WEEKS = 13
 DSO_WINDOW, LEAST_DSO_DAYS = timedelta(90), timedelta(28)
 
 
-class Totals(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
+class Totals(Struct, frozen=True, kw_only=True, array_like=True):
     """In one currency. After the weeks comes one more place, for all that is later."""
 
     expected: tuple[int, ...] = (0,) * (WEEKS + 1)
@@ -21,6 +21,7 @@ class Totals(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     current: int = 0  # open and not overdue
     sales: int = 0
     early_sales: int = 0  # those that are old enough for DSO to mean something
+    first_sales: dict[date, int] = {}  # how many customers' sales are counted from each day
 
 
 class Part(Struct, frozen=True, array_like=True, gc=False):
@@ -46,16 +47,27 @@ def sales_after(org: Org, today: date) -> date:
     return max(today - DSO_WINDOW, org.opening_on or date.min)
 
 
+def days_of_sales(balance: int, totals: Totals, today: date) -> int | None:
+    """Books that are younger than the window have their sales spread over the days that they cover."""
+    if not totals.early_sales:
+        return None
+    return round(balance * ((today - min(totals.first_sales)).days + 1) / totals.sales)
+
+
 def exchanged(totals: dict[str, Totals], old: Iterable[Part], new: Iterable[Part]) -> dict[str, Totals]:
     totals = dict(totals)
     for parts, move in ((old, sub), (new, add)):
         for currency, part in (pair for each in parts for pair in each.totals.items()):
             so_far = totals.get(currency) or Totals()
+            first_sales = so_far.first_sales | {
+                day: move(so_far.first_sales.get(day, 0), count) for day, count in part.first_sales.items()
+            }
             totals[currency] = Totals(
                 expected=tuple(map(move, so_far.expected, part.expected)),
                 due=tuple(map(move, so_far.due, part.due)),
                 current=move(so_far.current, part.current),
                 sales=move(so_far.sales, part.sales),
                 early_sales=move(so_far.early_sales, part.early_sales),
+                first_sales={day: count for day, count in first_sales.items() if count},
             )
     return totals
