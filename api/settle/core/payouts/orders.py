@@ -73,10 +73,12 @@ def _agree(line: Reported, entry: Booked) -> bool:
     """Nearly every order is one settled payment and one sale that are alike."""
     return (
         line.gross == entry.amount
-        and (line.kind, entry.kind, line.currency) == ("payment", "sale", entry.currency)
+        and line.kind == "payment"
+        and entry.kind == "sale"
+        and line.currency == entry.currency
         and line.gross - line.fee - line.tax == line.net
-        and entry.fee in (None, line.fee)
-        and entry.tax in (None, line.tax)
+        and (entry.fee is None or -ROUNDING <= entry.fee - line.fee <= ROUNDING)
+        and (entry.tax is None or -ROUNDING <= entry.tax - line.tax <= ROUNDING)
         and line.payout_external_id is not None
     )
 

@@ -54,7 +54,7 @@ def dated_rows(table: Table, *needed: str, among: list[int] | None = None) -> tu
     at = data_rows(table, "date") if among is None else among
     for field in ("date", *needed):
         if "" in (cells := table.cells(field, at)):
-            raise table.fault(at[cells.index("")], field, "is not enough")
+            raise table.fault(at[cells.index("")], field, "will not do: every row needs one")
     days = [day for day in read_dates(table, ("date",), at)["date"] if day]
     telling = (table.cells(field, at) for field in (*needed, "sku", "tracking"))
     return at, days, row_ids(table.cells("id", at), list(zip(days, *telling, strict=True)))
@@ -62,9 +62,9 @@ def dated_rows(table: Table, *needed: str, among: list[int] | None = None) -> tu
 
 def meaning(table: Table, at: int, field: str, words: dict[K, str]) -> K:
     cell = table.cells(field, [at])[0]
-    for meaning, pattern in words.items():
+    for meant, pattern in words.items():
         if re.match(pattern, cell, re.IGNORECASE):
-            return meaning
+            return meant
     raise table.fault(at, field, f"is not one of {', '.join(words)}")
 
 
@@ -78,7 +78,8 @@ def read_deliveries(table: Table) -> Parsed:
             raise table.fault(row, field, "is not a whole quantity")
         return int(cell.partition(".")[0].replace(",", "")) if cell else None
 
-    cells = zip(*(table.cells(f, at) for f in ("invoice", "sku", "carrier", "tracking", "signed_by")), strict=True)
+    others = (table.cells(field, at) for field in ("sku", "carrier", "tracking", "signed_by"))
+    cells = zip(table.identifiers("invoice", at), *others, strict=True)
     for row, day, key, (invoice, sku, carrier, tracking, signed_by) in zip(at, days, ids, cells, strict=True):
         delivery = DeliveryIn(
             external_id=key,
