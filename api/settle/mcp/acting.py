@@ -16,7 +16,7 @@ from settle.core.payouts.links import MatchPayouts
 from settle.core.work import Need, WorkItem
 from settle.mcp.replies import Reply
 from settle.mcp.visit import Visit, link
-from settle.services import approvals, executor
+from settle.services import approvals
 from settle.services.imports import loading
 from settle.services.pipeline import request_run, run_job
 from settle.services.verification import verification_job
@@ -117,7 +117,7 @@ def _outcome(visit: Visit, started: Job) -> Reply:
 def escalate(visit: Visit, work_item_id: Key, note: Reason) -> Reply:
     """Asks the owners and controllers to look at an open exception or work item, with your note. It does so once."""
     visit.require("work")
-    with visit.session(snapshot=False) as session, executor.writing(session, visit.actor) as books:
+    with visit.session(snapshot=False) as session, visit.writing(session) as books:
         item = books.get(WorkItem, work_item_id)
         if item.status != "open" or item.kind == ESCALATION:
             raise Conflict("Only an open work item can be escalated, and not an escalation itself.")

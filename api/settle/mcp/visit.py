@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager
 from msgspec import Struct
 
 from settle.core.errors import Forbidden
-from settle.core.people import ROLES, Caller, Permission
+from settle.core.people import OPERATOR, ROLES, Caller, Permission
 from settle.runtime import settings
-from settle.services import jobs
+from settle.services import executor, jobs, people
+from settle.services.executor import OpenBooks
 from settle.store.database import Database
 from settle.store.jobs import Job
 from settle.store.session import Session
@@ -29,6 +30,11 @@ class Visit(Struct, frozen=True, kw_only=True):
 
     def session(self, *, snapshot: bool = True) -> AbstractContextManager[Session]:
         return self.database.session(self.caller.org_id, snapshot=snapshot)
+
+    def writing(self, session: Session) -> AbstractContextManager[OpenBooks]:
+        if self.actor == OPERATOR:
+            return executor.writing(session, OPERATOR)
+        return people.writing_as(session, self.caller)
 
     def wait(self, job: Job) -> Job:
         """Gives it as it ended, or as it stands when patience runs out."""

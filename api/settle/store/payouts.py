@@ -51,37 +51,41 @@ class Marks(Struct, frozen=True):
 
 
 def _stirred(session: Session, mark: str, tables: Sequence[str], more: Sequence[str], counts: str = "") -> Marks:
-    """Every provider is marked at once, so the least mark serves for all. With no provider, nothing is read."""
-    tests = [f"EXISTS (SELECT FROM {each})" for each in (*(f"{table} WHERE seq > m.seq" for table in tables), *more)]
-    sql = f"""SELECT length, m.seq IS NOT NULL AND (m.day < %s OR {" OR ".join(tests)}) AS stirred {counts}
+    """Whether the day has turned, or any of these rows was written, since the mark.
+
+    Every provider is marked at once, so the least mark serves for all. With no provider, nothing else is read. Each
+    test is a `max`, because the planner would scan a whole table in the hope of an early `EXISTS`.
+    """
+    latest = ", ".join(f"(SELECT {each})" for each in (*(f"max(seq) FROM {table}" for table in tables), *more))
+    sql = f"""SELECT length, m.seq IS NOT NULL AND (m.day < %s OR greatest({latest}, 0) > m.seq) AS stirred {counts}
         FROM chains, (SELECT min(({mark} ->> 'seq')::bigint) AS seq,
             min(({mark} ->> 'on')::date) AS day FROM providers) m"""
     return session.query(Marks, sql, [session.today])[0]
 
 
 def reconciliation_marks(session: Session) -> Marks:
-    tables = ("payouts", "payout_lines", "merchant_entries", "settlement_lines", "fee_contracts", "bank_holidays")
+    tables = (
+        *("payouts", "payout_lines", "merchant_entries", "settlement_lines", "fee_contracts", "bank_holidays"),
+        Org.table,  # leaving shadow mode lets what was only shown be done
+        "payments WHERE status = 'new'",
+        "payments WHERE unapplied_amount > 0 AND customer_id IS NULL",
+        "allocations WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL",
+    )
     more = (
-        f"{Org.table} WHERE seq > m.seq",  # leaving shadow mode lets what was only shown be done
-        "payments WHERE status = 'new' AND seq > m.seq",
-        "payments WHERE unapplied_amount > 0 AND customer_id IS NULL AND seq > m.seq",
-        "allocations WHERE reverses_id IS NOT NULL AND payment_id IS NOT NULL AND seq > m.seq",
-        "payouts o JOIN payments p ON p.id = o.payment_id WHERE o.amount < 0 AND p.seq > m.seq",
-        f"""work_items w WHERE status <> 'closed' AND (key ^@ '{credit_key("")}' OR key ^@ '{NO_PAYOUTS_KEY}')
-            AND (seq > m.seq OR (SELECT seq FROM payments WHERE id = w.payment_id) > m.seq)""",
+        "max((SELECT seq FROM payments WHERE id = o.payment_id)) FROM payouts o WHERE amount < 0",
+        f"""max(greatest(seq, (SELECT seq FROM payments WHERE id = w.payment_id))) FROM work_items w
+            WHERE status <> 'closed' AND (key ^@ '{credit_key("")}' OR key ^@ '{NO_PAYOUTS_KEY}')""",
     )
     return _stirred(session, "reconciled", tables, more)
 
 
 def audit_marks(session: Session) -> Marks:
-    more = (
-        "findings f JOIN outbox o ON o.id = f.mail_id"
-        " WHERE f.status = 'filed' AND o.status = 'cancelled' AND o.seq > m.seq",
-    )
-    tables = ("settlement_lines", "payout_lines", "fee_contracts", "findings")
+    cancelled = """max(seq) FROM outbox WHERE status = 'cancelled'
+        AND id = ANY(ARRAY(SELECT DISTINCT mail_id FROM findings WHERE status = 'filed'))"""
     counts = """, (SELECT count(*) FROM findings WHERE status = 'filed') AS filed,
         (SELECT count(*) FROM findings WHERE status IN ('open', 'confirmed')) AS waiting"""
-    return _stirred(session, "audited", tables, more, counts)
+    tables = ("settlement_lines", "payout_lines", "fee_contracts", "findings")
+    return _stirred(session, "audited", tables, [cancelled], counts)
 
 
 def bank_days(session: Session) -> Span | None:
