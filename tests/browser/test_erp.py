@@ -82,7 +82,7 @@ def test_what_waits_is_downloaded_and_marked_as_posted(found, visit, look):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the file").click()
     assert "1041,,400.00,USD" in download.value.path().read_text()
-    page.get_by_role("cell", name="1041").click()
+    page.get_by_role("cell", name="1041", exact=True).click()
     look(page, "to-post")
     page.get_by_role("button", name="I have posted it").click()
     expect(page.get_by_role("table").get_by_role("row")).to_have_count(2)
@@ -99,3 +99,9 @@ def test_a_customer_that_is_here_twice_is_merged(found, visit, look):
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.get_by_role("heading", name=QUARRY, exact=True)).to_be_visible()
     assert {each["customer_name"] for each in org.all("invoices")} == {QUARRY}
+
+    page.get_by_role("button", name="Undo the merge of Quarry Lane Bldrs").click()
+    page.get_by_label("Reason").fill("They are sister companies")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("two customers again").first).to_be_visible()
+    assert {each["customer_name"] for each in org.all("invoices")} == {QUARRY, "Quarry Lane Bldrs"}

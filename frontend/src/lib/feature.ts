@@ -44,6 +44,8 @@ export interface WorkKind {
   label: string;
   /** The screen on which an item of this kind is dealt with. */
   to?: (item: Schemas["WorkItemView"]) => string;
+  /** Where dismissing it is an answer that moves the books, what it then says and does. */
+  dismissal?: { label: string; description: string };
   /** Controls shown under the item in the inbox. */
   panel?: Lazy<{ item: Schemas["WorkItemView"] }>;
 }

@@ -58,7 +58,11 @@ function Found<Item extends { id: string }>(props: Source<Item> & { text: string
 }
 
 const useOpenInvoices = (q: string) => useList("/v1/invoices", { q, status: "open", sort: "due_on", limit: 20 });
-const useCustomers = (q: string) => useList("/v1/customers", { q, sort: "name", limit: 20 });
+
+function useCustomers(q: string) {
+  const found = useList("/v1/customers", { q, sort: "name", limit: 20 });
+  return { ...found, items: found.items.filter((each) => !each.merged_into_id) };
+}
 
 export const InvoicePicker = (props: PickerProps<Schemas["InvoiceView"]>) => (
   <Picker

@@ -1,7 +1,7 @@
 import { PhoneCall } from "lucide-react";
 import { useMemo } from "react";
 import { Link } from "react-router";
-import { api, useMay, type Schemas } from "@/api";
+import { api, useList, useMay, type Schemas } from "@/api";
 import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
@@ -28,6 +28,8 @@ import {
 import { Actions } from "./Actions";
 import { Arrangements, LateInvoices, useStanding } from "./CustomerCollections";
 
+const RANKED_TOGETHER = 200; // a smaller page would leave some out
+
 const COLUMNS: Column<Schemas["Overdue"] & { id: string }>[] = [
   {
     header: "Customer",
@@ -40,9 +42,13 @@ const COLUMNS: Column<Schemas["Overdue"] & { id: string }>[] = [
 
 export default function Worklist() {
   const [{ collector_id, snoozed }] = useFilters();
-  const query = { collector_id, snoozed: Boolean(snoozed) };
-  const found = api.useQuery("get", "/v1/collections/worklist", { params: { query } });
-  const items = useMemo(() => found.data?.items.map((each) => ({ ...each, id: each.customer_id })) ?? [], [found.data]);
+  const found = useList("/v1/collections/worklist", {
+    collector_id,
+    snoozed: Boolean(snoozed),
+    with_invoices: false,
+    limit: RANKED_TOGETHER,
+  });
+  const items = useMemo(() => found.items.map((each) => ({ ...each, id: each.customer_id })), [found.items]);
   const { checked, column, clear } = useChecked(items, (each) => each.customer_name);
   const held = api.useQuery("get", "/v1/collections/settings").data?.held_because;
   const unreachable = api.useQuery("get", "/v1/collections/no-contact").data?.items.length;
@@ -63,7 +69,7 @@ export default function Worklist() {
           </Notice>
         )
       }
-      list={{ items, loading: found.isPending, outdated: false, error: found.error }}
+      list={{ ...found, items }}
       columns={may("work") ? [column, ...COLUMNS] : COLUMNS}
       filters={
         <>

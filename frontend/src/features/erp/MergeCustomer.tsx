@@ -1,22 +1,45 @@
-import { Merge } from "lucide-react";
+import { Merge, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
 import { humanize } from "@/lib/words";
-import { Button, Dialog, Facts, Field, Form, Input, Notice, useDebounced } from "@/ui";
+import { Button, Dialog, Facts, Field, Form, Input, Notice, ReasonDialog, useDebounced } from "@/ui";
 
 export default function MergeCustomer({ id }: { id: string }) {
   const customer = api.useSuspenseQuery("get", "/v1/customers/{id}", { params: { path: { id } } }).data;
   const may = useMay();
   if (!may("load")) return null;
   return (
-    <Dialog
-      title={`Merge ${customer.name}`}
-      description="For one customer that is here twice. Choose the one to keep."
-      trigger={<Button icon={Merge}>Merge into another customer</Button>}
-    >
-      <Choose id={id} />
-    </Dialog>
+    <div className="flex flex-wrap gap-2">
+      <Dialog
+        title={`Merge ${customer.name}`}
+        description="For one customer that is here twice. Choose the one to keep."
+        trigger={<Button icon={Merge}>Merge into another customer</Button>}
+      >
+        <Choose id={id} />
+      </Dialog>
+      {customer.former_names.map((name) => (
+        <Unmerge key={name} name={name} from={id} />
+      ))}
+    </div>
   );
+}
+
+/** Nothing, where the name is only one that the customer used to go by. */
+function Unmerge({ name, from }: { name: string; from: string }) {
+  const merged = useList("/v1/customers", { q: name.slice(0, 200) }).items.filter(
+    (each) => each.merged_into_id === from && each.name === name,
+  );
+  return merged.map(({ id }) => (
+    <ReasonDialog
+      key={id}
+      trigger={<Button icon={Undo2}>Undo the merge of {name}</Button>}
+      title={`Undo the merge of ${name}`}
+      description="It gets back its name and all that the merge moved."
+      submit="Undo the merge"
+      done="They are two customers again"
+      onSubmit={(reason) => client.POST("/v1/customers/{id}/unmerge", { params: { path: { id } }, body: { reason } })}
+    />
+  ));
 }
 
 function Choose({ id }: { id: string }) {
@@ -53,7 +76,6 @@ function Confirm({ preview, back }: { preview: Schemas["MergePreview"]; back: ()
   const request = { params: { path: { id: customer.id } }, body: { into_id: into.id } };
   return (
     <Form
-      danger
       submit="Merge"
       done={`Merged into ${into.name}`}
       onSubmit={() => client.POST("/v1/customers/{id}/merge", request)}
@@ -69,7 +91,7 @@ function Confirm({ preview, back }: { preview: Schemas["MergePreview"]; back: ()
           "Mail goes to": emails.join(", ") || "Nobody yet",
         }}
       />
-      <Notice tone="warn">Both names will mean {into.name}, in files and at the bank. This cannot be undone.</Notice>
+      <Notice>Both names will mean {into.name}, in files and at the bank.</Notice>
     </Form>
   );
 }

@@ -11,7 +11,13 @@ export default {
   links: { con: connections, wrt: connections, pst: (id) => `/to-post?id=${id}` },
   workKinds: {
     erp_unposted: { label: "Not posted in the ERP", to: (item) => `/to-post?invoice_id=${item.invoice_id}` },
-    erp_misplaced: { label: "On another invoice in the ERP" },
+    erp_misplaced: {
+      label: "On another invoice in the ERP",
+      dismissal: {
+        label: "It is other money",
+        description: "What the ERP took off its invoice is then booked here too, and this payment stays where it is.",
+      },
+    },
     erp_conflict: { label: "The ERP disagrees" },
     erp_tie_out: { label: "ERP tie-out", to: connections },
     erp_write: { label: "Write-back", to: connections },

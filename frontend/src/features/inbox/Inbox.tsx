@@ -84,12 +84,17 @@ export default function Inbox() {
   );
 }
 
+const DISMISSAL = {
+  label: "Dismiss",
+  description: "It changes nothing in the books, and is not raised again for the same cause.",
+};
+
 function ItemPane({ id }: { id: string }) {
   const params = { path: { id } };
   const item = api.useSuspenseQuery("get", "/v1/work-items/{id}", { params }).data;
   const [may, { next }] = [useMay(), useListPosition()];
   const open = item.status === "open";
-  const { to, panel } = workKinds[item.kind] ?? {};
+  const { to, panel, dismissal = DISMISSAL } = workKinds[item.kind] ?? {};
   const screen = to?.(item) ?? (item.subject_id && linkTo(item.subject_id));
   const Panel = panel && loaded(panel);
   return (
@@ -109,11 +114,11 @@ function ItemPane({ id }: { id: string }) {
           )}
           {open && may("work") && (
             <ReasonDialog
-              trigger={<Button hotkey="d">Dismiss</Button>}
-              title="Dismiss this item"
-              description="It changes nothing in the books, and is not raised again for the same cause."
-              submit="Dismiss"
-              done="Dismissed"
+              trigger={<Button hotkey="d">{dismissal.label}</Button>}
+              title={dismissal.label}
+              description={dismissal.description}
+              submit={dismissal.label}
+              done="Taken off the inbox"
               onSubmit={(reason) => reply(client.POST("/v1/work-items/{id}/dismiss", { params, body: { reason } }))}
               onDone={next}
             />

@@ -9,9 +9,11 @@ import {
   ChipFilter,
   Day,
   Empty,
+  Facts,
   ListPage,
   Notice,
   Pane,
+  Quoted,
   ReasonDialog,
   RecordLink,
   SearchFilter,
@@ -110,6 +112,16 @@ function MailPane({ id }: { id: string }) {
             {name}
           </a>
         ))}
+      />
+      <Facts
+        items={{
+          "The server said": mail.receipt && <Quoted text={mail.receipt} />,
+          "As it was sent": mail.wire_blob && (
+            <a download href={`/v1/outbox/${id}/original`} className="link">
+              Download the mail
+            </a>
+          ),
+        }}
       />
       {is_sandbox && <p className="text-muted">A sandbox keeps its mail here and delivers none.</p>}
     </Pane>
