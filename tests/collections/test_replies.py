@@ -1,10 +1,13 @@
 import io
+from email import message_from_bytes
+from email.policy import default
 
 import pytest
 import xlsxwriter
 
 from settle.adapters import pdf
 from settle.core.receivables import Remittance
+from tests.support import merchants
 from tests.support.mail import ALDER, chased, letter, post, sent, token_of, write
 
 BOTH = {"INV-7101", "INV-7102"}
@@ -237,3 +240,37 @@ def test_a_promise_that_fits_no_invoice_is_not_filed_unread(org):
     write(org, "We will pay on March 20.", sender="ap@birch.example")
     org.run()
     assert org.work("mail")
+
+
+def test_a_platforms_answer_to_a_fee_dispute_goes_to_a_person_as_such(found):
+    org = found("KRW")
+    merchants.contract(org, 680), merchants.order(org, "BM-2", 25_000, 1_700, short=1_000)
+    org.run("2026-03-02")
+    (dispute,) = merchants.disputes(org)
+    for dmarc in ("pass", "fail"):
+        write(org, "We will refund it.", sender=merchants.ADDRESS, dmarc=dmarc, In_Reply_To=token_of(dispute))
+    org.run()
+    (item,) = org.work("fee_dispute_answer")
+    assert item["data"] == {"dispute_id": dispute["id"]} and len(org.work("security")) == 1
+    org.post(f"/messages/{item['subject_id']}/resolve", reason="noted")
+    assert org.work("fee_dispute_answer") == []
+
+
+def test_the_total_in_our_own_subject_is_no_remittance(org):
+    write(org, "We paid INV-7102 last month.", subject="[EXT] RE: A reminder from Larkspur: $2,030.50 is overdue")
+    write(org, "Remittance advice\nINV-7101 1,200.00", subject="RE: A reminder from Larkspur: $2,030.50 is overdue")
+    org.run()
+    with org.session() as session:
+        assert [each.amount for each in session.find(Remittance)] == [1_200_00]
+    assert len(org.work("mail")) == 1
+
+
+def test_photographs_that_were_asked_for_reach_a_person_however_little_the_mail_says(org):
+    write(org, "INV-7101 arrived damaged.")
+    org.run()
+    asked = token_of(sent(org, "evidence_request")[0])
+    answer = message_from_bytes(letter(org.today, "Here you are, thanks.", In_Reply_To=asked), policy=default)
+    answer.add_attachment(b"jpeg", maintype="image", subtype="jpeg", filename="IMG_2041.jpg")
+    post(org, bytes(answer))
+    org.run()
+    assert "evidence" in org.work("mail")[0]["detail"]

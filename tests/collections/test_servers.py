@@ -223,6 +223,16 @@ def test_reminders_wait_for_business_hours(firm):
     firm.call("PUT", "/collections/settings", json=ALWAYS | {"weekdays": [tomorrow]})
     chase(firm)
     assert firm.all("outbox", kind="reminder") == [] and Ladder().weekdays == (0, 1, 2, 3, 4)
+    firm.post("/collections/mail", customer_id=firm.one("customers", "alder")["id"], action="remind")
+    firm.settle()
+    assert reminder(firm)["waiting_because"] == "Reminders leave in business hours." and firm.work("mail_server") == []
+
+
+def test_mail_that_waited_for_a_server_leaves_when_one_is_set(firm, box):
+    chase(firm)
+    assert "No mail server is set" in reminder(firm)["waiting_because"]
+    connect(firm, smtp=account(box.port, True)), firm.settle()
+    assert reminder(firm)["status"] == "sent" and firm.work("mail_server") == []
 
 
 def test_posted_mail_is_authenticated_only_through_a_relay(firm):

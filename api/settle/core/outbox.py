@@ -60,9 +60,9 @@ class Mailing(Action, frozen=True, kw_only=True):
         return {}
 
     @classmethod
-    def waiting(cls, books: Reader, mails: list[Mail]) -> set[str]:
-        """The ids of those that are still true, but may not leave yet."""
-        return set()
+    def waiting(cls, books: Reader, mails: list[Mail]) -> dict[str, str]:
+        """Why each of these may not leave yet, though it is still true, by id."""
+        return {}
 
     @classmethod
     def leaving(cls, books: Books, mails: list[Mail]) -> None:

@@ -140,4 +140,6 @@ def _with_advice(
             advices.append(advice)
     if advices:
         return replace(intake, advices=advices, unsure=skimming.beyond_advice(words.text))
+    if setting.in_dispute and words.enclosures:
+        return replace(intake, unsure="It answers our mail about a dispute, and its attachment may be evidence.")
     return replace(intake, unsure=unread if skimming.is_titled_advice(words.subject, words.text) else None)

@@ -31,6 +31,8 @@ _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
 )
 _NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
+# A reply repeats our reminder's subject, and the sum in that is what we asked for, not what was paid.
+_OUR_SUBJECT = re.compile(r"\b(?:re|aw|sv|antw|rif) ?:|overdue|reminder")
 _ITS_AMOUNT = re.compile(r" *(?:amount(?: paid)?|paid|net(?: amount)?) *:")
 _ENDS_UNPAID = re.compile(
     r"\b(?:paid|payment|applied)\b[^\d\n]*\b(?:balance|remaining|outstanding|open|due|unpaid|discount|deductions?"
@@ -74,7 +76,8 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     currency = str(stated.pop()) if len(stated) == 1 else named[0].currency
     rows = [_row(line, setting, credits, currency) for line in _lines(text, setting)]
     totals = [amounts[-1] for numbers, amounts, line in rows if amounts and not numbers and _TOTAL.search(line)]
-    totals += [amount for each in sums_in(subject) if (amount := each.minor(currency))]
+    if not (setting.thread or _OUR_SUBJECT.search(subject)):
+        totals += [amount for each in sums_in(subject) if (amount := each.minor(currency))]
     items = [(numbers, amounts) for numbers, amounts, _ in rows if numbers]
     itemised = _itemised(items, totals, currency)
     if (found := itemised or _lump(items, totals)) is None:

@@ -12,7 +12,7 @@ from settle.core.fees.records import FeeContract
 from settle.core.outbox import STAFF_KINDS, Mail, Mailing, MailStatus
 from settle.core.people import Member
 from settle.core.receivables import Customer, Invoice
-from settle.core.work import Need, raise_needs
+from settle.core.work import Need, WorkItem, raise_needs
 
 
 def cleared(books: Books, mails: list[Mail]) -> list[Mail]:
@@ -60,6 +60,19 @@ def may_leave(books: Reader, mail: Mail) -> bool:
         return True
     granted = any(grant.covers(decision.action, decision.customer_id) for grant in org.grants)
     return org.mode == "supervised" and (granted or decision.approval_id is not None)
+
+
+def why_waiting(books: Reader, mails: list[Mail]) -> dict[str, str]:
+    """For a person who wonders why a queued mail has not gone, by id."""
+    if not (queued := [mail for mail in mails if mail.status == "queued"]):
+        return {}
+    books.preload(Decision, (mail.decision_id for mail in queued))
+    trouble = books.first(WorkItem, kind="mail_server", status="open")
+    reasons = {mail.id: trouble.detail for mail in queued} if trouble else {}
+    for kind, its_mails in _by_action(books, queued):
+        reasons |= kind.waiting(books, its_mails)
+    stopped = "The agent is paused." if books.org.paused else "The mode was tightened after it was decided."
+    return reasons | {mail.id: stopped for mail in queued if not may_leave(books, mail)}
 
 
 def finish(books: Books, mail: Mail, status: MailStatus, error: str = "", **more: Any) -> Mail:

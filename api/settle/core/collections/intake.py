@@ -18,7 +18,7 @@ from settle.core.collections.screening import Screened
 from settle.core.collections.standing import change_chase, chases_of, open_invoices
 from settle.core.outbox import Mail
 from settle.core.receivables import Customer, Invoice, Remittance
-from settle.core.work import WorkItem
+from settle.core.work import Need, WorkItem, raise_needs
 
 
 class Intake(Struct, frozen=True, kw_only=True):
@@ -36,16 +36,18 @@ def settings_of(books: Reader, messages: Sequence[Message]) -> dict[str, Setting
         owed[invoice.customer_id].append(invoice)
     mails = books.preload(Mail, (message.answers_id for message in messages))
     threads = {
-        message.id: mail.invoice_ids
+        message.id: mail
         for message in messages
         if (mail := mails.get(message.answers_id or "")) and mail.customer_id == message.customer_id
     }
-    known = books.preload(Invoice, (it for each in messages for it in (*each.invoice_ids, *threads.get(each.id, ()))))
+    about: list[Message | Mail] = [*messages, *threads.values()]
+    known = books.preload(Invoice, (it for each in about for it in each.invoice_ids))
     return {
         message.id: Setting(
             written_on=message.dated_on,
             invoices=list(dict.fromkeys([*owed[message.customer_id], *(known[each] for each in message.invoice_ids)])),
-            thread=[known[each] for each in threads.get(message.id, ())],
+            thread=[known[each] for each in ours.invoice_ids] if (ours := threads.get(message.id)) else (),
+            in_dispute=ours is not None and ours.kind in ("evidence_request", "dispute_outcome"),
         )
         for message in messages
     }
@@ -54,8 +56,9 @@ def settings_of(books: Reader, messages: Sequence[Message]) -> dict[str, Setting
 def take_in(books: Books, intakes: Sequence[Intake]) -> None:
     books.preload(Message, (intake.message.id for intake in intakes))
     books.preload(Customer, (intake.screened.customer_id for intake in intakes))
-    bounced = books.preload(Mail, (each.message.answers_id for each in intakes if each.message.automatic == "bounce"))
-    books.prefetch(Chase, "customer_id", (mail.customer_id for mail in bounced.values()))
+    answered = books.preload(Mail, (each.message.answers_id for each in intakes))
+    bounces = (each.message for each in intakes if each.message.automatic == "bounce")
+    books.prefetch(Chase, "customer_id", (answered[it.answers_id].customer_id for it in bounces if it.answers_id))
     books.prefetch(WorkItem, "key", (work_key(each.message.id) for each in intakes if each.unsure))
     advised = [intake for intake in intakes if intake.advices]
     books.prefetch(Remittance, "customer_id", (each.screened.customer_id for each in advised), payment_id=None)
@@ -74,6 +77,17 @@ def _take_in(books: Books, intake: Intake) -> None:
         _note_bounce(books, message, words)
     if words is None or message.automatic == "bounce" or _is_noise(message, intake):
         books.update(message, status="ignored")
+    elif (dispute := _fee_dispute_answered(books, message)) and not found.by_words:
+        books.update(message, status="waiting")
+        title = f"{message.domain} answered: {dispute.subject}"[:300]
+        need = Need(
+            kind="fee_dispute_answer",
+            key=work_key(message.id),
+            title=title,
+            subject_id=message.id,
+            data={"dispute_id": dispute.id},
+        )
+        raise_needs(books, [need])
     elif found.violation:
         books.update(message, status="blocked")
         basis = by_rules(message, Reading()).basis
@@ -85,6 +99,14 @@ def _take_in(books: Books, intake: Intake) -> None:
             _keep_advice(books, message, advice, external_id)
         response = by_rules(message, Reading((Point(intent="remittance"),) if intake.advices else (), intake.unsure))
         respond(books, replace(response, basis=replace(response.basis, origin="proof")))
+
+
+def _fee_dispute_answered(books: Books, message: Message) -> Mail | None:
+    """A platform is no customer, so its answer is for a person alone."""
+    mail = books.get(Mail, message.answers_id) if message.answers_id and message.authenticated else None
+    if mail is None or mail.kind != "fee_dispute":
+        return None
+    return mail if any(to.lower().endswith(f"@{message.domain}") for to in mail.to) else None
 
 
 def _advices(intake: Intake) -> dict[str, Advice]:

@@ -36,6 +36,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     written_on: date
     invoices: Sequence[Invoice]  # the customer's open ones, and any others that the mail names
     thread: Sequence[Invoice] = ()  # those in the mail of ours that it answers
+    in_dispute: bool = False  # that mail asked for evidence, or gave our finding
 
     def named(self, text: str) -> tuple[Invoice, ...]:
         found = (resolve(mention, self.invoices) for mention in mentions_in(text))

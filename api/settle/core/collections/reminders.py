@@ -107,14 +107,18 @@ class Remind(Mailing, frozen=True, kw_only=True):
         return reasons
 
     @classmethod
-    def waiting(cls, books: Reader, mails: list[Mail]) -> set[str]:
-        ladder = ladder_of(books)
-        if not may_remind_now(books, ladder):
-            return {mail.id for mail in mails}
+    def waiting(cls, books: Reader, mails: list[Mail]) -> dict[str, str]:
+        ladder, reasons = ladder_of(books), {}
+        if why := why_not_now(books, ladder):
+            return {mail.id: why for mail in mails}
         writing = {message.domain for message in books.find(Message, status="new", dated_on__lte=books.today)}
-        ready = [mail for mail in mails if not any(to.rpartition("@")[2].lower() in writing for to in mail.to)]
-        room = max(0, ladder.daily_cap - len(books.find(Chase, reminded_on=books.today)))
-        return {mail.id for mail in mails} - {mail.id for mail in ready[:room]}
+        room = ladder.daily_cap - len(books.find(Chase, reminded_on=books.today))
+        for mail in mails:
+            if any(to.rpartition("@")[2].lower() in writing for to in mail.to):
+                reasons[mail.id] = "Mail from the customer has just come, and is read first."
+            elif (room := room - 1) < 0:
+                reasons[mail.id] = "Today's cap on reminders is reached."
+        return reasons
 
     @classmethod
     def leaving(cls, books: Books, mails: list[Mail]) -> None:
@@ -141,9 +145,11 @@ class RequestBalance(Remind, frozen=True, kw_only=True):
     name: ClassVar[str] = "request_balance"
 
 
-def may_remind_now(books: Reader, ladder: Ladder) -> bool:
+def why_not_now(books: Reader, ladder: Ladder) -> str | None:
     """A sandbox's clock has no hours."""
-    return books.org.sandbox or (is_business_hours(books, ladder) and not why_held(books))
+    if books.org.sandbox:
+        return None
+    return why_held(books) if is_business_hours(books, ladder) else "Reminders leave in business hours."
 
 
 def worth(amount: int, currency: str) -> int:
@@ -188,7 +194,7 @@ def is_due(ladder: Ladder, chase: Chase | None, invoices: Sequence[Open], today:
 def due_reminders(books: Reader, overdue: Callable[[], list[Owed]]) -> list[Standing[Invoice]]:
     """The most valuable first, as far as today's cap goes. `overdue` loads every overdue invoice, oldest first."""
     ladder, today = ladder_of(books), books.today
-    if not (ladder.rungs and may_remind_now(books, ladder)) or len(busy := _in_hand(books)) >= ladder.daily_cap:
+    if not ladder.rungs or why_not_now(books, ladder) or len(busy := _in_hand(books)) >= ladder.daily_cap:
         return []
     owed: dict[str, list[Owed]] = defaultdict(list)
     for invoice in overdue():

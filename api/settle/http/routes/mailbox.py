@@ -9,9 +9,11 @@ from settle.core import work
 from settle.core.collections.mailbox import Account, Mailbox
 from settle.core.errors import Conflict
 from settle.core.fields import Email, Input, Line
+from settle.core.people import AGENT
 from settle.http.route import Call, route
 from settle.runtime.keys import seal
-from settle.services.mailbox import trouble
+from settle.services.mailbox import fetch_job, trouble
+from settle.services.outbox import send_job
 
 _HOST = r"^[A-Za-z0-9.-]*$(?!\n)"
 
@@ -80,7 +82,11 @@ def set_mailbox(call: Call, data: MailboxIn) -> MailboxView:
             changes |= {"uid_validity": 0, "last_uid": 0}
         if data.imap is None:
             work.keep_only(books, ["mailbox"], [], "No mailbox is read any more.")
-        return _view(books.update(mailbox, **changes))
+        mailbox = books.update(mailbox, **changes)
+    if not call.session.org.sandbox:  # so that what waited for these settings goes now, and trouble shows now
+        for job in (fetch_job, send_job):
+            job.start(call.session, AGENT)
+    return _view(mailbox)
 
 
 @route("POST", "/v1/mailbox/check", needs="administer")

@@ -36,6 +36,7 @@ class MailView(Mail, frozen=True, kw_only=True):
     customer_name: str | None
     invoice_external_ids: list[str]
     invoice_numbers: list[str]
+    waiting_because: str | None  # why a queued mail has not gone
 
 
 class MailResolution(Input, frozen=True, kw_only=True):
@@ -46,6 +47,7 @@ class MailResolution(Input, frozen=True, kw_only=True):
 def mail_views(session: Session, mails: list[Mail]) -> list[MailView]:
     names, texts = customer_names(session, mails), session.read_blobs(mail.text_blob for mail in mails)
     invoices = session.preload(Invoice, (each for mail in mails for each in mail.invoice_ids))
+    waiting = dispatch.why_waiting(session, mails)
     return [
         view(
             MailView,
@@ -54,6 +56,7 @@ def mail_views(session: Session, mails: list[Mail]) -> list[MailView]:
             customer_name=names.get(mail.customer_id),
             invoice_external_ids=[invoices[each].external_id for each in mail.invoice_ids],
             invoice_numbers=[invoices[each].number for each in mail.invoice_ids],
+            waiting_because=waiting.get(mail.id),
         )
         for mail in mails
     ]
