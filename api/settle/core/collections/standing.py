@@ -132,9 +132,10 @@ def _pauses(books: Reader, ids: list[str]) -> Iterator[tuple[str, tuple[str, ...
     for message in unread(books, ids):
         words = f"The customer's mail of {message.dated_on} has not been read."
         yield message.customer_id or "", message.invoice_ids, Pause("reply", words, message.id)
-    for item in books.find(WorkItem, kind__in=["erp_conflict", "short_pay"], status="open", invoice_id__ne=None):
-        about = (item.invoice_id or "",)
-        if item.kind == "erp_conflict":
+    kinds = ["erp_conflict", "erp_misplaced", "short_pay"]
+    for item in books.find(WorkItem, kind__in=kinds, status="open", invoice_id__ne=None):
+        about = (item.invoice_id or "", *item.data.get("held_invoice_ids", ()))
+        if item.kind != "short_pay":
             yield item.customer_id or "", about, Pause("erp", "The ERP shows another balance.", item.id)
         elif item.data.get("reason") in _EXPLAINED and today - item.opened_on <= WAIT_FOR_READER:
             yield item.customer_id or "", about, Pause("approval", "A person may forgive the short pay.", item.id)
