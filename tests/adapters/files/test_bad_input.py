@@ -1,6 +1,7 @@
 """What is not a file of ours is refused, with the cause."""
 
 import io
+import zipfile
 from datetime import date
 
 import pytest
@@ -86,3 +87,20 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(content, data):
         assert str(refusal)
     else:
         assert all(isinstance(row.amount, int) for row in rows)
+
+
+@pytest.mark.parametrize("packing", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_whose_unpacking_cannot_be_bounded_is_refused(packing):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", packing) as archive:
+        archive.writestr("bank.csv", "Date,Description,Amount\n2026-03-13,DEPOSIT,1.00\n")
+    with pytest.raises(Invalid, match="Unpack it"):
+        read(content.getvalue(), Options())
+
+
+def test_a_workbook_with_a_cell_far_outside_its_table_is_refused():
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Date", "Description", "Amount"])
+        sheet.write(100_000, 400, "stray")
+    with pytest.raises(Invalid, match="far outside"):
+        read(content.getvalue(), Options())

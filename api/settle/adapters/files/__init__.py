@@ -22,6 +22,7 @@ __all__ = ["Options", "Parsed", "Unmapped", "check_size", "read"]
 
 MAX_FILES_IN_ZIP = 5_000
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others are unpacked whole, whatever size they claim
 _NOT_DATA = {
     "a PDF": rb"\s{0,20}%PDF-",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF.{4}WEBP|.{4}ftyp|BM.{4}\x00{4}",
@@ -86,6 +87,8 @@ def _read_zip(content: bytes, options: Options, saved: Saved) -> Parsed:
             if sum(each.file_size for each in members) > MAX_BYTES or len(members) > MAX_FILES_IN_ZIP:
                 limits = f"{MAX_BYTES // 2**20} MB or {MAX_FILES_IN_ZIP:,} files"
                 raise TooLarge(f"The file unpacks to over {limits}, which is the limit. Save it as CSV, or split it.")
+            if any(each.compress_type not in _PACKINGS for each in members):
+                raise Invalid("The zip is packed in a way that Settle does not read. Unpack it and load the files.")
             names = {each.filename for each in members}
             if names & {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}:
                 return read_table(grid.from_workbook(content, "xlsx"), options, saved)

@@ -15,7 +15,7 @@ import msgspec
 from lxml import etree
 from msgspec import Struct
 
-from settle.adapters.files.parsed import MAX_ROWS, check_count, cut_off
+from settle.adapters.files.parsed import MAX_BYTES, MAX_ROWS, check_count, cut_off
 from settle.core.errors import Invalid, TooLarge
 
 MAX_COLUMNS = 500
@@ -81,7 +81,7 @@ def _separator(start: str) -> str:
 
 
 def from_workbook(content: bytes, format: str) -> list[Grid]:
-    program = [sys.executable, "-P", str(Path(__file__).with_name("workbook.py"))]
+    program = [sys.executable, "-P", str(Path(__file__).with_name("workbook.py")), str(MAX_CELLS), str(2 * MAX_BYTES)]
     try:
         done = subprocess.run(program, input=content, capture_output=True, timeout=WORKBOOK_SECONDS, check=True)
     except subprocess.SubprocessError:
