@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from settle.core import work
 from settle.core.cash import cases, debits, late_advice
 from settle.core.cash.cases import Case
 from settle.core.cash.desk import Desk
 from settle.core.cash.payers import Directory
 from settle.core.cash.records import Belief, Refund
-from settle.core.cash.review import Review, in_order
+from settle.core.cash.review import PutOff, Review, in_order
 from settle.core.decisions import Decision
 from settle.core.org import Org
 from settle.core.receivables import CreditNote, Customer, Invoice, Payment, Remittance
@@ -37,35 +39,38 @@ def directory(session: Session) -> Directory:
 
 @stage("cash", woken_by=[Payment, Invoice, CreditNote, Customer, Remittance, Belief, Refund, Org])
 def apply_cash(run: Run) -> None:
-    first = done = None
-    for _ in range(PASSES):
-        with run.reading() as session:
-            outlook = store.outlook(session)
-            first = first or outlook
-            if not done and outlook.here == outlook.last and not outlook.any_new:
-                return
-            due = store.due(session, done or outlook.last)
+    with run.reading() as session:
+        first = outlook = store.outlook(session)
+        if first.here == first.last and not first.any_new:
+            return
+        due = store.due(session, first)
+    for passes in range(1, PASSES + 1):
         _review(run, due)
-        done = outlook.here
-        if not due:
+        if not due or passes == PASSES:
             break
-    assert first and done
+        with run.reading() as session:
+            outlook = replace(store.outlook(session), last=outlook.here)
+            due = store.due(session, outlook)
     if first.loose_ends or outlook.loose_ends:
         _tie_up(run, first.last.seq if first.last else 0)
     with run.database.session(run.org_id) as session:
-        store.keep_progress(session, done)
+        store.keep_progress(session, outlook.here)
 
 
 def _review(run: Run, due: list[str]) -> None:
-    size = LINES_AT_ONCE
+    size, put_off = LINES_AT_ONCE, PutOff()
     while due:
         with run.reading() as session:
-            lines = in_order(store.still_due(session, due[:size]))
-            found, put_off = Review(session, directory(session), lines).cases()
+            found, put_off = _sitting(session, due[:size], put_off)
         run.in_batches(found, _commit, _describe)
         due = [*(each.id for each in put_off), *due[size:]]
-        # Where returns hold most lines back, reading them all again for every few would be quadratic.
+        # Where returns hold most lines back, looking at them all again for every few would be quadratic.
         size = min(LINES_AT_ONCE, 100 + 20 * len(found)) if put_off else LINES_AT_ONCE
+
+
+def _sitting(session: Session, ids: list[str], read: PutOff) -> tuple[list[Case], PutOff]:
+    review = Review(session, directory(session), in_order(store.still_due(session, ids)), read)
+    return review.cases(), review.put_off
 
 
 def _commit(books: OpenBooks, batch: Sequence[Case]) -> list[Decision]:

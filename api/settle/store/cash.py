@@ -37,25 +37,29 @@ class Outlook(Struct, frozen=True):
     here: Progress
     last: Progress | None  # where the last look was
     any_new: bool
+    any_waiting: bool
     loose_ends: bool  # a refund to pay, or a remittance since the last look
 
 
 def outlook(session: Session) -> Outlook:
-    sql = """SELECT length, p.seq, day, setting, EXISTS (SELECT FROM payments WHERE status = 'new' AND booked_on <= %s),
+    sql = """SELECT length, p.seq, day, setting,
+            EXISTS (SELECT FROM payments WHERE status = 'new' AND booked_on <= %(today)s),
+            EXISTS (SELECT FROM cash_watches),
             EXISTS (SELECT FROM refunds WHERE debit_id IS NULL)
-                OR EXISTS (SELECT FROM remittances r WHERE r.seq > coalesce(p.seq, 0) AND payment_id IS NULL)
+                OR EXISTS (SELECT FROM remittances r WHERE payment_id IS NULL
+                    AND r.seq > coalesce(CASE WHEN setting = %(setting)s THEN p.seq END, 0))
         FROM chains LEFT JOIN cash_progress p USING (org_id)"""
-    ((length, seq, day, setting, any_new, loose_ends),) = session.execute(sql, [session.today])
-    org = session.org
-    here = Progress(length, session.today, f"{org.mode} {org.opening_on} {org.learning}")
-    if setting != here.setting:
-        return Outlook(here, None, any_new, True)
-    return Outlook(here, Progress(seq, day, setting), any_new, loose_ends)
+    org, today = session.org, session.today
+    now = f"{org.mode} {org.opening_on} {org.learning}"
+    ((length, seq, day, setting, *flags),) = session.execute(sql, {"today": today, "setting": now})
+    return Outlook(Progress(length, today, now), Progress(seq, day, now) if setting == now else None, *flags)
 
 
-def due(session: Session, last: Progress | None) -> list[str]:
-    """The ids, oldest first, of new lines and of the waiting ones that a change since `last` may bear on. With no
-    `last`, of all that wait."""
+def due(session: Session, outlook: Outlook) -> list[str]:
+    """The ids, oldest first, of new lines and of the waiting ones that a change since the last look may bear on. With
+    no last look, of all that wait."""
+    if (last := outlook.last) and not (outlook.any_new or outlook.any_waiting):
+        return []
     new = "status = 'new'"
     if last is None:
         again = """SELECT id FROM payments WHERE unapplied_amount > 0 AND status <> 'new'

@@ -94,3 +94,20 @@ def test_a_late_remittance_that_agrees_is_not_kept_for_the_next_payment(org):
     advice(org, "r", 900_10, {"INV-7301": 900_10}, customer_external_id="alder")
     org.run()
     assert org.one("remittances", "r")["payment_id"] == org.one("payments", "p")["id"] and org.work() == []
+
+
+def test_one_run_takes_a_payers_lines_in_order_around_their_return(org):
+    """The replacement names nothing, and fits only once the bounced cheque has reopened its invoice."""
+    invoices(org, "alder", {"INV-7301": 815_37, "INV-7302": 402_11})
+    org.invoice("INV-8455", "birch", 77_19)
+    org.payment("cheque", 815_37, ALDER, "CHECK 4471 INV-7301", on="2026-02-10")
+    org.payment("bounce", -815_37, "", "RETURNED CHECK 4471", on="2026-02-12")
+    org.payment("other", 77_19, BIRCH, on="2026-02-13")
+    org.payment("both", 1_217_48, ALDER, on="2026-02-14")
+    org.run()
+    assert [each["rule"] for each in org.all("decisions", customer_id=org.one("customers", "alder")["id"])] == [
+        "reference_and_amount",
+        "return",
+        "payer_and_amount",
+    ]
+    assert (org.aging("2026-03-01"), org.work()) == (0, [])

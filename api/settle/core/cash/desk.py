@@ -133,10 +133,10 @@ class Desk:
                     found.setdefault(key, []).append(document)
         return found
 
-    def touches(self, cash: Cash) -> set[str]:
+    def touches(self, cash: Cash, payer: Payer | None = None) -> set[str]:
         """The families and the marks that deciding it may read or change."""
-        named = (each.customer_id for found in self.named_by(cash).values() for each in found)
-        return {*map(self.names.head, (*self.payer(cash).customer_ids, *named)), *cash.marks}
+        named = [self._documents[each].customer_id for key in cash.keys for each in self._by_key[key]]
+        return {*map(self.names.head, (*(payer or self.payer(cash)).customer_ids, *named)), *cash.marks}
 
     def documents(self, heads: Iterable[str], cash: Cash) -> list[Document]:
         """The families' open documents and those that the line names, oldest first."""

@@ -211,7 +211,8 @@ def identify(
 ) -> Payer:
     """The customer's own name comes first. A learned mark settles namesakes, or stands in for a name."""
     for key, words in sorted(known_by.items(), reverse=True):  # the fullest first: text, name, account
-        held = beliefs.get(key, ())
+        if not (held := beliefs.get(key)):
+            continue
         for belief in held:
             if belief.kind == "not_receivable" and isinstance(belief, Belief):
                 return Payer(named.customer_ids, named.sure, named.evidence, named.named_at, belief)

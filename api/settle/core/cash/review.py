@@ -26,6 +26,7 @@ from settle.core.money import format_money
 from settle.core.receivables import Invoice, Payment, Remittance
 
 MOST_OF_ROUND_AMOUNTS = 1_000
+PutOff = dict[Payment, Cash | None]  # lines for the next sitting, each as far as it was read
 
 
 def in_order(payments: Sequence[Payment]) -> list[Payment]:
@@ -34,14 +35,14 @@ def in_order(payments: Sequence[Payment]) -> list[Payment]:
 
 
 class Review:
-    def __init__(self, books: Reader, names: Directory, payments: Sequence[Payment]) -> None:
+    def __init__(
+        self, books: Reader, names: Directory, payments: Sequence[Payment], read: PutOff | None = None
+    ) -> None:
         self.books, self.payments, self.desk = books, payments, Desk(books, names)
         self.opening_on, self.shadow = books.org.opening_on, books.org.mode == "shadow"
         credits = [each for each in payments if each.unapplied_amount]
-        self.cash = {
-            each.id: self.desk.cash(read_payment(each), each.unapplied_amount, each.currency, each.booked_on)
-            for each in credits
-        }
+        self.cash = {each.id: (read.get(each) if read else None) or self._read(each) for each in credits}
+        self.put_off = PutOff()
         self.doubts = Doubts(self.desk)
         self.released: set[str | None] = set()
         self._recall([each.id for each in credits if each.prior])
@@ -50,6 +51,9 @@ class Review:
         self.returns = debits.Returns(self.desk, self._returning, credits)
         self.desk.load_for([*self.cash.values(), *self.advices.cash.values(), *self.returns.cash.values()])
         self._load_what_is_not_plain()
+
+    def _read(self, payment: Payment) -> Cash:
+        return self.desk.cash(read_payment(payment), payment.unapplied_amount, payment.currency, payment.booked_on)
 
     def _recall(self, ids: list[str]) -> None:
         """What was already done to lines that are being looked at again."""
@@ -77,9 +81,9 @@ class Review:
                     strangers.add(cash.amount)
         for cash in self.advices.cash.values():
             heads += (*map(desk.names.head, desk.payer(cash).customer_ids), *proof.anchors(desk, cash))
-        desk.load_families(heads)
         payers = {desk.names.head(each) for payer, _ in self.first_look.values() for each in payer.customer_ids}
-        desk.load_habits(payers)
+        desk.load_habits([*payers, *heads])
+        desk.load_families(heads)
         if self.opening_on and payers:
             desk.load_settled_in_erp(payers, min(cash.paid_on for cash in self.cash.values()) - FLOAT)
         self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
@@ -90,22 +94,24 @@ class Review:
             for each in self.books.find(Invoice, limit=limit, newest_first=False, **where) if amounts else ():
                 self.same_amount.setdefault((each.open_amount, each.currency), []).append(each)
 
-    def cases(self) -> tuple[list[Case], list[Payment]]:
-        """And the lines that must wait until these are committed, which the first never does."""
-        turns, found, put_off = Turns(), [], []
+    def cases(self) -> list[Case]:
+        """For all but the lines that it has `put_off` until these are committed, which the first never is."""
+        turns, found = Turns(), []
         for payment in self.payments:
             if self._returning and self._waits(payment, turns):
-                put_off.append(payment)
+                self.put_off[payment] = self.cash.get(payment.id)
             else:
                 found.append(self._case(payment))
-        return found, put_off
+        return found
 
     def _waits(self, payment: Payment, turns: Turns) -> bool:
         if payment.id not in self.cash:
             return debits.is_return(payment) and turns.return_waits(-payment.amount, self.returns.touches(payment))
-        advised = [self.advices.cash[each.id] for each in self.advices.of_the_amount(payment)]
-        touches = self.desk.touches(self.cash[payment.id]).union(*map(self.desk.touches, advised))
-        return turns.credit_waits([payment.amount, *(each.amount for each in advised)], touches)
+        amounts, touches = [payment.amount], self.desk.touches(self.cash[payment.id], self.first_look[payment.id][0])
+        for advice in self.advices.of_the_amount(payment):
+            amounts.append(advice.amount)
+            touches |= self.desk.touches(self.advices.cash[advice.id])
+        return turns.credit_waits(amounts, touches)
 
     def _case(self, payment: Payment) -> Case:
         if debits.is_return(payment):
