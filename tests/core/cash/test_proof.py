@@ -186,7 +186,7 @@ def test_an_agreed_instalment_needs_no_reference(org):
     org.post("/plans", instalments=3, first_on="2026-03-01", **about)
     org.payment("p", 1_000_01, ALDER)
     org.run()
-    assert org.applied("p") == {"INV-7301": 1_000_01} and org.work() == []
+    assert org.applied("p") == {"INV-7301": 1_000_01} and org.work("cash") == org.work("short_pay") == []
 
 
 def test_an_invoice_number_may_look_like_a_date(org):

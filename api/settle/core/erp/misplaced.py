@@ -50,7 +50,7 @@ def _suspects(books: Reader, on: date) -> Iterator[tuple[list[Posting], list[Fal
     answered = {each.key for each in books.find(WorkItem, kind=MISPLACED, status="dismissed")}
     asked = {key for each in held(books) for key in each.posting_ids}
     lines = books.preload(Payment, (each.payment_id for each in cash))
-    heads = family_heads(books, [each.customer_id for each in (*cash, *fallen)])
+    heads = family_heads(books, [*(each.customer_id for each in cash), *(each.customer_id for each in fallen)])
     ours: dict[tuple[str, str], dict[str | None, list[Posting]]] = {}
     for each in cash:
         if could_show(on, lines[each.payment_id or ""]) and each.id not in asked:
@@ -95,7 +95,7 @@ def review(books: Books) -> list[HeldFall]:
     for each in (falls := held(books)):
         by_doubt.setdefault(each.posting_ids, []).append(each)
     entries = books.preload(Posting, (key for keys in by_doubt for key in keys))
-    books.preload(Invoice, (each.invoice_id for each in (*falls, *entries.values())))
+    books.preload(Invoice, [*(each.invoice_id for each in falls), *(each.invoice_id for each in entries.values())])
     own = postings.waiting_on(books, "invoice_id", (each.invoice_id for each in falls))
     keys = [_key(each[0]) for each in by_doubt]
     answered = {each.key for each in books.find(WorkItem, key__in=keys, status="dismissed")} if keys else set()
