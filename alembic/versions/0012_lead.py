@@ -9,6 +9,20 @@ down_revision = "0011"
 def upgrade() -> None:
     run("ALTER TABLE jobs DROP payload")
     _search_blocks()
+    _lists()
+
+
+def _lists() -> None:
+    """So that each order and filter of a long list starts at its first row."""
+    run("""
+        DROP INDEX invoices_org_id_open_amount_idx;
+        CREATE INDEX ON invoices (org_id, open_amount, id);
+        CREATE INDEX ON invoices (org_id, due_on, id);
+        CREATE INDEX ON invoices (org_id, id) WHERE open_amount > 0;
+        CREATE INDEX ON invoices (org_id, id) WHERE voided;
+        CREATE INDEX ON allocations (org_id, kind, id) WHERE kind <> 'cash';
+        CREATE INDEX ON postings (org_id, customer_id);
+        CREATE INDEX ON postings (org_id, exported_on, write_id) WHERE status = 'to_post'""")
 
 
 def _search_blocks() -> None:
