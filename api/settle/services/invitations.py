@@ -9,6 +9,7 @@ import logging
 from msgspec import Struct
 
 from settle.adapters.mail import smtp
+from settle.adapters.mail.servers import operators_relay
 from settle.core.errors import Conflict, Forbidden, SettleError
 from settle.core.membership import approvers, approves, check_may_grant, current_member
 from settle.core.people import PLACEHOLDER_EMAIL, Caller, Member
@@ -39,16 +40,18 @@ class Handover(Struct, frozen=True, kw_only=True):
 def hand_over(database: Database, caller: Caller, member_id: str) -> Handover:
     """In transactions of its own, so that the books are not locked while a mail server is waited for."""
     with database.session(caller.org_id) as session, writing_as(session, caller) as books:
-        member = books.get(Member, member_id)
+        member = current_member(books, member_id)
         check_may_grant(caller, member.role)
         seconds = [each for each in approvers(books.find(Member), books.today) if each.id != caller.member.id]
+        able = [each for each in seconds if approves(each.role) and not each.removed_on and each.id != member.id]
+        if seconds and not able and operators_relay() is None:
+            return Handover()  # before a useless link replaces one that the operator made
         url = links.password_link(books, member.id, needs_code=bool(seconds))
         words = _MAIL.format(owner=caller.member.email, organisation=books.org.name, url=url)
     if _mailed(member.email, words):
         with database.session(caller.org_id) as session:
             logins.waive_code(session, hash_secret(url.partition("#")[2]))
         return Handover(mailed=True)
-    able = [each for each in seconds if approves(each.role) and not each.removed_on and each.id != member.id]
     return Handover(link=url if able or not seconds else None, code_from=[each.name or each.email for each in able])
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from settle.adapters.mail import smtp
+from settle.services.links import password_link
 
 
 def link_for(org, member_id):
@@ -21,6 +22,8 @@ def mailed(monkeypatch):
         links[to] = next(word for word in text.split() if "/link#" in word)
         return True
 
+    monkeypatch.setenv("SETTLE_SMTP_URL", "smtps://127.0.0.1")
+    monkeypatch.setenv("SETTLE_MAIL_FROM", "settle@larkspur.example")
     monkeypatch.setattr(smtp, "send_plain", send)
     return links
 
@@ -58,8 +61,12 @@ def test_a_mail_that_fails_falls_back_to_the_code(org, browser, email, monkeypat
     assert not added["mailed"] and browser().redeem(added["link"]).status_code == 403
 
 
-def test_the_only_other_approver_is_let_back_in_by_the_operator(org):
-    assert "settle user link" in link_for(org, org.user("controller").member.id).json()["detail"]
+def test_the_only_other_approver_is_let_back_in_by_the_operator(org, browser):
+    dana = org.user("controller").member
+    with org.writing() as books:
+        operators = password_link(books, dana.id)
+    assert "settle user link" in link_for(org, dana.id).json()["detail"]
+    assert browser().redeem(operators).is_success
 
 
 def test_removing_the_second_approver_buys_no_link_for_30_days(org):
