@@ -28,6 +28,11 @@ COURIERS = 3  # webhooks go beside the jobs, not among them, so that a slow rece
 RELIEVERS = 2
 
 
+class _Worker(SimpleWorker):
+    def subscribe(self) -> None:
+        """Nothing sends RQ's commands, and the thread that listens for them can hold up a stop for a minute."""
+
+
 def run(heartbeat: Path | None = None) -> None:
     if (url := database().wakeups.url) is None:
         raise Conflict(f"Set {settings.REDIS_URL}, or use `settle serve`.")
@@ -41,7 +46,7 @@ def run(heartbeat: Path | None = None) -> None:
         helper.start()
     connection = Redis.from_url(url)
     queue = Queue(database().wakeups.queue.name, connection=connection, serializer=JSONSerializer)
-    SimpleWorker([queue], connection=connection, serializer=JSONSerializer).work(logging_level="WARNING")
+    _Worker([queue], connection=connection, serializer=JSONSerializer).work(logging_level="WARNING")
     stopping.set()
     deadline = time.monotonic() + GRACE_SECONDS
     for helper in helpers:
