@@ -49,6 +49,15 @@ def test_lines_that_a_statement_loaded_are_not_loaded_again(connect, org, fake):
 
 
 @plaid
+def test_an_equal_amount_from_another_payer_at_no_known_account_is_another_line(connect, org, fake):
+    org.payment("same", 70_00, "Oxbow Freight", on="2026-03-10")
+    org.payment("other bank", 250_00, "Tamarack Dental", "ACH CREDIT", on="2026-03-09")
+    fake.new_thing(70_00, text="WIRE OXBOW")
+    fake.new_thing(250_00, text="ACH CREDIT HARBOUR FOODS")
+    assert connect().loaded() == [70_00, 250_00, 250_00]
+
+
+@plaid
 def test_a_statement_loaded_after_the_feed_adds_only_what_the_feed_lacks(connect, org, fake):
     fake.new_thing(250_00, text="ACH HARBOUR FOODS")
     link = connect()

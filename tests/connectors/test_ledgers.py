@@ -73,6 +73,20 @@ def test_a_payment_keyed_in_the_erp_and_its_bank_line_are_one(connect, org, fake
     assert (len(fake.of("payment")), org.all("postings", status="to_post")) == (1, [])
 
 
+def test_a_payment_keyed_on_another_invoice_counts_once_and_the_books_tie(connect, org, fake):
+    _, other = fake.add("invoice", "1041", 900_00), fake.add("invoice", "1042", 700_00)
+    fake.time_passes()
+    link = connect()
+    org.payment("p", 400_00, QUARRY, "INV 1041", on="2026-03-09")
+    org.run("2026-03-10")
+    fake.add("payment", "5512", 400_00, {other.id: 400_00}, on="2026-03-09")
+    for tie_out in (False, True):
+        link.sync(tie_out=tie_out)
+        link.work()
+        assert (balances(org), len(org.work("erp_misplaced"))) == ([("1041", 500_00), ("1042", 700_00)], 1)
+    assert org.work("erp_tie_out") == []
+
+
 def test_an_invoice_changed_voided_or_deleted_there_is_so_here(connect, org, fake):
     changed, voided, deleted = (fake.add("invoice", number, 900_00) for number in ("1041", "1042", "1043"))
     link = connect()

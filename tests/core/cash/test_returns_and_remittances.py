@@ -111,3 +111,17 @@ def test_one_run_takes_a_payers_lines_in_order_around_their_return(org):
         "payer_and_amount",
     ]
     assert (org.aging("2026-03-01"), org.work()) == (0, [])
+
+
+@pytest.mark.parametrize("advice_first", [True, False])
+def test_a_remittance_shows_that_a_short_pay_quoted_the_wrong_invoice(org, advice_first):
+    invoices(org, "alder", {"INV-7301": 3_400_17, "INV-8455": 3_017_55})
+    org.payment("p", 2_811_42, ALDER, "INV-7301")
+    if not advice_first:
+        org.run()
+    advice = {"external_id": "r", "customer_external_id": "alder", "dated_on": "2026-02-27", "currency": "USD"}
+    org.load("remittances", advice | {"amount": 2_811_42, "lines": [{"number": "INV-8455", "amount": 2_811_42}]})
+    org.run()
+    assert (item(org, "p")["kind"], bool(org.applied("p"))) == (
+        ("cash", False) if advice_first else ("remittance", True)
+    )

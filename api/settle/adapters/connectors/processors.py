@@ -39,7 +39,7 @@ class Stripe(Processor):
         return (error.get("code", ""), error.get("message", "").partition("k_")[0]) if error else None
 
     def read(self, cursor: dict[str, Any], now: datetime, zone: ZoneInfo) -> ProcessorReading:
-        payouts = [each for each in self._list("payouts", {"created[gte]": _since(cursor, now)}) if each["amount"] > 0]
+        payouts = [each for each in self._list("payouts", {"created[gte]": _since(cursor, now)}) if each["amount"]]
         # Stripe can say what a payout holds only if it made it by itself, and only once it has worked that out.
         ready = [each for each in payouts if each["automatic"] and each["reconciliation_status"] == "completed"]
         done = set(cursor.get("done", ()))
@@ -144,10 +144,8 @@ class Razorpay(Processor):
         )
 
     def _list(self, path: str, filters: Json, key: str) -> list[Json]:
-        keys, size = (
-            (self.secrets["key_id"], self.secrets["key_secret"]),
-            self.page_size * (10 if "recon" in path else 1),
-        )
+        keys = self.secrets["key_id"], self.secrets["key_secret"]
+        size = self.page_size * (10 if "recon" in path else 1)
 
         def page(skip: int) -> list[Json]:
             params = filters | {"count": size, "skip": skip}

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from settle.core.books import Reader
 from settle.core.cash.applying import earned_discount
+from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk, payable
 from settle.core.cash.inbox import Candidate, CandidateLine
 from settle.core.cash.outcomes import Doubt, Option
@@ -11,6 +13,18 @@ from settle.core.cash.references import Document
 from settle.core.receivables import Invoice
 
 MOST_CANDIDATES = 5
+MOST_OF_ROUND_AMOUNTS = 1_000
+
+
+def open_for(books: Reader, amounts: set[int]) -> dict[tuple[int, str], list[Invoice]]:
+    """Anyone's invoices, by amount and currency, for cash from a payer that Settle does not know."""
+    found: dict[tuple[int, str], list[Invoice]] = {}
+    # Thousands of invoices can share a round amount. A limit on the others would cost their index.
+    common = {each for each in amounts if grain([each]) >= ROUND}
+    for some, limit in ((amounts - common, None), (common, MOST_OF_ROUND_AMOUNTS)):
+        for each in books.find(Invoice, limit=limit, open_amount__in=sorted(some), open_amount__gt=0) if some else ():
+            found.setdefault((each.open_amount, each.currency), []).append(each)
+    return found
 
 
 def rank(desk: Desk, cash: Cash, payer: Payer, doubt: Doubt, same_amount: Sequence[Invoice]) -> list[Candidate]:

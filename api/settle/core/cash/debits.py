@@ -6,11 +6,13 @@ from datetime import date, timedelta
 
 from settle.core import ledger
 from settle.core.cash import inbox, references, watching
+from settle.core.cash.applying import Line
 from settle.core.cash.cases import Case
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.keys import reference_key, unpadded
 from settle.core.cash.narration import read_payment
+from settle.core.cash.outcomes import Match, about_amount
 from settle.core.cash.records import Refund
 from settle.core.cash.refunds import LinkRefund
 from settle.core.cash.undoing import RETURNED, ReturnPayment
@@ -91,12 +93,12 @@ class Returns:
         if ids := [*(each.id for each in found), *deposits]:
             for allocation in books.find(Allocation, payment_id__in=ids, kind="cash"):
                 self._allocations.setdefault(allocation.payment_id, []).append(allocation)
-        taken_back = (x for each in found if each.status == "returned" for x in self.taken_back(each))
+        taken_back = (x for each in found if each.status == "returned" for x in self._taken_back(each))
         books.preload(Invoice, (each.invoice_id for each in taken_back))
         again = [each for each in credits if self._returned_before(each)] if found else []
         self.cash = {each.id: _cash(desk, each) for each in (*debits, *found, *again)}
 
-    def taken_back(self, payment: Payment) -> list[Allocation]:
+    def _taken_back(self, payment: Payment) -> list[Allocation]:
         return [each for each in self._allocations.get(payment.id, ()) if each.reason == RETURNED]
 
     def _standing(self, payment_id: str | None) -> list[Allocation]:
@@ -148,6 +150,15 @@ class Returns:
         if said := _REDEPOSIT.search(_text(payment)):
             ties = [*ties, Evidence(kind="reference", text="The bank calls it a redeposit.", quote=said[0])]
         return (best[0], ties) if len(best) == 1 and ties else None
+
+    def as_before(self, cash: Cash, original: Payment, ties: list[Evidence]) -> Match | None:
+        before = self._taken_back(original)
+        lines = tuple(Line(invoice_id=each.invoice_id or "", amount=-each.amount) for each in before)
+        still_open = all(self.desk.invoice(line.invoice_id).open_amount >= line.amount for line in lines)
+        if not lines or not still_open or any(each.currency != cash.currency for each in before):
+            return None
+        same = about_amount(cash, f"is the payment of {original.booked_on}, which the bank returned")
+        return Match(rule="redeposit", lines=lines, evidence=(*ties, same))
 
     def _cheques_returned(self, debit: Payment) -> Iterator[ReturnPayment]:
         """The cheques of past deposits that a debit may take back, narrowed by their number where it gives one."""

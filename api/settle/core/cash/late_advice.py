@@ -20,15 +20,16 @@ def pairs(books: Reader, remittances: Sequence[Remittance]) -> Iterator[Pair]:
     advices = [each for each in remittances if each.customer_id and each.lines and not each.withdrawn]
     if not advices:
         return
-    where = {"customer_id__in": {each.customer_id for each in advices}, "amount__in": {each.amount for each in advices}}
+    payers, amounts = {each.customer_id for each in advices}, {each.amount for each in advices}
     since = min(each.dated_on for each in advices) - CLEARING
-    payments = books.find(Payment, status="applied", booked_on__gte=since, limit=None, newest_first=False, **where)
+    payments = books.find(Payment, status="applied", booked_on__gte=since, customer_id__in=payers, amount__in=amounts)
     ids = [each.id for each in payments]
     explained = {each.payment_id for each in books.find(Remittance, payment_id__in=ids)}
     cash = ledger.standing(books.find(Allocation, payment_id__in=ids, kind="cash"))
     invoices, paid = books.preload(Invoice, (each.invoice_id for each in cash)), defaultdict(set)
     for each in cash:
         paid[each.payment_id].add(invoices[each.invoice_id or ""].number_key)
+    short = {each.payment_id for each in cash if each.reason}
     for advice in advices:
         named = {reference_key(line.number) for line in advice.lines}
         same = (advice.customer_id, advice.amount, advice.currency)
@@ -36,8 +37,8 @@ def pairs(books: Reader, remittances: Sequence[Remittance]) -> Iterator[Pair]:
         near = [x for x in alike if x.id not in explained and abs(x.booked_on - advice.dated_on) <= CLEARING]
         if agreeing := [each for each in alike if paid[each.id] <= named]:
             yield advice, agreeing[-1], True
-        # Cash that names its own invoices was for those, and this advice is for a payment still to come.
-        elif len(near) == 1 and not any(key in near[0].narration for key in paid[near[0].id]):
+        # Cash that is just what it names was for that, and this advice is for a payment still to come.
+        elif len(near) == 1 and (near[0].id in short or not any(key in near[0].narration for key in paid[near[0].id])):
             yield advice, near[0], False
 
 

@@ -10,11 +10,10 @@ from settle.core.books import Reader
 from settle.core.cash import candidates, debits, inbox, learning, proof, remittances, watching
 from settle.core.cash.applying import ApplyCash, Line
 from settle.core.cash.cases import Case
-from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.counted_once import Doubts
 from settle.core.cash.desk import Cash, Desk
 from settle.core.cash.narration import read_payment
-from settle.core.cash.outcomes import Doubt, Match, Option, about_amount, numbers
+from settle.core.cash.outcomes import Doubt, Match, Option, numbers
 from settle.core.cash.payers import Directory, Payer
 from settle.core.cash.setting_aside import AssignCustomer, MarkNotReceivable, Release
 from settle.core.cash.turns import Turns
@@ -23,9 +22,8 @@ from settle.core.decisions import Decision, Evidence, Proposal
 from settle.core.erp.records import FLOAT
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
-from settle.core.receivables import Invoice, Payment, Remittance
+from settle.core.receivables import Payment, Remittance
 
-MOST_OF_ROUND_AMOUNTS = 1_000
 PutOff = dict[Payment, Cash | None]  # lines for the next sitting, each as far as it was read
 
 
@@ -86,13 +84,7 @@ class Review:
         desk.load_families(heads)
         if self.opening_on and payers:
             desk.load_settled_in_erp(payers, min(cash.paid_on for cash in self.cash.values()) - FLOAT)
-        self.same_amount: dict[tuple[int, str], list[Invoice]] = {}
-        # Thousands of invoices can share a round amount. A limit on the others would cost their index.
-        common = {each for each in strangers if grain([each]) >= ROUND}
-        for amounts, limit in ((strangers - common, None), (common, MOST_OF_ROUND_AMOUNTS)):
-            where = {"open_amount__in": sorted(amounts), "open_amount__gt": 0}
-            for each in self.books.find(Invoice, limit=limit, newest_first=False, **where) if amounts else ():
-                self.same_amount.setdefault((each.open_amount, each.currency), []).append(each)
+        self.same_amount = candidates.open_for(self.books, strangers)
 
     def cases(self) -> list[Case]:
         """For all but the lines that it has `put_off` until these are committed, which the first never is."""
@@ -150,7 +142,7 @@ class Review:
             return case
         redeposit = self.returns.redeposit_of(payment)
         if redeposit and not named:
-            outcome = self._as_before(cash, *redeposit) or outcome
+            outcome = self.returns.as_before(cash, *redeposit) or outcome
         outcome = self.unless_counted(payment, cash, outcome)
         if isinstance(outcome, Doubt):
             return self._waiting(payment, payer, outcome)
@@ -192,11 +184,7 @@ class Review:
             outcome = proof.prove(self.desk, cash, theirs if theirs.customer_ids or len(advised) > 1 else payer)
             if len(advised) == 1 and isinstance(own, Match) and own.by_reference:
                 if isinstance(outcome, Match) and outcome.by_reference and not _invoices(own) <= _invoices(outcome):
-                    if advice.reference and advice.reference in payment.narration:
-                        return self._waiting(
-                            payment, payer, Doubt("conflict", "It and its remittance name different invoices.")
-                        )
-                    return None  # the advice is for another payment of the same amount
+                    return self._disagreement(payment, payer, advice, own, outcome)
                 outcome = outcome if isinstance(outcome, Match) and outcome.by_reference else own
             if advice.source != "erp":
                 outcome = self.unless_counted(payment, cash, outcome)
@@ -218,14 +206,18 @@ class Review:
             return None  # an advice that says nothing, or was for cash that has already come
         return self._waiting(payment, payer, replace(doubt, detail=_about_cheques(doubts)))
 
-    def _as_before(self, cash: Cash, original: Payment, ties: list[Evidence]) -> Match | None:
-        before = self.returns.taken_back(original)
-        lines = tuple(Line(invoice_id=each.invoice_id or "", amount=-each.amount) for each in before)
-        still_open = all(self.desk.invoice(line.invoice_id).open_amount >= line.amount for line in lines)
-        if not lines or not still_open or any(each.currency != cash.currency for each in before):
+    def _disagreement(self, payment: Payment, payer: Payer, advice: Remittance, own: Match, its: Match) -> Case | None:
+        """None where the line is exactly what it names, so that the advice is for another payment of as much."""
+        tied = advice.reference and advice.reference in payment.narration
+        if not tied and own.rule not in ("short_pay", "overpayment"):
             return None
-        same = about_amount(cash, f"is the payment of {original.booked_on}, which the bank returned")
-        return Match(rule="redeposit", lines=lines, evidence=(*ties, same))
+        options = [
+            Option([self.desk.invoice(line.invoice_id) for line in match.lines], f"The {source} names these.")
+            for match, source in ((its, "remittance"), (own, "payment"))
+        ]
+        return self._waiting(
+            payment, payer, Doubt("conflict", "It and its remittance name different invoices.", options)
+        )
 
     def _proposal(
         self,

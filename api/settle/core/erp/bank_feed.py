@@ -7,7 +7,9 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
+from settle.core.cash.narration import split
 from settle.core.cash.undoing import withdraw_payment
+from settle.core.cash.words import BOILERPLATE, LEGAL_FORMS
 from settle.core.erp.connections import Connection, links_by, live, put_link
 from settle.core.erp.remote import BankReading, FeedAccount
 from settle.core.ledger import Allocation, standing
@@ -66,10 +68,20 @@ def recognise(
     for days in sorted(range(-DAYS_APART, DAYS_APART + 1), key=abs) if free else ():
         for line in new:
             for account_id in (accounts[line.account_external_id or ""].id, None):
-                twins = free.get((account_id, line.currency, line.amount, line.booked_on + timedelta(days)))
-                if twins and line.external_id not in found:
-                    found[line.external_id] = twins.pop(0).id
+                alike = free.get((account_id, line.currency, line.amount, line.booked_on + timedelta(days)), [])
+                # One of no known account may be another bank's.
+                twin = next((each for each in alike if account_id or not _strangers(line, each)), None)
+                if twin and line.external_id not in found:
+                    found[line.external_id] = twin.id
+                    alike.remove(twin)
     return found
+
+
+def _strangers(*lines: PaymentIn | Payment) -> bool:
+    """Each says something of its payer, and they have no word or number in common."""
+    said = ({atom.text for atom in split(f"{each.payer_name} {each.narration}".upper())} for each in lines)
+    ours, theirs = ({word[:6] for word in words - BOILERPLATE - LEGAL_FORMS if len(word) > 2} for words in said)
+    return all(any(map(str.isalpha, words)) for words in (ours, theirs)) and ours.isdisjoint(theirs)
 
 
 def take_lines(
