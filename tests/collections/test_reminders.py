@@ -312,3 +312,9 @@ def test_the_worklist_goes_on_past_the_largest_debtors(org, monkeypatch):
         ("Birch", 1),
     ]
     assert last["next_cursor"] is None
+
+
+def test_a_reminder_asked_for_some_invoices_is_refused_and_not_sent_for_all(org):
+    org.call("PUT", "/collections/settings", json={"daily_cap": 0}), org.run("2026-03-05")
+    asked = {"customer_id": org.alder, "action": "remind", "invoice_ids": [org.one("invoices", "INV-7101")["id"]]}
+    assert org.request("POST", "/collections/mail", json=asked).status_code == 422 and org.all("outbox") == []

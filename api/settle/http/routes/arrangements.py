@@ -11,7 +11,7 @@ from settle.core.collections.records import Hold, Plan, Promise, PromiseStatus
 from settle.core.collections.reminders import Remind
 from settle.core.collections.standing import open_invoices
 from settle.core.decisions import Action
-from settle.core.errors import Conflict
+from settle.core.errors import Conflict, Invalid
 from settle.core.fields import Amount, Input, Key, Line
 from settle.core.receivables import Customer
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, route
@@ -89,11 +89,14 @@ def place_hold(call: Call, data: HoldIn) -> DecisionView:
 @route("POST", "/v1/collections/mail", needs="propose", status=201)
 def send_to_customer(call: Call, data: SendIn) -> DecisionView:
     """Sends the contacts on file a reminder, a statement, or copies of invoices."""
-    ids = _about(call, data)
     if data.action == "remind":
+        if data.invoice_ids:
+            raise Invalid(
+                "A reminder covers all that may be chased, so it takes no invoice_ids. Hold the others first."
+            )
         return proposed(call, Remind(customer_id=data.customer_id), data.reason)
     kind = {"reissue": Reissue, "attach_po": AttachPo, "send_statement": SendStatement}[data.action]
-    return proposed(call, kind(customer_id=data.customer_id, invoice_ids=ids), data.reason)
+    return proposed(call, kind(customer_id=data.customer_id, invoice_ids=_about(call, data)), data.reason)
 
 
 @route("POST", "/v1/holds/{id:str}/release", needs="work")
