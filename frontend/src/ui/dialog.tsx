@@ -20,7 +20,7 @@ interface DialogProps extends Opener {
   wide?: boolean;
 }
 
-/** A stray click beside it closes it only if there is nothing to type in. */
+/** A stray click beside it closes it only if it has no field, whose text would be lost. */
 export function Dialog({
   title,
   description,
@@ -38,9 +38,7 @@ export function Dialog({
           <Radix.Content
             ref={content}
             className={clsx("floating relative mx-auto p-5", wide ? "max-w-2xl" : "max-w-md")}
-            onInteractOutside={(event) =>
-              content.current?.querySelector("form input,textarea") && event.preventDefault()
-            }
+            onInteractOutside={(event) => content.current?.querySelector("input,textarea") && event.preventDefault()}
             {...(description ? {} : { "aria-describedby": undefined })}
           >
             <Radix.Title className="pr-8 text-base font-semibold">{title}</Radix.Title>
