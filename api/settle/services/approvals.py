@@ -17,7 +17,7 @@ from settle.core.record import Record
 from settle.core.verdicts import Approver
 from settle.services import executor
 from settle.services.history import version_before
-from settle.services.people import hash_secret
+from settle.services.people import hash_secret, writing_as
 from settle.services.pipeline import Run, stage
 from settle.store import requests
 from settle.store.session import Session
@@ -58,7 +58,7 @@ def preview(session: Session, caller: Caller, approval_id: str, edits: Edits) ->
 
 
 def approve(session: Session, caller: Caller, approval_id: str, token: str) -> Approval:
-    with executor.writing(session, caller.member.id) as books:
+    with writing_as(session, caller) as books:
         approval = verdicts.pending(books, approval_id)
         kept = requests.spend_preview(session, hash_secret(token), approval_id, caller.member.id)
         Approver(books, caller).check(approval, kept.edits if kept else Edits())
@@ -70,13 +70,13 @@ def approve(session: Session, caller: Caller, approval_id: str, token: str) -> A
 
 
 def decline(session: Session, caller: Caller, approval_id: str, status: ApprovalStatus, reason: str) -> Approval:
-    with executor.writing(session, caller.member.id) as books:
+    with writing_as(session, caller) as books:
         Approver(books, caller).check_role()
         return verdicts.decline(books, verdicts.pending(books, approval_id), status, reason)
 
 
 def withdraw(session: Session, caller: Caller, approval_id: str) -> Approval:
-    with executor.writing(session, caller.member.id) as books:
+    with writing_as(session, caller) as books:
         approval = verdicts.pending(books, approval_id)
         if approval.proposer_id != caller.member.id:
             raise Forbidden("Only the person who proposed this can withdraw it.")

@@ -17,8 +17,8 @@ from settle.core.people import Caller
 from settle.core.receivables import BankAccount, Payment
 from settle.core.work import WorkItem
 from settle.runtime import signing
-from settle.services import executor
 from settle.services.checkpoints import checkpoint_job, signed_head
+from settle.services.people import writing_as
 from settle.store import aging
 from settle.store import close as sums
 from settle.store.session import Session
@@ -84,7 +84,7 @@ def _bank_tie(session: Session, account: BankAccount, through: date) -> Tie:
 
 def close_period(session: Session, caller: Caller, through: date) -> PeriodClose:
     who = caller.member.email
-    with executor.writing(session, caller.member.id) as books:
+    with writing_as(session, caller) as books:
         locked = books.org.locked_through
         if locked and through < locked:
             raise Conflict(f"The books are already locked through {locked}.")

@@ -61,9 +61,8 @@ class Desk:
         return items
 
     def wait(self, things: str, job: Json) -> Json:
-        began = time.monotonic()
         while job["status"] in ("queued", "running"):
-            time.sleep(min(0.008 + (time.monotonic() - began) / 40, 0.1))  # promptly at first, since this is timed
+            time.sleep(0.02)
             job = self.get(f"/{things}/{job['id']}")
         if job["status"] == "failed":
             raise SettleError(f"A job failed: {job['error']}")

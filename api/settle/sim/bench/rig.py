@@ -4,7 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Literal
 
 import httpx
@@ -13,7 +13,7 @@ from msgspec import Struct
 from settle.services import people
 from settle.services.server import Server
 from settle.sim.company.facts import Day
-from settle.sim.desk import Desk
+from settle.sim.desk import Desk, Json
 from settle.store import jobs
 from settle.store.database import EVERY_ORG, Database
 
@@ -73,6 +73,18 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     started = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - started
+
+
+def job_seconds(desk: Desk, things: str, **body: object) -> tuple[float, Json]:
+    """From sending the request until the server marks the job done, so that our polling is neither counted nor in
+    the way. Gives the job too."""
+    asked = datetime.now(UTC)
+    job = desk.post(f"/{things}", **body)
+    while job["status"] in ("queued", "running"):
+        time.sleep(0.2)
+        job = desk.get(f"/{things}/{job['id']}")
+    job = desk.wait(things, job)
+    return (datetime.fromisoformat(job["finished_at"]) - asked).total_seconds(), job
 
 
 def p95_ms(timings: Sequence[float]) -> float:

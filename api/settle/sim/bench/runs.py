@@ -13,7 +13,7 @@ from settle.core.decisions import Decision
 from settle.core.errors import SettleError
 from settle.core.loading.invoices import InvoiceIn
 from settle.sim.bench import floors
-from settle.sim.bench.rig import Figure, Rig, load_days, seconds
+from settle.sim.bench.rig import Figure, Rig, job_seconds, load_days, seconds
 from settle.sim.company.world import QUARTER, START, World
 from settle.sim.desk import Desk, Refused
 from settle.store import chain
@@ -32,9 +32,15 @@ def _quarter(rig: Rig, customers: int) -> tuple[str, Desk, date]:
     return org_id, desk, world.today
 
 
-def _verify(desk: Desk) -> None:
-    if not desk.wait("verifications", desk.post("/verifications"))["ok"]:
+def _run(desk: Desk, as_of: date) -> float:
+    return job_seconds(desk, "runs", as_of=as_of)[0]
+
+
+def _verify(desk: Desk) -> float:
+    spent, report = job_seconds(desk, "verifications")
+    if not report["ok"]:
         raise SettleError("The benchmark's books failed their verification.")
+    return spent
 
 
 class _Trial(Struct, frozen=True):
@@ -49,12 +55,12 @@ def _trial(rig: Rig, customers: int) -> _Trial:
     org_id, desk, last = _quarter(rig, customers)
     with rig.database.session(org_id) as session:
         before = chain.head(session).length
-    ran = seconds(desk.run, last)
+    ran = _run(desk, last)
     rig.wait_until_idle()
     with rig.database.session(org_id) as session:
         decisions = session.count(Decision)
     writing_floor = floors.writing(rig.database, org_id, before)
-    return _Trial(decisions, ran, writing_floor, seconds(_verify, desk), floors.reading(rig.database, org_id))
+    return _Trial(decisions, ran, writing_floor, _verify(desk), floors.reading(rig.database, org_id))
 
 
 def sizes(rig: Rig) -> Iterator[Figure]:
@@ -108,7 +114,7 @@ def history(rig: Rig) -> Iterator[Figure]:
         issued.update((invoice.external_id, invoice) for day in lived for invoice in day.invoices)
         load_days(desk, lived)
         rig.wait_until_idle()
-        spent = seconds(desk.run, world.today)
+        spent = _run(desk, world.today)
         _clear_cash(desk, world)
         _clear_the_rest(desk, issued, world.today - GIVEN_UP_AFTER)
         return spent
@@ -155,20 +161,22 @@ def tenants(rig: Rig) -> Iterator[Figure]:
     _, small, last = _quarter(rig, 12)
     alone, first, second = (_quarter(rig, USUAL)[1] for _ in range(3))
     large = [_quarter(rig, 4 * USUAL)[1] for _ in range(2)]
-    one = seconds(alone.run, last)
+    one = _run(alone, last)
+    rig.wait_until_idle()
     with ThreadPoolExecutor(2) as pool:
-        two = seconds(lambda: list(pool.map(lambda desk: desk.run(last), (first, second))))
+        two = max(pool.map(_run, (first, second), (last, last)))
+    rig.wait_until_idle()
     yield Figure(path="two workers' throughput", size="against one worker's", value=2 * one / two, unit="times")
     started = [desk.post("/runs", as_of=last) for desk in large]
-    beside = seconds(small.run, last)
+    beside = _run(small, last)
     rest = sum(seconds(desk.wait, "runs", run) for desk, run in zip(large, started, strict=True))
     yield Figure(path="a small run, with both workers busy", size="12 customers", value=beside, unit="s")
     yield Figure(path="the two runs that kept them busy", size="1,200 customers each", value=beside + rest, unit="s")
 
 
 def warm_up(rig: Rig) -> None:
-    """So that no figure includes a worker's start."""
-    for _ in range(4):
+    """So that no figure includes a worker's start, or a connection's first use."""
+    for _ in range(8):
         _, desk, last = _quarter(rig, 12)
         desk.run(last)
         _verify(desk)
