@@ -99,7 +99,9 @@ def test_a_statements_days_are_payouts_and_later_credits_wait_for_the_next_state
     kitchen.run("2026-03-13")
     assert sorted(links(kitchen).values()) == ["february", "march"]
     assert [each["title"] for each in kitchen.work()] == ["No report or statement covers 4 credits from Baemin"]
-    kitchen.verify()
+    kitchen.post(f"/work-items/{kitchen.work()[0]['id']}/dismiss", reason="The statement comes in April.")
+    kitchen.run()
+    assert kitchen.work() == [] and kitchen.verify()
     (period,) = kitchen.get("/reports/payout-period", last="2026-02-28")
     assert [period[each] for each in ("payments", "fees", "paid_out", "held")] == [55_000, -3_740, 51_260, 19_572]
     for day, gross in later.items():

@@ -34,8 +34,8 @@ def keep(run: Run, needs: Sequence[Need], examined: Callable[[WorkItem], bool]) 
     wanted = {need.key: need for need in needs}
     gone = [key for key, item in items.items() if key not in wanted and examined(item)]
     changed = [need for key, need in wanted.items() if key not in items or _differs(items[key], need)]
+    run.in_batches(changed, _raise, lambda need: need.title)  # first, so that no credit is ever without an item
     run.in_batches(gone, _close, str)
-    run.in_batches(changed, _raise, lambda need: need.title)
 
 
 def _differs(item: WorkItem, need: Need) -> bool:

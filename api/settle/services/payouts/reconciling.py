@@ -152,13 +152,14 @@ def _credit_needs(session: Session, doubts: list[Verdict]) -> tuple[list[Need], 
     if not doubts:
         return [], []
     keys = [key for each in doubts for key in (links.credit_key(each.credit.id), gaps.NO_PAYOUTS_KEY + each.credit.id)]
-    dismissed = {
-        line for item in session.find(WorkItem, key__in=keys, status="dismissed") for line in _credits_of(item)
-    }
+    items = session.find(WorkItem, key__in=keys, status="dismissed")
+    dismissed = {line for item in items for line in _credits_of(item)}
     live = [each for each in doubts if each.credit.id not in dismissed]
     spans = {name: queries.days_loaded(session, "payouts", name) for name in sorted({each.provider for each in live})}
     together = gaps.beyond_payouts(live, {name: span for name, span in spans.items() if span})
-    grouped = {line for need in together for line in _credits_of(need)}
+    grouped = {line for each in together for line in _credits_of(each)}
+    waived = {line for item in items for line in particulars(item).waiting_ids}
+    grouped.update(each.credit.id for each in doubts if each.credit.id in waived and each.doubt == "nothing_fits")
     return together + [credits.credit_exception(each) for each in doubts if each.credit.id not in grouped], live
 
 
