@@ -32,6 +32,12 @@ def test_an_owner_adds_a_contract_and_answers_a_fee_question(live, visit, look):
     page.get_by_role("link", name="Statements").click()
     expect(page.get_by_role("row", name="2026-02")).to_contain_text("₩3,400")
     look(page, "fee-statements")
+    page.goto("/fees/disputes")
+    page.get_by_role("cell", name="₩3,000").click()
+    page.get_by_role("button", name="Record a repayment").click()
+    page.get_by_role("button", name="Record", exact=True).click()
+    expect(page.get_by_role("row", name="Baemin 2026-02").first).to_contain_text("Recovered")
+    look(page, "fee-disputes")
 
 
 def test_a_payout_is_shown_from_gross_to_net_and_a_person_settles_an_ambiguous_credit(live, visit, look):
@@ -51,6 +57,9 @@ def test_a_payout_is_shown_from_gross_to_net_and_a_person_settles_an_ambiguous_c
     page.get_by_role("cell", name="Razorpay").click()
     expect(page.get_by_role("table", name="Gross to net")).to_contain_text("Paid out₹12,33,701.15")
     look(page, "payouts")
+    page.goto("/payouts/month?last=2026-03-31")
+    expect(page.get_by_role("row", name="Owed to you")).to_contain_text("₹1,00,000.00")
+    look(page, "payouts-by-month")
     page.goto("/payout-exceptions")
     expect(page.get_by_role("button", name="Match these")).to_have_count(2)
     look(page, "payout-exceptions")

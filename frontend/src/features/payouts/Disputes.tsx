@@ -1,6 +1,4 @@
 import { ReceiptText } from "lucide-react";
-import { useState } from "react";
-import { useNavigate } from "react-router";
 import { api, client, reply, useAct, useList, useMay, type Schemas } from "@/api";
 import { plural } from "@/lib/words";
 import {
@@ -8,22 +6,18 @@ import {
   Day,
   Empty,
   Facts,
-  Field,
-  FormDialog,
-  Input,
   LinkButton,
   ListPage,
   ListTable,
   Money,
-  MoneyInput,
   Notice,
   Pane,
-  ReasonDialog,
   RecordLink,
   Section,
   Status,
   type Column,
 } from "@/ui";
+import { FollowUp } from "./FollowUp";
 import { FINDINGS } from "./kinds";
 import { FindingTotals } from "./parts";
 
@@ -91,7 +85,17 @@ function DisputePane({ id }: { id: string }) {
     <Pane
       title={`${dispute.provider} statement ${dispute.statement}`}
       subtitle={status(dispute)}
-      actions={dispute.outstanding > 0 && <Answers key={dispute.outstanding} dispute={dispute} />}
+      actions={
+        dispute.outstanding > 0 && (
+          <FollowUp
+            key={id + dispute.outstanding}
+            of="fee-disputes"
+            id={id}
+            owed={dispute.outstanding}
+            currency={dispute.currency}
+          />
+        )
+      }
     >
       <Unsent id={id} />
       <Facts
@@ -110,46 +114,6 @@ function DisputePane({ id }: { id: string }) {
         <ListTable label="Findings" list={useList("/v1/findings", { mail_id: id })} columns={ORDERS} empty={null} />
       </Section>
     </Pane>
-  );
-}
-
-function Answers({ dispute }: { dispute: Dispute }) {
-  const [amount, setAmount] = useState<number | null>(dispute.outstanding);
-  const [may, navigate] = [useMay(), useNavigate()];
-  const params = { path: { id: dispute.id } };
-  return (
-    <>
-      {may("cash") && (
-        <FormDialog
-          trigger={<Button>Record a repayment</Button>}
-          title="Record a repayment"
-          description="For a lump sum inside a later payout. A transfer of its own is recorded from its exception, and a statement line that repays one order is found by itself."
-          submit="Record"
-          done="Recorded"
-          onSubmit={(field) =>
-            reply(client.POST("/v1/fee-disputes/{id}/recover", { params, body: { amount, note: field("note") } }))
-          }
-        >
-          <Field label="Amount">
-            <MoneyInput required currency={dispute.currency} value={amount} onChange={setAmount} />
-          </Field>
-          <Field label="What they said">
-            <Input name="note" maxLength={2000} />
-          </Field>
-        </FormDialog>
-      )}
-      {may("approve") && (
-        <ReasonDialog
-          trigger={<Button variant="danger">Give up the rest</Button>}
-          title="Give up this dispute"
-          description="It writes off what is still owed, so it needs an approval."
-          submit="Propose"
-          done="It waits in Approvals"
-          onSubmit={(reason) => reply(client.POST("/v1/fee-disputes/{id}/abandon", { params, body: { reason } }))}
-          onDone={({ approval_id }) => void navigate(`/approvals?id=${approval_id}`)}
-        />
-      )}
-    </>
   );
 }
 

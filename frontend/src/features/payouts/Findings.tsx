@@ -11,15 +11,12 @@ import {
   Empty,
   Facts,
   Field,
-  FormDialog,
   LinkButton,
   ListPage,
   ListTable,
   Money,
-  MoneyInput,
   Notice,
   Pane,
-  ReasonDialog,
   SearchFilter,
   Section,
   Status,
@@ -28,6 +25,7 @@ import {
   type Column,
 } from "@/ui";
 import { Unsent } from "./Disputes";
+import { FollowUp } from "./FollowUp";
 import { FINDINGS } from "./kinds";
 import { FindingTotals } from "./parts";
 
@@ -115,6 +113,7 @@ export default function Findings() {
 function FindingPane({ id }: { id: string }) {
   const finding = api.useSuspenseQuery("get", "/v1/findings/{id}", { params: { path: { id } } }).data;
   const lines = useList("/v1/settlement-lines", { provider: finding.provider, order_id: finding.order_id });
+  const owed = finding.amount - finding.recovered_amount;
   const money = (amount: number) => <Money amount={amount} currency={finding.currency} />;
   return (
     <Pane
@@ -124,7 +123,11 @@ function FindingPane({ id }: { id: string }) {
           <Status value={finding.status} /> {FINDINGS[finding.kind]}
         </>
       }
-      actions={finding.status === "filed" && <FollowUp key={finding.recovered_amount} finding={finding} />}
+      actions={
+        finding.status === "filed" && (
+          <FollowUp key={id + owed} of="findings" id={id} owed={owed} currency={finding.currency} />
+        )
+      }
     >
       <p>{finding.explanation}</p>
       {finding.status === "asked" && <Question finding={finding} />}
@@ -184,39 +187,5 @@ function Question({ finding }: { finding: Finding }) {
         </Button>
       </div>
     </Section>
-  );
-}
-
-function FollowUp({ finding }: { finding: Finding }) {
-  const [amount, setAmount] = useState<number | null>(finding.amount - finding.recovered_amount);
-  const may = useMay();
-  const params = { path: { id: finding.id } };
-  return (
-    <>
-      {may("cash") && (
-        <FormDialog
-          trigger={<Button>Record a repayment</Button>}
-          title="Record a repayment"
-          description="Only for money that came outside this order's own lines. Settle finds those by itself."
-          submit="Record"
-          done="Recorded"
-          onSubmit={() => reply(client.POST("/v1/findings/{id}/recover", { params, body: { amount: amount ?? 0 } }))}
-        >
-          <Field label="Amount">
-            <MoneyInput required currency={finding.currency} value={amount} onChange={setAmount} />
-          </Field>
-        </FormDialog>
-      )}
-      {may("approve") && (
-        <ReasonDialog
-          trigger={<Button variant="danger">Give up</Button>}
-          title="Give up this finding"
-          description="It writes off what is still owed, so it needs an approval."
-          submit="Propose"
-          done="It waits in Approvals"
-          onSubmit={(reason) => reply(client.POST("/v1/findings/{id}/abandon", { params, body: { reason } }))}
-        />
-      )}
-    </>
   );
 }
