@@ -66,3 +66,7 @@ def test_the_erps_total_is_ours_plus_what_it_did_not_show_on_that_day(org):
         total = erp_total(session, date(2026, 3, 16), "USD")
     assert (str(total.as_of), total.invoices, total.unposted) == ("2026-03-15", 1_200_00, 400_00)
     assert total.invoices == org.aging("2026-03-15") + total.unposted
+
+
+def test_an_auditor_cannot_take_entries_out_of_the_next_file(org):
+    assert org.user("auditor").request("POST", "/postings/file", json={}).status_code == 403
