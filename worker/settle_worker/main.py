@@ -38,10 +38,12 @@ def run(heartbeat: Path | None = None) -> None:
         raise Conflict(f"Set {settings.REDIS_URL}, or use `settle serve`.")
     jobs.kinds()  # imports every service now, not during the first job
     processes.collect_seldom()
-    threading.Thread(target=_tick, args=[heartbeat], daemon=True).start()
+    # A pool hands out its connections in turn. With the polling in a pool of its own, a job keeps to one warm one.
+    polling = Database(database().url, url, connections=COURIERS + 1)
+    threading.Thread(target=_tick, args=[polling, heartbeat], daemon=True).start()
     stopping = threading.Event()
-    turns = [webhooks.deliver_next] * COURIERS + [jobs.relieve] * RELIEVERS
-    helpers = [threading.Thread(target=_repeat, args=[turn, stopping], daemon=True) for turn in turns]
+    turns = [(webhooks.deliver_next, polling)] * COURIERS + [(jobs.relieve, database())] * RELIEVERS
+    helpers = [threading.Thread(target=_repeat, args=[*turn, stopping], daemon=True) for turn in turns]
     for helper in helpers:
         helper.start()
     connection = Redis.from_url(url)
@@ -53,10 +55,10 @@ def run(heartbeat: Path | None = None) -> None:
         helper.join(max(deadline - time.monotonic(), 0))
 
 
-def _repeat(turn: Callable[[Database], bool], stopping: threading.Event) -> None:
+def _repeat(turn: Callable[[Database], bool], pool: Database, stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
-            if turn(database()):
+            if turn(pool):
                 continue
         except (Unavailable, RedisError):
             pass  # the tick says so
@@ -65,13 +67,13 @@ def _repeat(turn: Callable[[Database], bool], stopping: threading.Event) -> None
         stopping.wait(1)
 
 
-def _tick(heartbeat: Path | None) -> None:
+def _tick(pool: Database, heartbeat: Path | None) -> None:
     for tick in itertools.count():
         try:
             if tick % TICKS_PER_SCHEDULE == 0:
-                jobs.keep_schedule(database())
-            if database().wakeups.queue.is_empty() or tick % TICKS_PER_SCHEDULE == 0:
-                jobs.sweep(database())
+                jobs.keep_schedule(pool)
+            if pool.wakeups.queue.is_empty() or tick % TICKS_PER_SCHEDULE == 0:
+                jobs.sweep(pool)
             if heartbeat:
                 heartbeat.touch()
         except Exception as error:  # the next tick tries again

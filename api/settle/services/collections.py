@@ -22,7 +22,7 @@ from settle.services import executor
 from settle.services.jobs import job
 from settle.services.mailbox import as_agent
 from settle.services.pipeline import Run, stage
-from settle.store import chain, overdue, pending
+from settle.store import overdue, pending
 from settle.store.database import Database
 from settle.store.jobs import Job
 
@@ -67,7 +67,7 @@ def chase(run: Run) -> None:
         )
         held = why_held(session) if late else None
         due = reminders.due_reminders(session, partial(overdue.invoices, session)) if late and not held else []
-        seen = (chain.head(session).length, session.today) if due else None
+        seen = (session.length, session.today) if due else None
 
     def remind(books: executor.OpenBooks, batch: Sequence[Standing[Invoice]]) -> list[Decision]:
         if (books.length, books.today) == seen:

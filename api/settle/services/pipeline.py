@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 import settle.services
-from settle.core.books import Reader, Rows
+from settle.core.books import Rows
 from settle.core.catalog import modules_of
 from settle.core.decisions import Decision, Proposal
 from settle.core.errors import Conflict, SettleError, Unavailable
@@ -24,7 +24,6 @@ from settle.core.work import Need, WorkItem, close_keys, raise_needs
 from settle.services import executor
 from settle.services.executor import OpenBooks
 from settle.services.jobs import job
-from settle.store import chain
 from settle.store.database import Database
 from settle.store.jobs import Job
 from settle.store.session import Session
@@ -82,30 +81,33 @@ class Run:
         self._known_at, self._snapshots = -1, 0
         with self.reading() as session:
             self.org, self.today = session.org, session.today
+            self.faults = (
+                {item.key for item in session.find(WorkItem, kind="fault", status="open")} if self.full else set()
+            )
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self.database.session(self.org_id, snapshot=True) as session:
-            self._share_known(session, chain.head(session).length)
+            self._share_known(session)
             self._snapshots += 1
             try:
                 yield session
             finally:
                 self._snapshots -= 1
 
-    def _share_known(self, reader: Reader, length: int) -> None:
+    def _share_known(self, session: Session) -> None:
         """What this run has read need not be read again, unless someone else has added to the chain. It is never
         shared with a snapshot that is still open, which could put an old version back."""
-        if length != self._known_at or self._snapshots or len(self._known) > MOST_KNOWN:
-            self._known, self._known_at = {}, length
-        self.length = length
-        reader.share(self._known)
+        self.length = session.length
+        if self.length != self._known_at or self._snapshots or len(self._known) > MOST_KNOWN:
+            self._known, self._known_at = {}, self.length
+        session.share(self._known)
 
     @contextmanager
     def writing(self) -> Iterator[OpenBooks]:
         """The kill switch is read under the lock, so nothing is written after it is thrown."""
         with self.database.session(self.org_id) as session, executor.writing(session, AGENT, wake=False) as books:
-            self._share_known(books, books.length)
+            self._share_known(books)
             known, self._known_at = self._known, -1  # it holds uncommitted versions from here on
             if books.org.paused:
                 raise Paused
@@ -232,15 +234,7 @@ def _take_steps(run: Run) -> None:
                 failed.append(each.step)
     if failed:
         raise Conflict(f"The {failed[0]} step failed, and a work item says why. The other steps were done.")
-    if run.full:
-        _close_failed_steps(run)
-
-
-def _close_failed_steps(run: Run) -> None:
-    keys = [_fault_key(_A_STEP.format(step)) for step in get_args(Step)]
-    with run.reading() as session:
-        shown = session.first(WorkItem, kind="fault", status="open", key__in=keys)
-    if shown:
+    if keys := sorted(run.faults & {_fault_key(_A_STEP.format(step)) for step in get_args(Step)}):
         with run.writing() as books:
             books.event("work_item.closed")
             close_keys(books, keys, "A later run did it.")

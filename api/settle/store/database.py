@@ -18,6 +18,9 @@ APP_ROLE = "settle_app"
 EVERY_ORG = "*"  # sees the list of organisations and their jobs, and none of their records
 WAIT_FOR_CONNECTION_SECONDS = 5
 SEND_BUFFER_BYTES = 4 * 2**20
+_BEGIN = "BEGIN; SET LOCAL settle.org = %s"
+_SNAPSHOT = """BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL settle.org = %s;
+    SELECT coalesce((SELECT length FROM chains), 0)"""
 
 
 def _configure(connection: psycopg.Connection[Any]) -> None:
@@ -54,11 +57,12 @@ class Database:
     @contextmanager
     def session(self, org_id: str, *, snapshot: bool = False) -> Iterator[Session]:
         """One transaction. With `snapshot` it is read-only, and every query sees the same instant."""
-        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if snapshot else "BEGIN"
         try:
             with self._pool.connection() as connection:
-                psycopg.ClientCursor(connection).execute(f"{begin}; SET LOCAL settle.org = %s", [org_id])
+                opened = psycopg.ClientCursor(connection).execute(_SNAPSHOT if snapshot else _BEGIN, [org_id])
                 session = Session(connection, org_id, self.clock)
+                if snapshot:
+                    ((session.length,),) = opened.set_result(-1)
                 with session.sending:
                     yield session
         except psycopg.OperationalError as error:

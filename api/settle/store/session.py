@@ -45,6 +45,8 @@ def conditions(kind: type[Record], where: Mapping[str, Any]) -> tuple[str, list[
 class Session(Reader):
     """One transaction on one organisation. Queries need no `org_id` filter: row-level security adds it."""
 
+    length: int  # of the chain; only a snapshot has one, and books that are open for writing
+
     def __init__(self, connection: psycopg.Connection[Any], org_id: str, clock: Callable[[], datetime]) -> None:
         Reader.__init__(self, org_id, clock())
         self.connection, self.clock = connection, clock

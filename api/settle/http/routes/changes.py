@@ -9,7 +9,6 @@ from settle.core.fields import NO_NUL
 from settle.http.route import Call, route
 from settle.services import change_feed
 from settle.services.change_feed import Changes
-from settle.store import chain
 
 After = Annotated[int, QueryParameter(ge=0, le=2**53 - 1, description="An event's `seq`, to start after it.")]
 Place = Annotated[str | None, QueryParameter(pattern=NO_NUL, max_length=100, description="The last reply's `cursor`.")]
@@ -33,7 +32,7 @@ def list_changes(
     wanted = {topic.strip() for topic in (topics or "").split(",")} - {""}
     change_feed.check_topics(wanted)
     after = change_feed.place_of(call.session, cursor) if cursor else after
-    if after > (length := chain.head(call.session).length):
+    if after > (length := call.session.length):
         raise Invalid(f"The feed ends at {length}. Is this `after` another organisation's, or from before a restore?")
     events, reached = change_feed.scan(call.session, after, limit, wanted)
     items = [change_feed.shown(*each) for each in events]

@@ -20,7 +20,7 @@ from settle.http import auth
 from settle.http.route import Call, Id, route
 from settle.http.routes.decisions import decision_views
 from settle.services import feed
-from settle.store import chain, overview
+from settle.store import overview
 from settle.store.session import Session
 
 POLL_SECONDS = 0.5
@@ -60,7 +60,7 @@ class FeedLine(Struct, frozen=True, kw_only=True):
 @route("GET", "/v1/overview/waiting", needs="read")
 def count_waiting(call: Call) -> Needs:
     """Counts what needs a person: open work items by kind, and pending approvals."""
-    return Needs(items=overview.waiting(call.session), events=chain.head(call.session).length)
+    return Needs(items=overview.waiting(call.session), events=call.session.length)
 
 
 @route("GET", "/v1/overview/currencies", needs="read")

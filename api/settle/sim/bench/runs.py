@@ -66,7 +66,7 @@ def _trial(rig: Rig, customers: int) -> _Trial:
 def sizes(rig: Rig) -> Iterator[Figure]:
     """Each figure is the median over several organisations with the same books."""
     each_decision = {}
-    for customers, trials in {12: 9, USUAL: 5, **({10 * USUAL: 1} if rig.full else {})}.items():
+    for customers, trials in {12: 15, USUAL: 5, **({10 * USUAL: 1} if rig.full else {})}.items():
         measured = zip(*(astuple(_trial(rig, customers)) for _ in range(trials)), strict=True)
         decisions, ran, writing, verified, reading = map(statistics.median, measured)
         size = f"{customers:,} customers, {decisions:,} decisions"
