@@ -53,11 +53,13 @@ class Marks(Struct, frozen=True):
 def _stirred(session: Session, mark: str, tables: Sequence[str], more: Sequence[str], counts: str = "") -> Marks:
     """Whether the day has turned, or any of these rows was written, since the mark.
 
-    Every provider is marked at once, so the least mark serves for all. With no provider, nothing else is read. Each
-    test is a `max`, because the planner would scan a whole table in the hope of an early `EXISTS`.
+    Every provider is marked at once, so the least mark serves for all. Each test is a `max`, because the planner
+    would scan a whole table in the hope of an early `EXISTS`.
     """
+    if not session.value("SELECT EXISTS (SELECT FROM providers)"):
+        return Marks(0, False)  # most organisations, which need not pay for planning the rest
     latest = ", ".join(f"(SELECT {each})" for each in (*(f"max(seq) FROM {table}" for table in tables), *more))
-    sql = f"""SELECT length, m.seq IS NOT NULL AND (m.day < %s OR greatest({latest}, 0) > m.seq) AS stirred {counts}
+    sql = f"""SELECT length, m.day < %s OR greatest({latest}, 0) > m.seq AS stirred {counts}
         FROM chains, (SELECT min(({mark} ->> 'seq')::bigint) AS seq,
             min(({mark} ->> 'on')::date) AS day FROM providers) m"""
     return session.query(Marks, sql, [session.today])[0]
