@@ -56,6 +56,8 @@ def test_among_several_files_a_cards_sign_goes_only_to_the_card(tmp_path):
 
     (customers := tmp_path / "customers").write_text("Customer,Email\nCedar Point Labs,ap@cedar.example\n")
     assert (signs(card, bank), signs(customers, bank)) == (["out", None], [None, "out"])
+    with pytest.raises(Invalid, match="--sign could be about any of 2 files"):
+        signs(bank, bank)
 
 
 @pytest.mark.parametrize("amount", ["250.00", "$250.00"])

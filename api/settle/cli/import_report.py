@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from settle.core.audit import Report
+from settle.core.money import format_money
 from settle.services.imports.outcome import Outcome
 
 MOST_LISTED = 20
@@ -14,6 +15,7 @@ _STATUSES = {
     "money_out": "money out",
     "new": "not looked at yet",
 }
+_TOTALS = {"expected": "on the way", "open": "ready to dispute", "asked": "to ask you about", "shown": "in your favour"}
 
 
 def in_words(found: Outcome, report: Report) -> Iterator[str]:
@@ -21,6 +23,11 @@ def in_words(found: Outcome, report: Report) -> Iterator[str]:
         yield from ("", f"New bank lines: {sum(found.lines.values()):,}")
         for status, count in ({"history": 0} | found.lines).items():
             yield f"  {count:>6,}  {_STATUSES.get(status) or status.replace('_', ' ')}"
+    for title, totals in (("Payouts", found.payouts), ("Fee findings", found.findings)):
+        yield from ("", f"{title}:") if totals else ()
+        for each in totals:
+            status = _TOTALS.get(each.status, each.status)
+            yield f"  {each.count:>6,}  {status}, {format_money(each.amount, each.currency)}"
     yield from ("", f"Applied: {found.applied_count:,}")
     for decision in found.applied:
         yield f"  {decision.summary}"

@@ -35,9 +35,8 @@ _OWN_ANSWERS: dict[str, Kind | None] = {
     "sign": "bank",
     "oldest_line": "bank",
     "as_of": "invoices",
-    "partial": "invoices",
 }
-_OWN_ANSWERS |= {"units": "payouts", **dict.fromkeys(("kind", "columns", "date_order", "decimal", "sheet"))}
+_OWN_ANSWERS |= {"units": "payouts", **dict.fromkeys(("kind", "columns", "date_order", "decimal", "sheet", "provider"))}
 
 
 class Checked(Struct, frozen=True, kw_only=True):
@@ -57,7 +56,7 @@ def load_and_report(
         org = _existing_org(database, data, org_id)
         checked = _check_all(database, org, paths, told)
         org = org or _new_org(database, checked, name, told.currency, as_json)
-        loaded = [_load(database, org, each, told, as_json) for each in checked]
+        loaded = [_load(database, org, each, as_json) for each in checked]
         with database.session(org.id) as session:
             started = pipeline.request_run(session, OPERATOR, None)
         run = _see_through(database, started, "Applying cash")
@@ -96,6 +95,10 @@ def _check_all(database: Database, org: Org | None, paths: Sequence[Path], told:
         own = replace(each.options, **{name: value for name, value in given.items() if value})
         if kinds[each.kind] == 1 and own != each.options:
             checked[place] = _check(database, org, each.path, own, told)
+    for name, kind in _OWN_ANSWERS.items():
+        if kind and kinds[kind] > 1 and getattr(told, name) and not any(getattr(e.options, name) for e in checked):
+            flag = f"--{name.replace('_', '-')}"
+            raise Invalid(f"{flag} could be about any of {kinds[kind]} files. Load the one that it is about by itself.")
     return sorted(checked, key=lambda each: (ORDER.index(each.kind), each.day))
 
 
@@ -116,8 +119,12 @@ def _check(database: Database, org: Org | None, path: Path, own: Options, told: 
                 own = unclear.question.answered(own, _ask(path, unclear.question))
         except Invalid as error:
             raise files.refusal(path, error) from None
+    if parsed.aging and not parsed.as_of and told.as_of:
+        return _check(database, org, path, replace(own, as_of=told.as_of), told)
     named = None if parsed.assumed_currency else next((code for code in parsed.totals() if code in EXPONENTS), None)
     named = None if named == "USD" and parsed.day_first else named
+    if parsed.kind in ("payouts", "ledger", "fees") and not all(row.provider for row in parsed.rows):
+        own = replace(own, provider=told.provider)
     day = parsed.as_of or min((each.first_on for each in parsed.statements), default="")
     own = own if parsed.kind == "bank" else replace(own, account=None)
     return Checked(
@@ -157,7 +164,7 @@ def _new_org(database: Database, checked: list[Checked], name: str | None, curre
     return org
 
 
-def _load(database: Database, org: Org, file: Checked, told: Options, quiet: bool) -> Import:
+def _load(database: Database, org: Org, file: Checked, quiet: bool) -> Import:
     with database.session(org.id) as session:
         source = loading.start_import(session, OPERATOR, file.path.name, files.content_of(file.path), file.options)
     while True:
@@ -168,8 +175,7 @@ def _load(database: Database, org: Org, file: Checked, told: Options, quiet: boo
             source = session.get(Import, source.id)
         if source.question is None:
             break
-        undated = source.question.option == "as_of" and ("partial" if told.partial else told.as_of)
-        answer = str(undated) if undated else _ask(file.path, source.question)
+        answer = _ask(file.path, source.question)
         with database.session(org.id) as session:
             source = loading.answer_import(session, OPERATOR, source.id, answer)
     if source.state != "loaded":

@@ -8,7 +8,7 @@ import msgspec
 
 from settle.adapters.spreadsheets import Cell, write_csv, write_xlsx
 from settle.core.changes import label
-from settle.core.errors import Invalid
+from settle.core.errors import Conflict, Invalid
 from settle.core.fields import FIRST_DAY, check_dates
 from settle.core.money import to_major
 from settle.core.people import Member, Token
@@ -53,6 +53,8 @@ def write(
     first, last = first or FIRST_DAY, last or session.today
     if first > last:
         raise Invalid(f"The period starts on {first}, after it ends on {last}.")
+    if session.org.loading_import_id and not name.endswith("-history"):
+        raise Conflict("An import is still loading, so the totals would hold part of it. Try again when it is done.")
     if name == "policy-history":
         titles, rows = _HISTORY_TITLES, _history(session, [session.org], first, last)
     elif name == "access-history":

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.services.test_query_counts import queries  # noqa: F401
 from tests.support import files
 from tests.support.files import Line, load, upload
 
@@ -195,6 +196,20 @@ def test_a_mistaken_import_is_reversed_whole_and_can_be_loaded_again(org):
     load(org, content)
     org.run()
     assert org.open_amount("2041") == 0
+
+
+def test_reversing_applied_lines_takes_as_many_queries_at_ten_times_the_size(found, queries):  # noqa: F811
+    counts = []
+    for size in (3, 30):
+        org, numbers = found(), range(4001, 4001 + size)
+        owed = "".join(f"Alderwood Machine,{n},2026-01-15,2026-02-14,{n}.13\n" for n in numbers)
+        aging = load(org, f"Customer,Num,Date,Due Date,Open Balance\n{owed}", as_of="2026-02-20")
+        bank = load(org, files.csv([Line(MONDAY, n * 100 + 13, text=f"INV {n}") for n in numbers]))
+        assert org.run()["decisions"]["executed"] == size
+        queries.clear()
+        assert [reverse(org, each)["state"] for each in (bank, aging)] == ["reversed", "reversed"]
+        counts.append(len(queries))
+    assert counts[1] == counts[0]
 
 
 def test_an_import_that_a_later_one_relies_on_is_reversed_only_after_it(org):

@@ -59,6 +59,7 @@ def test_a_load_that_is_cut_short_is_hidden_and_then_finished(org, third_batch_f
     sent = send(org, TEN_LINES)
     lose_the_worker(org)
     assert (org.get(f"/imports/{sent['id']}")["state"], org.all("payments")) == ("loading", [])
+    assert org.request("GET", "/exports/journal/csv").status_code == 409
     done = org.wait("imports", sent["id"])
     assert (done["status"], done["counts"], len(org.all("payments"))) == ("done", {"new lines": 10}, 10)
 

@@ -83,7 +83,7 @@ def _read_zip(content: bytes, options: Options, saved: Saved) -> Parsed:
     """A workbook, or a bank's or a portal's bundle of files of one format."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = [each for each in archive.infolist() if not each.is_dir()]
+            members = [each for each in archive.infolist() if not each.filename.endswith("/")]
             if sum(each.file_size for each in members) > MAX_BYTES or len(members) > MAX_FILES_IN_ZIP:
                 limits = f"{MAX_BYTES // 2**20} MB or {MAX_FILES_IN_ZIP:,} files"
                 raise TooLarge(f"The file unpacks to over {limits}, which is the limit. Save it as CSV, or split it.")

@@ -106,10 +106,11 @@ def load_payments(
 def _adopt(books: Books, items: Sequence[PaymentIn], accounts: dict[str, BankAccount]) -> None:
     """A line that a file or a feed loaded takes the caller's external_id. Each of ours stands for one item at most."""
     days, sent = sorted({item.booked_on for item in items}), {item.external_id for item in items}
+    amounts = sorted({item.amount for item in items})
     held: dict[object, list[Payment]] = {}
     for first, last in _MADE_UP:
         where: dict[str, Any] = {"external_id__gt": first, "external_id__lt": last, "status__ne": "reversed"}
-        for each in books.find(Payment, booked_on__in=days, account_id__ne=None, **where):
+        for each in books.find(Payment, booked_on__in=days, amount__in=amounts, account_id__ne=None, **where):
             if each.external_id not in sent:
                 held.setdefault((each.booked_on, each.currency, each.amount), []).append(each)
     known = by_external_id(books, Payment, sent) if held else {}

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from settle.core.decisions import Approval, Decision
 from settle.core.work import WorkItem
-from settle.store import imports
+from settle.store import imports, payout_totals
+from settle.store.payout_totals import Total
 from settle.store.session import Session
 
 
@@ -17,6 +18,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     work_count: int
     work: list[WorkItem]  # the newest
     approvals: int
+    payouts: list[Total]
+    findings: list[Total]
 
 
 def outcome(session: Session, import_ids: list[str], most: int) -> Outcome:
@@ -30,4 +33,6 @@ def outcome(session: Session, import_ids: list[str], most: int) -> Outcome:
         work_count=session.count(WorkItem, status="open"),
         work=session.find(WorkItem, limit=most, newest_first=True, status="open"),
         approvals=session.count(Approval, status="pending"),
+        payouts=payout_totals.payout_totals(session),
+        findings=payout_totals.recovery_totals(session),
     )
