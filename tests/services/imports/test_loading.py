@@ -4,9 +4,10 @@ from datetime import date
 
 import pytest
 
+from settle.core.erp.merge import merge
 from settle.core.errors import Unavailable
 from settle.core.imports import bank
-from settle.core.receivables import Remittance
+from settle.core.receivables import Customer, Remittance
 from settle.services import jobs
 from settle.services.imports import loading
 from tests.support import files
@@ -89,6 +90,24 @@ def test_a_load_whose_job_is_lost_for_good_is_cleared_by_the_next(org, third_bat
     assert (org.get(f"/imports/{sent['id']}")["state"], len(standing(org))) == ("refused", 10)
 
 
+def test_customers_merged_between_two_batches_are_one_in_the_second(org, monkeypatch):
+    real, begun = loading._Worker._writing, []
+
+    def writing(worker, **options):
+        if begun:
+            with org.writing() as books:
+                alder, birch = books.find(Customer)
+                if not alder.merged_into_id:
+                    merge(books, alder, birch)
+        begun.append(True)
+        return real(worker, **options)
+
+    monkeypatch.setattr(loading, "BATCH", 1)
+    monkeypatch.setattr(loading._Worker, "_writing", writing)
+    load(org, AGING.replace("Birchfield Clinics LLC", "Alderwood Machine Works Inc"), as_of="2026-02-20")
+    assert [each["customer_external_id"] for each in org.all("invoices")] == ["birch", "birch"]
+
+
 def test_an_aging_with_no_date_is_asked_for_one_and_can_be_reversed(org):
     held = upload(org, AGING)
     assert held["question"]["option"] == "as_of"
@@ -103,7 +122,7 @@ def test_an_aging_with_no_date_is_asked_for_one_and_can_be_reversed(org):
 
 
 def test_a_deposit_and_its_lockbox_detail_are_the_same_cash(org):
-    load(org, AGING, as_of="2026-02-20")
+    load(org, AGING, as_of="2026-02-01")
     cheques = [(300_00, "ALDERWOOD MACHINE WORKS", ["2041"]), (50_00, "BIRCHFIELD CLINICS", ["2050"])]
     assert load(org, files.lockbox(cheques, "260227"))["counts"] == {"new remittances": 2}
     assert load(org, files.lockbox(cheques, "260227"))["counts"] == {"already loaded": 2}

@@ -13,6 +13,7 @@ from settle.core.loading.batch import Loaded, by_external_id, in_events, load, n
 from settle.core.receivables import Customer
 
 MAX_FAMILY_DEPTH = 20
+OWNERS = "owners"  # a writer that merges no customers may put a dict under this in `Books.memo`, for `owners` to keep
 Emails = Annotated[tuple[Email, ...], Meta(max_length=20)]
 
 
@@ -99,4 +100,8 @@ def check_family(books: Reader, customer: Customer) -> None:
 
 def owners(books: Reader, external_ids: Sequence[str]) -> dict[str, str]:
     """The id of the customer that each external_id now means, after any merge."""
-    return {key: found.merged_into_id or found.id for key, found in named(books, Customer, external_ids).items()}
+    known: dict[str, str] = books.memo.get(OWNERS, {}) if isinstance(books, Books) else {}
+    wanted = set(external_ids)
+    found = named(books, Customer, wanted - known.keys())
+    known.update((key, each.merged_into_id or each.id) for key, each in found.items())
+    return {key: known[key] for key in sorted(wanted)}

@@ -86,7 +86,8 @@ def import_views(session: Session, found: list[Import], *, whole: bool = False) 
         status, progress, error = jobs.get(each.job_id, ("done", "", None))
         if status == "done" and each.state == "refused":
             status = "failed"
-        history = session.count(Payment, import_id=each.id, status="history") if whole and each.kind == "bank" else None
+        counted = whole and each.kind == "bank" and each.state == "loaded"  # not for each poll while it loads
+        history = session.count(Payment, import_id=each.id, status="history") if counted else None
         more = {"progress": progress if status == "running" else "", "error": each.refusal or error}
         views.append(
             view(ImportView, each, status=status, sent_by_name=names[each.sent_by], history_lines=history, **more)

@@ -16,6 +16,7 @@ from settle.core.imports import statements
 from settle.core.imports.options import Options, Unclear
 from settle.core.imports.plan import Plan
 from settle.core.imports.records import Import
+from settle.core.loading.customers import OWNERS
 from settle.core.people import AGENT
 from settle.core.work import WorkItem
 from settle.services import executor
@@ -226,9 +227,12 @@ class _Worker:
     ) -> None:
         """What fits one batch is one transaction. More is hidden under `Org.loading_import_id` until the last."""
         batches, counted = list(plan.batches(BATCH if begin else REVERSAL_BATCH)), Counter[str]()
+        owners, length = dict[str, str](), 0
         for number, batch in enumerate(batches, 1):
             last = number == len(batches)
             with self._writing() as books:
+                # Whoever wrote since the last batch may have merged two customers.
+                books.memo[OWNERS] = owners = owners if books.length == length else {}
                 if number == 1:
                     books.event("import.begun")
                     books.update(books.get(Import, self.import_id), **begin)
@@ -242,3 +246,4 @@ class _Worker:
                     books.update(books.org, loading_import_id=None)
                 else:
                     jobs.renew(books, self.running, f"{verb}: {100 * number // len(batches)}%")
+            length = books.length + len(books.events)
