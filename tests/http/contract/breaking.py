@@ -72,6 +72,8 @@ class _Comparison:
 
 
 def _bounds(at, was, now):
+    if "exclusiveMinimum" in was:  # a minimum at or under the old exclusive one refuses nothing new
+        was = {"minimum": was["exclusiveMinimum"], **was}
     for key, tighter in _TIGHTER.items():
         if key in now and (key not in was or tighter(was[key], now[key]) != was[key]):
             yield f"{at} has a tighter {key}"
