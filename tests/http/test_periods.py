@@ -26,6 +26,36 @@ def test_a_mistyped_year_once_corrected_counts_from_the_right_day(org):
     assert org.get("/reports/close", through="2026-02-28")["unexplained"] == [{"currency": "USD", "amount": 0}]
 
 
+@pytest.mark.parametrize("amount", [800_00, 950_00])
+def test_an_amount_corrected_along_with_a_mistyped_year_counts_now(org, amount):
+    org.invoice("A-1", "alder", 900_00, issued_on="2062-02-01")
+    org.invoice("A-1", "alder", amount, issued_on="2026-02-01")
+    assert org.aging("2026-03-01") == amount
+    org.payment("p", amount, "ALDERWOOD MACHINE", "A-1")
+    org.run()
+    assert org.aging("2026-03-01") == 0
+
+
+def test_cash_applied_while_a_year_was_mistyped_comes_back_with_it(org):
+    org.invoice("A-1", "alder", 900_00, issued_on="2062-02-01")
+    org.payment("p", 900_00, on="2026-02-25")
+    cash = [{"invoice_external_id": "A-1", "amount": 900_00}]
+    org.post(f"/payments/{org.one('payments', 'p')['id']}/allocations", allocations=cash)
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-01")
+    org.run()
+    assert [org.aging(day) for day in ("2026-02-24", "2026-02-25", "2062-12-31")] == [900_00, 0, 0]
+    assert org.get("/reports/aging")["unapplied_cash"] == 0 and org.applied("p") == {"A-1": 900_00}
+    assert org.one("invoices", "A-1")["closed_on"] == "2026-02-25"
+    assert sum(each["amount"] for each in org.all("postings", status="to_post")) == 900_00
+
+
+def test_a_date_that_the_lock_held_back_can_still_be_corrected(org):
+    org.settings(locked_through="2026-01-31")
+    org.invoice("A-1", "alder", 900_00, issued_on="2016-02-20")
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-20")
+    assert [org.aging(day) for day in ("2026-02-19", "2026-02-20")] == [0, 900_00]
+
+
 def test_a_corrected_date_never_reaches_into_a_locked_period_or_past_what_was_paid(org):
     org.settings(locked_through="2026-01-31")
     org.invoice("A-1", "alder", 900_00, issued_on="2026-02-10")
@@ -46,6 +76,10 @@ def test_a_locked_aging_keeps_its_ages_and_customers_until_it_is_reopened(org):
     org.invoice("A-1", "birch", 900_00, due="2026-01-15", due_on="2026-04-30")
     assert reports(org, "2026-02-28") == filed
     assert org.get("/reports/aging")["current"] == 900_00
+    january = org.get("/reports/aging", as_of="2026-01-31")
+    org.settings(locked_through="2026-01-31")
+    assert org.get("/reports/aging", as_of="2026-02-28")["current"] == 900_00
+    assert org.get("/reports/aging", as_of="2026-01-31") == january
     org.settings(locked_through=None)
     org.invoice("A-1", "birch", 900_00, due="2026-01-15", due_on="2026-02-20")
     org.settings(locked_through="2026-02-28")
@@ -81,7 +115,7 @@ class Hasty:
 
     def document(self, things, prefix, **fields):
         number, customer = f"{prefix}-2041{self.random.randrange(6)}", self.pick("alder", "alder", "alder", "birch")
-        terms = {"customer_external_id": customer, "issued_on": self.day(), "amount": self.amount()}
+        terms = {"customer_external_id": customer, "issued_on": self.day(latest=20), "amount": self.amount()}
         self.load(things, number, number=number, **terms, **fields)
 
     def invoice(self):

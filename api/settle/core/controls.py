@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from settle.core import catalog
 from settle.core.books import Books, Reader
+from settle.core.corrections import release_terms
 from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
 from settle.core.fields import check_dates
@@ -130,7 +131,10 @@ class ChangeSettings(Action, frozen=True, kw_only=True):
             raise Conflict("An import is still loading. Move the period lock when it is done.")
 
     def execute(self, books: Books, decision: Decision) -> None:
-        books.update(books.org, **self.changes(books.org))
+        changes = self.changes(books.org)
+        books.update(books.org, **changes)
+        if "locked_through" in changes:
+            release_terms(books)
 
 
 def _in_words(org: Org, field: str, value: Any) -> str:

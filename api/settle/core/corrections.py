@@ -1,5 +1,6 @@
 """A source corrects a record's dates or its customer. An open period follows the correction; a locked one does not."""
 
+from collections import Counter
 from datetime import date, timedelta
 from typing import Any, ClassVar
 
@@ -11,6 +12,7 @@ from settle.core.receivables import CreditNote, Invoice, Payment
 from settle.core.record import R, Record
 
 Booked = Invoice | CreditNote | Payment
+_LINKS: dict[type[Booked], str] = {Invoice: "invoice_id", CreditNote: "credit_note_id", Payment: "payment_id"}
 _NOTHING_LOCKED = FIRST_DAY - timedelta(1)
 
 
@@ -40,7 +42,9 @@ def _follow(books: Books, was: Booked) -> None:
     now: Booked = books.get(type(was), was.id)
     if isinstance(was, Invoice) and isinstance(now, Invoice):
         _keep_locked_terms(books, was, now)
-    if was.posted_on == _dated(was) != _dated(now):
+    # What an ERP listed late is booked on the day of that listing, whatever date it bears.
+    latecomer = not isinstance(was, Payment) and was.import_id and was.posted_on != was.issued_on
+    if _dated(was) != _dated(now) and not latecomer:
         _move_to_its_day(books, now)
 
 
@@ -49,17 +53,16 @@ def _dated(record: Booked) -> date:
 
 
 def _keep_locked_terms(books: Books, was: Invoice, now: Invoice) -> None:
-    kept = _terms(was)
-    if kept == _terms(now):
-        return
-    locked = books.org.locked_through or _NOTHING_LOCKED
-    if "reopened_terms" not in books.memo:
-        books.memo["reopened_terms"] = books.find(LockedTerms, through__gt=locked)
-    for terms in books.memo["reopened_terms"]:
-        if terms.invoice_id == was.id:
-            books.update(terms, through=locked)
-    if was.posted_on <= locked:
+    locked, kept = books.org.locked_through or _NOTHING_LOCKED, _terms(was)
+    if was.posted_on <= locked and kept != _terms(now):
         books.put(LockedTerms(id=books.new_id(LockedTerms), invoice_id=was.id, through=locked, **kept))
+
+
+def release_terms(books: Books) -> None:
+    """After a period is reopened, its reports show the corrections that the lock kept out."""
+    locked = books.org.locked_through or _NOTHING_LOCKED
+    for terms in books.find(LockedTerms, through__gt=locked):
+        books.update(terms, through=locked)
 
 
 def _terms(invoice: Invoice) -> dict[str, Any]:
@@ -69,12 +72,10 @@ def _terms(invoice: Invoice) -> dict[str, Any]:
 def _move_to_its_day(books: Books, record: Booked) -> None:
     """Reverses its entry and books it again, or a mistyped year would keep it out of every report until that year."""
     org = books.org
-    withdrawn = isinstance(record, Payment) and record.status == "reversed"
+    withdrawn = record.status == "reversed" if isinstance(record, Payment) else record.voided
     if withdrawn or record.posted_on <= (org.locked_through or _NOTHING_LOCKED):
         return
-    link = {Invoice: "invoice_id", CreditNote: "credit_note_id", Payment: "payment_id"}[type(record)]
-    side: dict[str, Any] = {link: record.id}
-    moves = books.find(Allocation, **side)
+    moves = _moves(books, record)
     on = min([org.first_open(_dated(record)), *(each.posted_on for each in moves)])
     if on == record.posted_on:
         return
@@ -83,4 +84,32 @@ def _move_to_its_day(books: Books, record: Booked) -> None:
     if entry:
         for day, amount in ((record.posted_on, -entry.amount), (on, entry.amount)):
             ledger.post(books, day, entry.debit, entry.credit, amount, entry.currency, record.id)
-    books.update(record, posted_on=on, open_since=max([on, *(each.posted_on for each in moves if each.amount < 0)]))
+    _reset_open_since(books, books.update(record, posted_on=on))
+    if on < record.posted_on:
+        _bring_back(books, [each for each in ledger.standing(moves) if each.posted_on > books.today])
+
+
+def _bring_back(books: Books, waiting: list[Allocation]) -> None:
+    """What was allocated to a document while its date lay ahead was booked on that date too."""
+    rises_first = sorted(waiting, key=lambda each: each.amount > 0)
+    for each in reversed(rises_first):
+        ledger.reverse(books, each, reason="Its date was corrected")
+    for kind, link in _LINKS.items():
+        for side in books.preload(kind, (getattr(each, link) for each in waiting)).values():
+            _reset_open_since(books, side)
+    for each in rises_first:
+        sides: dict[str, Any] = {link: getattr(each, link) for link in _LINKS.values()}
+        ledger.allocate(books, each.kind, each.amount, source_amount=each.source_amount, reason=each.reason, **sides)
+
+
+def _moves(books: Books, record: Booked) -> list[Allocation]:
+    side: dict[str, Any] = {_LINKS[type(record)]: record.id}
+    return books.find(Allocation, **side)
+
+
+def _reset_open_since(books: Books, record: Booked) -> None:
+    """To the last day on which its balance rose."""
+    falls = Counter[date]()
+    for each in _moves(books, record):
+        falls[each.posted_on] += each.amount if isinstance(record, Invoice) else each.source_amount
+    books.update(record, open_since=max([record.posted_on, *(day for day, fall in falls.items() if fall < 0)]))
