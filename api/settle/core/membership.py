@@ -37,8 +37,11 @@ def check_address_free(books: Reader, email: str) -> None:
 
 
 def check_an_owner_stays(books: Reader, leaving: Member) -> None:
-    if leaving.role == "owner" and not books.first(Member, role="owner", removed_on=None, id__ne=leaving.id):
-        raise Conflict("An organisation must keep an owner. Make someone else an owner first.")
+    """One who has joined: an invitation ends with the owner who made it, and only an owner can make another."""
+    if leaving.role == "owner" and not books.first(
+        Member, role="owner", removed_on=None, invited=False, id__ne=leaving.id
+    ):
+        raise Conflict("An organisation must keep an owner who has signed in. Make someone else an owner first.")
 
 
 def check_scopes(role: Role, scopes: tuple[Permission, ...]) -> None:

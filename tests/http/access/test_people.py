@@ -77,6 +77,14 @@ def test_the_last_owner_stays(org):
     assert org.user("owner").post(f"/members/{org.member.id}/remove")["status"] == "removed"
 
 
+def test_the_last_owner_cannot_leave_before_the_next_has_joined(org, browser, email):
+    link = org.post("/members", email=email, role="owner")["link"]
+    assert org.request("POST", f"/members/{org.member.id}/remove").status_code == 409
+    assert set_role(org, org, "auditor").status_code == 409
+    assert browser().redeem(link).is_success
+    assert org.post(f"/members/{org.member.id}/remove")["status"] == "removed"
+
+
 def test_an_integration_never_becomes_a_person(org):
     integration = org.user("integration")
     assert set_role(org, integration, "controller").status_code == 409
