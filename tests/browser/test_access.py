@@ -45,7 +45,8 @@ def test_an_invited_controller_joins_adds_an_authenticator_and_is_removed(live, 
     dana.get_by_label("Current password").fill(PASSWORD)
     look(dana, "two-step")
     press(dana, "Turn on")
-    assert len(dana.get_by_label("Recovery codes", exact=True).input_value().split()) == 10
+    recovery_codes = dana.get_by_label("Recovery codes", exact=True).input_value().split()
+    assert len(recovery_codes) == 10
     look(dana, "recovery-codes")
     press(dana, "Done")
     expect(dana.get_by_role("button", name="Turn off")).to_be_visible()
@@ -62,6 +63,15 @@ def test_an_invited_controller_joins_adds_an_authenticator_and_is_removed(live, 
     press(dana, "Sign in")
     expect(dana.get_by_role("row", name="Dana Reyes")).to_contain_text("$2,500.00")
     expect(dana.get_by_role("button", name="Invite")).to_have_count(0)
+
+    no_phone = visit(None, "/")
+    no_phone.get_by_label("Email").fill(email)
+    no_phone.get_by_label("Password").fill(PASSWORD)
+    press(no_phone, "Sign in")
+    no_phone.get_by_label("Code").fill(recovery_codes[3])
+    press(no_phone, "Sign in")
+    account_menu(no_phone, "My account")
+    expect(no_phone.get_by_text("Recovery codes left: 9.")).to_be_visible()
 
     press(owner, "Invite")
     owner.get_by_label("Email").fill(f"sam.{email}")

@@ -217,3 +217,26 @@ def test_an_overpayment_is_left_on_account_then_refunded_and_paid(live, visit, l
     page.get_by_role("button", name="It paid this refund").click()
     expect(page.get_by_text("No refund is owed")).to_be_visible()
     assert company.one("payments", "out")["status"] == "refund"
+
+
+def test_unused_credit_is_refunded_or_voided(live, visit, look):
+    company = live.found()
+    company.customer("alder", "Alderwood Machine Works Inc")
+    company.credit_note("CN-31", "alder", 75_00)
+    company.credit_note("CN-32", "alder", 40_00)
+    page = visit(company, f"/customers/{company.one('customers', 'alder')['id']}")
+    credit = page.get_by_role("table", name="Unused credit")
+    credit.get_by_role("row", name="CN-31").get_by_role("button", name="Refund").click()
+    page.get_by_label("Reason").fill("They closed their account")
+    look(page, "refund-credit")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    credit.get_by_role("row", name="CN-32").get_by_role("button", name="Void").click()
+    page.get_by_label("Reason").fill("Raised twice")
+    page.keyboard.press("Control+Enter")
+    expect(credit.get_by_role("row", name="CN-32")).to_have_count(0)
+    expect(page.get_by_role("listitem").filter(has_text="Credit CN-32 issued")).to_contain_text("Void")
+    look(page, "void-credit")
+    (refund,) = company.all("approvals", status="pending")
+    assert company.approve(refund["id"]).is_success
+    assert [each["open_amount"] for each in company.all("credit-notes")] == [0, 0]

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.core.memory.test_playbooks import late_payer
@@ -45,6 +46,20 @@ def test_one_person_proposes_and_another_edits_and_approves_on_a_phone(live, vis
     expect(proposer.get_by_text(f"Approved by {approver.member.email}").first).to_be_visible()
     expect(proposer.get_by_role("table", name="Ledger lines")).to_contain_text("Bad debt")
     look(proposer, "provenance")
+
+
+@pytest.mark.parametrize("role", ["collector", "controller"])
+def test_a_proposer_withdraws_a_slip(live, visit, look, role):
+    company = books(live)
+    proposer = company.user(role)
+    held = proposer.propose("write_off", "INV-20411", 120_417)
+    page = visit(proposer, f"/approvals?id={held['approval_id']}")
+    expect(page.get_by_role("button", name="Withdraw my proposal")).to_be_visible()
+    look(page, "withdraw")
+    page.get_by_role("button", name="Withdraw my proposal").click()
+    expect(page.get_by_text("Its proposer withdrew it.")).to_be_visible()
+    look(page, "withdrawn")
+    assert (company.work("approval"), company.open_amount("INV-20411")) == ([], 120_417)
 
 
 def test_an_approval_is_refused_when_the_books_moved_after_it_was_read(live, visit):

@@ -76,6 +76,7 @@ def test_what_waits_is_downloaded_and_marked_as_posted(found, visit, look):
     load(org, "2026-03-01", row("1041", QUARRY, 900_00), row("1047", CAFE, 815_50))
     org.payment("p", 400_00, QUARRY, "INV 1041")
     org.propose("credit_note", "erp:1047", 15_50)
+    org.payment("q", 800_00, CAFE, "INV 1047")
     org.run()
     page = visit(org, "/to-post")
     page.get_by_role("button", name="Download").click()
@@ -85,7 +86,13 @@ def test_what_waits_is_downloaded_and_marked_as_posted(found, visit, look):
     page.get_by_role("cell", name="1041", exact=True).click()
     look(page, "to-post")
     page.get_by_role("button", name="I have posted it").click()
-    expect(page.get_by_role("table").get_by_role("row")).to_have_count(2)
+    expect(page.get_by_role("table").get_by_role("row")).to_have_count(3)
+    page.get_by_label("Select all").check()
+    look(page, "to-post-bulk")
+    page.get_by_role("button", name="I have posted these 2").click()
+    page.get_by_role("button", name="Mark as posted").click()
+    expect(page.get_by_text("Nothing here")).to_be_visible()
+    look(page, "to-post-done")
 
 
 def test_a_customer_that_is_here_twice_is_merged(found, visit, look):
@@ -100,6 +107,7 @@ def test_a_customer_that_is_here_twice_is_merged(found, visit, look):
     expect(page.get_by_role("heading", name=QUARRY, exact=True)).to_be_visible()
     assert {each["customer_name"] for each in org.all("invoices")} == {QUARRY}
 
+    look(page, "merged")
     page.get_by_role("button", name="Undo the merge of Quarry Lane Bldrs").click()
     page.get_by_label("Reason").fill("They are sister companies")
     page.keyboard.press("Control+Enter")

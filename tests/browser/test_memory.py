@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.core.memory.test_playbooks import adopt, day, late_payer
 from tests.support.cash import ALDER, allocate
+from tests.support.mail import write
 
 
 def company(live):
@@ -43,6 +44,28 @@ def test_a_suspended_playbook_shows_what_changed_and_can_be_resumed(live, visit,
     page.get_by_label("Reason").fill("They were moving office")
     page.get_by_role("dialog").get_by_role("button", name="Resume").click()
     expect(page.get_by_role("cell", name="Active")).to_be_visible()
+
+
+def test_promises_taken_from_the_inbox_become_a_playbook(live, visit, look):
+    org = company(live)
+    org.invoice("INV-7301", "alder", 900_00)
+    page = visit(org, "/inbox")
+    for on in (3, 5, 9, 11):
+        write(org, f"We will pay INV-7301 on March {on}.")
+        org.run()
+        for item in org.work("mail"):
+            page.goto(f"/inbox?id={item['id']}")
+            take = page.get_by_role("button", name=f"Take the promise for Mar {on}")
+            expect(take).to_be_visible()
+            look(page, "take-promise")
+            take.click()
+            expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert org.all("promises")[-1]["promised_on"] == "2026-03-11"
+    adopt(org)
+    page.goto("/playbooks")
+    page.get_by_role("cell", name="further promises").click()
+    expect(page.get_by_text("It agrees with 2 of 2 cases.")).to_be_visible()
+    look(page, "playbook-promises")
 
 
 def test_opinions_in_shadow_mode_lead_to_a_grant(live, visit, look):

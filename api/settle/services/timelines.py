@@ -105,6 +105,7 @@ def _tell(session: Session, ids: list[str]) -> dict[str, Moment]:
 def _moment(record: Record) -> Moment:
     def moment(kind: Kind, title: str, text: str = "", link: str | None = record.id) -> Moment:
         amount, currency, status = (getattr(record, field, None) for field in ("amount", "currency", "status"))
+        status = "void" if getattr(record, "voided", False) else status
         return Moment(
             kind=kind, title=title, text=text, record_id=link, amount=amount, currency=currency, status=status
         )

@@ -47,6 +47,7 @@ export function ApprovalPane({ id }: { id: string }) {
     { done: "Approved" },
   );
   const stale = useAct(() => closeAsStale(id).then(next), { done: "Closed as stale" });
+  const own = approval.proposer_id === useMe().member.id;
   const edited = Object.keys(edits).length > 0;
   return (
     <Pane
@@ -58,7 +59,7 @@ export function ApprovalPane({ id }: { id: string }) {
         </>
       }
       actions={
-        judging ? (
+        judging && !(own && why_not) ? (
           <>
             {!why_not && (
               <Button
@@ -92,7 +93,7 @@ export function ApprovalPane({ id }: { id: string }) {
             </Button>
           </>
         ) : (
-          <Withdraw approval={approval} />
+          own && <Withdraw approval={approval} />
         )
       }
     >
@@ -138,11 +139,11 @@ export function ApprovalPane({ id }: { id: string }) {
   );
 }
 
-/** A proposer who may not judge can still take back a slip. */
-function Withdraw({ approval: { id, status, proposer_id } }: { approval: Approval }) {
-  const [{ member }, may] = [useMe(), useMay()];
+/** Takes back a slip. Unlike a rejection, it teaches Settle nothing. */
+function Withdraw({ approval: { id, status } }: { approval: Approval }) {
+  const may = useMay();
   const take = useAct(() => withdraw(id), { done: "Withdrawn" });
-  if (status !== "pending" || proposer_id !== member.id || !may("propose")) return null;
+  if (status !== "pending" || !may("propose")) return null;
   return (
     <Button busy={take.isPending} onClick={() => take.mutate()}>
       Withdraw my proposal

@@ -1,6 +1,7 @@
 import { BookOpenCheck } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, client, reply, useList, useMay, type QueryOf, type Schemas } from "@/api";
+import { dated } from "@/lib/dates";
 import { useFilters } from "@/lib/url";
 import { plural } from "@/lib/words";
 import { whatBecame } from "@/parts/decisions";
@@ -107,7 +108,11 @@ function PlaybookPane({ id }: { id: string }) {
                 </RecordLink>
               ),
             },
-            { header: "Case", grow: true, cell: ({ text }) => <span className="whitespace-normal">{text}</span> },
+            {
+              header: "Case",
+              grow: true,
+              cell: ({ text }) => <span className="whitespace-normal">{dated(text)}</span>,
+            },
             {
               header: "Playbook",
               cell: ({ agreed }) => <Badge tone={agreed ? "good" : "bad"}>{agreed ? "Agrees" : "Differs"}</Badge>,
