@@ -18,6 +18,14 @@ class AgingRow(Struct, frozen=True, kw_only=True):
     total: int
 
 
+# What a part-written import has done to the balances that were there before it, and so far undone.
+_TRAIL = (
+    """SELECT jsonb_array_elements_text(allocation_ids) COLLATE "C" FROM erp_trails WHERE source_id = %(loading)s"""
+)
+_HALF_DONE = f"""(SELECT * FROM allocations WHERE id IN ({_TRAIL})
+    UNION ALL SELECT * FROM allocations WHERE reverses_id IN ({_TRAIL}))"""
+
+
 def _as_of(table: str, balance: str, link: str, moved: str, fields: str) -> str:
     """Parts that sum, for each record, to its balance at the end of %(as_of)s."""
     visible = """(%(currency)s::text IS NULL OR r.currency = %(currency)s) AND r.posted_on <= %(as_of)s
@@ -25,7 +33,10 @@ def _as_of(table: str, balance: str, link: str, moved: str, fields: str) -> str:
     return f"""SELECT {fields}, r.{balance} AS amount FROM {table} r WHERE r.{balance} > 0 AND {visible}
         UNION ALL
         SELECT {fields}, a.{moved} FROM allocations a JOIN {table} r ON r.id = a.{link}
-        WHERE a.posted_on > %(as_of)s AND {visible}"""
+        WHERE a.posted_on > %(as_of)s AND {visible}
+        UNION ALL
+        SELECT {fields}, a.{moved} FROM {_HALF_DONE} a JOIN {table} r ON r.id = a.{link}
+        WHERE %(loading)s <> 'none' AND a.posted_on <= %(as_of)s AND {visible}"""
 
 
 OPEN_INVOICES = _as_of("invoices", "open_amount", "invoice_id", "amount", "r.id, r.customer_id, r.due_on")

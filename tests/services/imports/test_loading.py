@@ -168,3 +168,23 @@ def test_ledger_entries_deliveries_notes_and_customers_come_by_csv(org):
     }.items():
         assert load(org, text)["counts"] == counts
     assert "'9999'" in upload(org, "Invoice,Carrier,Delivery Date,Shipped\n9999,Fleetway,2026-02-20,1\n")["error"]
+
+
+def test_the_aging_report_sees_nothing_of_a_later_aging_until_it_is_whole(org, monkeypatch):
+    def aging(day, balance):
+        rows = [f"Alderwood Machine Works Inc,{2040 + n},01/15/2026,02/14/2026,300.00,{balance}" for n in range(6)]
+        return "\n".join([f"As of {day}", "Customer,Num,Date,Due Date,Amount,Open Balance", *rows]).encode()
+
+    def looking_between_batches(session, running, progress=None):
+        seen.add(org.get("/reports/aging")["total"])
+
+    seen = set()
+    load(org, aging("2026-02-20", "300.00"))
+    monkeypatch.setattr(loading, "BATCH", 2)
+    monkeypatch.setattr(loading, "REVERSAL_BATCH", 2)
+    monkeypatch.setattr(loading.jobs, "renew", looking_between_batches)
+    later = load(org, aging("2026-02-27", "100.00"))
+    assert (seen, org.get("/reports/aging")["total"]) == ({1_800_00}, 600_00)
+    org.post(f"/imports/{later['id']}/reverse", reason="The wrong file")
+    org.settle()
+    assert seen <= {1_800_00, 600_00} and org.get("/reports/aging")["total"] == 1_800_00
