@@ -58,6 +58,16 @@ def test_an_equal_amount_from_another_payer_at_no_known_account_is_another_line(
 
 
 @plaid
+@pytest.mark.parametrize(
+    "text", ["LOCKBOX DEPOSIT 770412", "BILL.COM RECEIVABLE", "PREAUTHORIZED CREDIT", "CAFE MOELLER"]
+)
+def test_a_feed_line_that_names_no_other_payer_is_the_line_that_we_hold(connect, org, fake, text):
+    org.payment("same", 70_00, "Café Möller", on="2026-03-10")
+    fake.new_thing(70_00, text=text)
+    assert connect().loaded() == [70_00]
+
+
+@plaid
 def test_a_statement_loaded_after_the_feed_adds_only_what_the_feed_lacks(connect, org, fake):
     fake.new_thing(250_00, text="ACH HARBOUR FOODS")
     link = connect()
@@ -99,3 +109,15 @@ def test_a_payouts_rows_wait_until_stripe_has_worked_them_out(connect, org, fake
     payout["reconciliation_status"] = "completed"
     link.sync()
     assert len(org.all("payout-lines")) == 1
+
+
+@pytest.mark.parametrize("service", ["stripe"])
+def test_a_payout_that_stripe_draws_from_the_bank_is_read_and_found_there(connect, org, fake):
+    fake.new_thing(-120_00)
+    fake.rows[-1][1].update(reporting_category="refund", amount=-120_00, fee=0, fee_details=[])
+    connect()
+    (payout,), (line,) = org.all("payouts"), org.all("payout-lines")
+    assert (payout["amount"], line["kind"], line["net"]) == (-120_00, "refund", -120_00)
+    org.payment("debit", -120_00, "STRIPE", "TRANSFER", on=payout["paid_on"])
+    org.run(payout["paid_on"])
+    assert (org.all("payouts")[0]["status"], org.work()) == ("received", [])

@@ -125,3 +125,36 @@ def test_a_remittance_shows_that_a_short_pay_quoted_the_wrong_invoice(org, advic
     assert (item(org, "p")["kind"], bool(org.applied("p"))) == (
         ("cash", False) if advice_first else ("remittance", True)
     )
+
+
+@pytest.mark.parametrize("advice_first", [True, False])
+def test_equal_part_payments_on_two_invoices_are_no_question_for_one_remittance(org, advice_first):
+    invoices(org, "alder", {"INV-7301": 3_400_17, "INV-8455": 3_017_55})
+    org.payment("first", 1_000_00, ALDER, "INV-7301", on="2026-02-05")
+    org.payment("second", 1_000_00, ALDER, "INV-8455", on="2026-02-27")
+    if not advice_first:
+        org.run()
+    advice(org, "r", 1_000_00, {"INV-8455": 1_000_00}, customer_external_id="alder")
+    org.run()
+    assert (org.applied("first"), org.applied("second")) == ({"INV-7301": 1_000_00}, {"INV-8455": 1_000_00})
+    assert org.work("cash") == org.work("remittance") == []
+
+
+@pytest.mark.parametrize(("amount", "on", "reference"), [(1_000_00, "2026-02-05", ""), (3_400_17, "2026-02-27", "73")])
+def test_a_remittance_for_a_payment_still_to_come_holds_up_no_other(org, amount, on, reference):
+    invoices(org, "alder", {"INV-7301": 3_400_17, "INV-8455": 3_400_17})
+    advice(org, "r", amount, {"INV-8455": amount}, customer_external_id="alder", reference=reference)
+    org.payment("p", amount, ALDER, "INV-7301", on=on)
+    org.run()
+    assert org.applied("p") == {"INV-7301": amount}
+
+
+def test_two_returns_in_one_run_take_one_payment_back_once(org):
+    org.invoice("INV-7301", "alder", 815_37)
+    org.payment("cheque", 815_37, ALDER, "CHECK 4471 INV-7301", on="2026-02-10")
+    org.run()
+    for key in ("bounce", "again"):
+        org.payment(key, -815_37, "", "RETURNED CHECK 4471", on="2026-02-12")
+    org.run()
+    assert (org.open_amount("INV-7301"), item(org, "again")["kind"]) == (815_37, "return")
+    assert {each["status"] for each in org.all("decisions")} == {"executed"}

@@ -112,20 +112,17 @@ def test_a_debit_of_a_payments_amount_reopens_it_only_if_nothing_sets_them_apart
 
 
 @pytest.mark.parametrize(
-    ("quoted", "paid", "words", "applied"),
+    ("quoted", "paid", "applied"),
     [
-        (9_400_17, 2_811_42, "", False),  # most of the one named, and a little off the other
-        (1_900_17, 2_811_42, "", False),  # far over the one named
-        (9_400_17, 2_811_42, "PART PAYMENT", True),
-        (9_400_17, 2_800_00, "", True),  # a round sum on account
-        (3_400_17, 2_811_42, "", True),  # a deduction from either, so the payer's word stands
-        (2_790_17, 2_811_42, "", True),
+        (9_400_17, 2_811_42, True),  # any amount is a little off some invoice of a payer who has a few
+        (1_900_17, 2_811_42, True),
+        (9_400_17, 2_800_00, True),
+        (9_400_17, 2_957_20, False),  # to the cent the other, less 2%
+        (9_400_17, 2_992_55, False),  # and less a fee
     ],
 )
-def test_an_amount_that_only_a_deduction_from_another_invoice_explains_is_asked_about(
-    org, quoted, paid, words, applied
-):
+def test_the_payers_word_stands_unless_the_amount_fits_another_invoice_to_the_cent(org, quoted, paid, applied):
     invoices(org, "alder", {"INV-7301": quoted, "INV-8455": 3_017_55})
-    org.payment("p", paid, ALDER, f"INV-7301 {words}")
+    org.payment("p", paid, ALDER, "INV-7301")
     org.run()
     assert org.applied("p") == ({"INV-7301": min(paid, quoted)} if applied else {})

@@ -115,14 +115,33 @@ def test_an_aging_with_no_face_amounts_does_not_have_its_part_payments_applied_a
     statement(
         new, paid("02-10", 2_100_00), paid("02-27", 1_150_00, number="1063"), paid("03-12", 400_00, number="1070")
     )
-    assert balances(new) == [("1041", 2_100_00), ("1047", 815_50), ("1063", 1_150_00), ("1070", 600_00)]
-    assert kinds(new) == ["cash", "cash"]
+    assert balances(new) == [("1041", 2_100_00), ("1047", 815_50), ("1070", 600_00)]
+    assert kinds(new) == ["cash", "erp_unposted"]
 
 
-@pytest.mark.parametrize(("on", "rail"), [("02-27", "ACH"), ("03-03", "CHECK 771")])
-def test_half_paid_just_before_an_aging_with_no_face_amounts_is_asked_about_and_booked_as_history(new, on, rail):
+@pytest.mark.parametrize("on", ["02-27", "03-01", "03-03", "03-20"])
+def test_cash_that_pays_the_balance_of_an_aging_with_no_face_amounts_is_applied(new, on):
     export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
-    statement(new, paid(on, 2_100_00, rail))
+    statement(new, paid(on, 3_250_00, "CHECK 771", "1041 1063"), (f"2026-{on}", "ACH CAFE MOLLER INV 1047", 815_50))
+    assert (position(new), new.work()) == ((0, 0, 0), [])
+
+
+def test_a_cheque_for_the_rest_of_such_a_balance_is_applied(new):
+    export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
+    statement(new, paid("03-02", 700_00), paid("03-05", 1_400_00, "CHECK 771"))
+    assert (owed(new), kinds(new)) == (0, [])
+
+
+@pytest.mark.parametrize("words", ["1 OF 2", "FIRST HALF", "50% DEPOSIT", "PART PAYMENT"])
+def test_a_half_that_says_so_is_history_up_to_the_opening_date_and_makes_no_work(new, words):
+    export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
+    statement(new, paid("02-27", 2_100_00, number=f"1041 {words}"))
+    assert (position(new), new.work()) == ((4_065_50, 0, 0), [])
+
+
+def test_a_cheque_in_transit_that_says_it_is_a_half_is_asked_about_and_booked_as_history(new):
+    export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
+    statement(new, paid("03-03", 2_100_00, "CHECK 771", "1041 1 OF 2"))
     (item,) = new.work()
     assert (owed(new), item["data"]["cause"]) == (2_100_00, "in_the_aging")
     assert new.get(f"/payments/{item['payment_id']}/candidates")["cause"] == "in_the_aging"
@@ -132,11 +151,27 @@ def test_half_paid_just_before_an_aging_with_no_face_amounts_is_asked_about_and_
     assert balance(new, "opening_balance") == -4_065_50 - 2_100_00
 
 
-def test_the_second_half_answers_the_question_about_the_first(new):
+def test_a_second_half_is_asked_about_where_the_first_was_taken_for_the_balance(new):
     export(new, "2026-03-01", left(2_100_00), *OTHERS, layout="xero")
-    statement(new, paid("02-27", 2_100_00))
-    statement(new, paid("03-20", 2_100_00))
+    statement(new, paid("02-27", 2_100_00), paid("03-20", 2_100_00))
+    assert (owed(new), to_post(new), kinds(new)) == (0, [("1041", 2_100_00)], ["cash"])
+    (first,) = new.all("payments", status="applied")
+    new.post(f"/payments/{first['id']}/unapply", reason="The first half")
+    new.post(f"/payments/{first['id']}/already-in-aging", reason="The first half")
+    new.run()
     assert (position(new), to_post(new), new.work()) == ((1_965_50, 0, 0), [("1041", 2_100_00)], [])
+
+
+def test_cash_said_to_be_in_an_aging_is_cash_again_once_that_aging_is_reversed(org):
+    statement(org, ("2026-03-02", "ACH SOMEONE", 77_13))
+    org.post(f"/payments/{org.work()[0]['payment_id']}/already-in-aging", reason="In the opening one")
+    wrong = export(org, "2026-03-25", left(4_200_00), *OTHERS, row("1070", QUARRY, 600_00), layout="xero")
+    statement(org, paid("03-20", 400_00, number="1070"))
+    org.post(f"/payments/{org.work('cash')[0]['payment_id']}/already-in-aging", reason="It shows the rest")
+    org.post(f"/imports/{wrong}/reverse", reason="Another company's")
+    org.settle()
+    org.run()
+    assert (position(org), kinds(org)) == ((6_165_50, 0, 400_00), ["cash"])
 
 
 def test_cash_from_well_after_the_last_aging_cannot_be_in_it(org):

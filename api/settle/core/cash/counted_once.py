@@ -5,6 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from settle.core.books import Reader
+from settle.core.cash import shortfalls
 from settle.core.cash.applying import ApplyCash
 from settle.core.cash.combinations import ROUND, grain
 from settle.core.cash.desk import Cash, Desk
@@ -62,9 +63,17 @@ class Doubts:
         if all(x.amount <= each.erp_settled_amount for x, each in zip(match.lines, invoices, strict=True)):
             return True
         untouched = all(each.open_amount == each.amount and each.issued_on <= payment.booked_on for each in invoices)
-        # With no face amount the balance may be a second half, and is taken so where the ERP has had time to post.
-        bare = (self._balance_dates.get(each.import_id) for each in invoices if each.import_id)
-        return untouched and all(payment.booked_on > seen_on - GRACE for seen_on in bare if seen_on)
+        return untouched and all(self._shows_unpaid(payment, each) for each in invoices)
+
+    def _shows_unpaid(self, payment: Payment, invoice: Invoice) -> bool:
+        """Whether a balance that equals the payment means that the ERP had not posted it.
+
+        With no face amount it may be a second half, and is taken so if the payer says so or the ERP had time to post.
+        """
+        if not invoice.import_id or (seen_on := self._balance_dates.get(invoice.import_id)) is None:
+            return True
+        a_part = shortfalls.stated(" ".join((payment.narration, *payment.references))) == "instalment"
+        return payment.booked_on > seen_on - GRACE and not a_part
 
     def _beside_a_fall(self, payment: Payment, cash: Cash, invoice: Invoice, amount: int) -> str | None:
         settled, on = invoice.erp_settled_amount, invoice.erp_settled_on
@@ -100,8 +109,9 @@ class Doubts:
             return None
         taken, bare_on = invoice.amount - invoice.booked_amount, self._balance_dates.get(invoice.import_id)
         if bare_on and not taken:
-            early = could_show(bare_on, payment)
-            return f"The aging of {bare_on} gave only what was left of {invoice.number}." if early else None
+            unpaid = amount == invoice.open_amount and self._shows_unpaid(payment, invoice)
+            doubtful = could_show(bare_on, payment) and not unpaid
+            return f"The aging of {bare_on} gave only what was left of {invoice.number}." if doubtful else None
         seen_on = bare_on or self.opening_on
         if taken <= 0 or seen_on is None or invoice.issued_on > seen_on or payment.booked_on > seen_on + FLOAT:
             return None

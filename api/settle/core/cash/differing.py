@@ -11,8 +11,6 @@ from settle.core.money import format_money
 from settle.core.org import like_dollars
 from settle.core.receivables import Invoice
 
-SLIP = 100  # dollars: an overpayment up to this, or a tenth, is a slip or a charge paid with the invoice
-
 
 def as_remitted(reading: Reading) -> Match | None:
     """The payer says how much is for each invoice."""
@@ -107,7 +105,7 @@ def _some_of_those_named(reading: Reading, named: list[Reference]) -> Match | No
 
 
 def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | None:
-    """Another invoice less a deduction, where that explains the amount far better than the one named does."""
+    """To the cent another invoice less a usual deduction, where nothing explains it as a part of the one named."""
     paid, first = reading.cash.amount, documents[0]
     if len(documents) > 1 or not isinstance(first, Invoice):
         return None
@@ -115,26 +113,13 @@ def _part_of_another(reading: Reading, documents: list[Document]) -> Invoice | N
     if paid < owed and shortfalls.by_amount(first, owed, paid) != "unexplained":
         return None
     round_off_it = (owed - paid) % like_dollars(1, first.currency) == 0
-    far_off = not round_off_it and _makes_no_sense_on(reading, first)
     for each in reading.pool:
         if not isinstance(each, Invoice) or each == first or each.open_amount != each.amount:
             continue
-        if habits.explaining(reading.habits, each, paid) or (far_off and shortfalls.is_deduction(each.amount, paid)):
-            return each
         usual = shortfalls.usual_rate(each, paid) or (not round_off_it and shortfalls.is_round_deduction(each, paid))
-        if usual and not reading.round:
+        if (usual and not reading.round) or habits.explaining(reading.habits, each, paid):
             return each
     return None
-
-
-def _makes_no_sense_on(reading: Reading, invoice: Invoice) -> bool:
-    """Few hold back most of an invoice, or overpay it by much, in odd cents and without a word."""
-    paid, owed = reading.cash.amount, reading.owed([invoice])
-    if reading.round or paid <= owed - invoice.open_amount:  # the ERP has it on this invoice too
-        return False
-    if paid > owed:
-        return paid - owed > max(owed // 10, like_dollars(SLIP, invoice.currency))
-    return not (shortfalls.is_deduction(owed, paid) or shortfalls.stated(reading.cash.narration.text))
 
 
 def _overpaid(reading: Reading, named: list[Reference], documents: list[Document]) -> Match | Doubt:

@@ -1,5 +1,6 @@
 """Looking at a batch of bank lines, oldest first, and saying what should become of each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -207,9 +208,10 @@ class Review:
         return self._waiting(payment, payer, replace(doubt, detail=_about_cheques(doubts)))
 
     def _disagreement(self, payment: Payment, payer: Payer, advice: Remittance, own: Match, its: Match) -> Case | None:
-        """None where the line is exactly what it names, so that the advice is for another payment of as much."""
-        tied = advice.reference and advice.reference in payment.narration
-        if not tied and own.rule not in ("short_pay", "overpayment"):
+        """None where the advice may well be for another payment of as much."""
+        tied = advice.reference and re.search(rf"(?<![1-9]){re.escape(advice.reference)}(?!\d)", payment.narration)
+        near = abs(payment.booked_on - advice.dated_on) <= remittances.CLEARING
+        if not tied and not (near and own.rule in ("short_pay", "overpayment")):
             return None
         options = [
             Option([self.desk.invoice(line.invoice_id) for line in match.lines], f"The {source} names these.")

@@ -22,7 +22,9 @@ _STATED: dict[ShortReason, re.Pattern[str]] = {
     "unearned_discount": re.compile(r"\b(?:DISC|DISCOUNT|SKONTO|ESCOMPTE)\b", re.I),
     "bank_fee": re.compile(r"/CHGS/|\b(?:(?:BANK|WIRE|LESS) (?:FEES?|CHARGES?))\b", re.I),
     "instalment": re.compile(
-        r"\b(?:INSTALL?MENT|PART(?:IAL)? ?(?:PAY\w*|PMT)|ON ACCOUNT|TEILZAHLUNG|\d OF \d)\b", re.I
+        r"\b(?:INSTALL?MENT|PART(?:IAL)? ?(?:PAY\w*|PMT)|ON ACCOUNT|TEILZAHLUNG|\d OF \d|(?:1ST|FIRST) HALF"
+        r"|(?<![.,])50(?= ?%))\b",
+        re.I,
     ),
 }
 
@@ -66,11 +68,6 @@ def stated(text: str) -> ShortReason | None:
     return next((code for code, words in _STATED.items() if words.search(text)), None)
 
 
-def is_deduction(owed: int, paid: int) -> bool:
-    """Payers hold back up to a third. More than that is a part payment, which is a round sum or an even share."""
-    return 0 < (owed - paid) * 3 <= owed
-
-
 def usual_rate(invoice: Invoice, paid: int) -> int | None:
     """In basis points, where what is missing is a share of the invoice that payers commonly hold back."""
     short = invoice.amount - paid
@@ -81,7 +78,7 @@ def usual_rate(invoice: Invoice, paid: int) -> int | None:
 def is_round_deduction(invoice: Invoice, paid: int) -> bool:
     """A fee or a round sum off, which leaves the invoice's own odd cents on the payment."""
     short, unit = invoice.amount - paid, like_dollars(1, invoice.currency)
-    return bool(paid % unit) and is_deduction(invoice.amount, paid) and short % (5 * unit) == 0
+    return bool(paid % unit) and 0 < short * 3 <= invoice.amount and short % (5 * unit) == 0
 
 
 def percent(basis_points: int) -> str:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from settle.core.books import Books, Reader
-from settle.core.cash.narration import split
+from settle.core.cash.narration import read, split
 from settle.core.cash.undoing import withdraw_payment
 from settle.core.cash.words import BOILERPLATE, LEGAL_FORMS
 from settle.core.erp.connections import Connection, links_by, live, put_link
@@ -78,8 +78,11 @@ def recognise(
 
 
 def _strangers(*lines: PaymentIn | Payment) -> bool:
-    """Each says something of its payer, and they have no word or number in common."""
-    said = ({atom.text for atom in split(f"{each.payer_name} {each.narration}".upper())} for each in lines)
+    """Each says something of its payer, and they have no word or number in common. A carrier may be anyone's."""
+    readings = [read(f"{each.payer_name}\n{each.narration}", each.currency) for each in lines]
+    if any(each.intermediary for each in readings):
+        return False
+    said = ({atom.text for atom in split(each.text.upper())} for each in readings)
     ours, theirs = ({word[:6] for word in words - BOILERPLATE - LEGAL_FORMS if len(word) > 2} for words in said)
     return all(any(map(str.isalpha, words)) for words in (ours, theirs)) and ours.isdisjoint(theirs)
 

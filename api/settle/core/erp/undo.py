@@ -134,11 +134,13 @@ class Forget(Step, frozen=True, kw_only=True):
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
         books.event("aging.undone")
-        report = books.update(books.get(ErpReport, steps[0].report_id), undone=True)
-        if not report.opening:
-            return
-        books.update(books.org, opening_on=None)
-        history = ledger.standing(books.find(Allocation, kind="history"))
+        report = books.get(ErpReport, steps[0].report_id)
+        books.update(report, undone=True)
+        if report.opening:
+            books.update(books.org, opening_on=None)
+        # Of a later aging, only the lines that a person said it held.
+        since: dict[str, Any] = {} if report.opening else {"seq__gt": report.seq, "decision_id__ne": None}
+        history = ledger.standing(books.find(Allocation, kind="history", **since))
         books.preload(Payment, (each.payment_id for each in history))
         for allocation in in_events(books, "aging.undone", history):
             ledger.reverse(books, allocation, on=allocation.posted_on, reason=REASON)
