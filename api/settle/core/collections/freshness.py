@@ -26,10 +26,13 @@ def why_held(books: Reader) -> str | None:
     if (fresh.bank_through or date.min) < since and not books.first(
         Payment, booked_on__gte=since, booked_on__lte=today
     ):
-        return f"There is no bank data since {since}, so a customer who has paid could be chased. Load a statement."
+        return (
+            f"There is no bank data for the last {BANK_DAYS} business days, so a customer who has paid could be "
+            "chased. Load a statement."
+        )
     since = today - INVOICES_LAST
     if (fresh.invoices_through or date.min) < since:
         newest = books.find(Invoice, newest_first=True, limit=NEWEST_INVOICES)
         if not any(since <= invoice.posted_on <= today for invoice in newest):
-            return f"The invoices have not been brought up to date since {since}. Load an aging."
+            return f"The invoices are over {INVOICES_LAST.days} days old. Load an aging."
     return None
