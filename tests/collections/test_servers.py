@@ -218,6 +218,33 @@ def test_reminders_wait_for_fresh_bank_data_and_say_so(firm):
     assert reminder(firm) and firm.work("stale_data") == []
 
 
+def dismiss(org, kind):
+    (item,) = org.work(kind)
+    org.post(f"/work-items/{item['id']}/dismiss", reason="Seen")
+
+
+def test_dismissing_one_outage_of_the_mail_server_hides_no_later_one(firm, box):
+    connect(firm, smtp=account(box.port, True))
+    for _ in range(2):
+        box.to_the_sender = "451 4.3.0 Try later"
+        with firm.writing() as books:
+            books.event("staff.told")
+            alert_staff(books, "Verification failed", "See the report.")
+        do(firm, outbox.send_job), dismiss(firm, "mail_server"), do(firm, outbox.send_job)
+        assert firm.work("mail_server") == []
+        box.to_the_sender = "250 OK"
+        do(firm, outbox.send_job)
+
+
+def test_dismissing_one_hold_on_reminders_hides_no_later_one(firm):
+    for _ in range(2):
+        firm.payment("only", -3_00, on=ago(firm, 9))
+        firm.run(), dismiss(firm, "stale_data"), firm.run()
+        assert firm.work("stale_data") == []
+        firm.payment("only", -3_00)
+        firm.run()
+
+
 def test_reminders_wait_for_business_hours(firm):
     tomorrow = (date.fromisoformat(firm.today).weekday() + 2) % 7
     firm.call("PUT", "/collections/settings", json=ALWAYS | {"weekdays": [tomorrow]})

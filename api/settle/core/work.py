@@ -7,9 +7,12 @@ from typing import Any, ClassVar, Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from settle.core.books import Books
+from settle.core.books import Books, Reader
 from settle.core.decisions import Evidence
 from settle.core.record import Record
+
+# Each has one key for all its outages.
+_RECURRING = frozenset({"mail_server", "mailbox", "stale_data", "erp_tie_out"})
 
 
 class Need(Struct, frozen=True, kw_only=True, gc=False):
@@ -80,11 +83,32 @@ def close_keys(books: Books, keys: Iterable[str], resolution: str) -> None:
         close(books, item, resolution)
 
 
+def recovered(books: Books, keys: Iterable[str], resolution: str) -> None:
+    """For trouble that can come again under the same key. A dismissal ends with it, or it would hide the next time."""
+    for item in books.find(WorkItem, key__in=list(keys), status__ne="closed"):
+        _end(books, item, resolution)
+
+
+def standing(books: Reader, kinds: Iterable[str]) -> list[WorkItem]:
+    """Those that end when their cause does."""
+    kinds = list(kinds)
+    if _RECURRING.issuperset(kinds):
+        return books.find(WorkItem, kind__in=kinds, status__ne="closed")
+    return books.find(WorkItem, kind__in=kinds, status="open")
+
+
 def keep_only(books: Books, kinds: Iterable[str], needs: Iterable[Need], resolution: str) -> None:
     """Makes the open items of these kinds be exactly `needs`."""
     needs = list(needs)
     wanted = {need.key for need in needs}
-    for item in books.find(WorkItem, kind__in=list(kinds), status="open"):
+    for item in standing(books, kinds):
         if item.key not in wanted:
-            close(books, item, resolution)
+            _end(books, item, resolution)
     raise_needs(books, needs)
+
+
+def _end(books: Books, item: WorkItem, resolution: str) -> None:
+    if item.status == "open":
+        close(books, item, resolution)
+    else:
+        books.update(item, status="closed")  # who dismissed it, and why, stays

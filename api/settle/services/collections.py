@@ -27,6 +27,7 @@ from settle.store.database import Database
 from settle.store.jobs import Job
 
 STEPS_IN_A_DISPUTE = 5  # open, judge, credit, close, and a last look
+_ON_HOLD = "reminders:stale"
 
 
 @stage("disputes", woken_by=[Dispute, Delivery, Approval, ShortPay])
@@ -63,7 +64,7 @@ def chase(run: Run) -> None:
         late, on_hold = pending.which(
             session,
             (Invoice, {"open_amount__gt": 0, "due_on__lt": session.today}),
-            (WorkItem, {"kind": "stale_data", "status": "open"}),
+            (WorkItem, {"key": _ON_HOLD, "status__ne": "closed"}),
         )
         held = why_held(session) if late else None
         due = reminders.due_reminders(session, partial(overdue.invoices, session)) if late and not held else []
@@ -77,7 +78,7 @@ def chase(run: Run) -> None:
     run.in_batches(due, remind, lambda standing: f"the reminder to {standing.customer.name}")
     if held or on_hold:
         title = "Reminders are on hold"
-        needs = [Need(kind="stale_data", key="reminders:stale", title=title, detail=held)] if held else []
+        needs = [Need(kind="stale_data", key=_ON_HOLD, title=title, detail=held)] if held else []
         _show(run, "stale_data", needs, "Reminders have resumed.")
 
 
@@ -103,7 +104,7 @@ def note_holidays(database: Database, started: Job) -> None:
 
 def _show(run: Run, kind: str, needs: list[Need], resolution: str) -> None:
     with run.reading() as session:
-        shown = {(item.key, item.detail) for item in session.find(WorkItem, kind=kind, status="open")}
+        shown = {(item.key, item.detail) for item in work.standing(session, [kind])}
     if shown != {(need.key, need.detail) for need in needs}:
         with run.writing() as books:
             books.event("work_items.updated")

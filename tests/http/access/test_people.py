@@ -116,6 +116,18 @@ def test_a_leaver_keeps_no_way_in_through_an_integration_or_a_webhook(org):
     assert sorted(item["kind"] for item in org.work()) == ["token", "webhook"]
 
 
+def test_a_webhook_that_stops_again_is_shown_again_though_the_first_notice_was_dismissed(org):
+    hook = org.post("/webhooks", url="https://hooks.example/in")["id"]
+    for _ in range(2):
+        leaver = org.user("owner")
+        leaver.call(
+            "PATCH", f"/webhooks/{hook}", json={"active": True, "url": f"https://hooks.example/{leaver.member.id}"}
+        )
+        org.post(f"/members/{leaver.member.id}/remove")
+        (item,) = org.work("webhook")
+        org.post(f"/work-items/{item['id']}/dismiss", reason="Seen")
+
+
 def test_a_write_whose_body_arrives_after_its_sender_was_removed_is_refused(org, monkeypatch):
     leaver, identify = org.user("controller"), auth.identify
 

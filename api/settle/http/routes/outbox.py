@@ -22,12 +22,8 @@ from settle.store.session import Session
 _MAY_BECOME = {
     "queued": ("unknown", "failed"),
     "sent": ("unknown",),
-    "cancelled": (
-        "queued",
-        "unknown",
-        "failed",
-        "cancelled",
-    ),  # the last, to close the item of an answer that never left
+    # Cancelling it again closes the item of an answer that never left.
+    "cancelled": ("queued", "unknown", "failed", "cancelled"),
 }
 
 
@@ -116,5 +112,5 @@ def resolve_mail(call: Call, id: Id, data: MailResolution) -> MailView:
             dispatch.undelivered(books, [mail])
         sent_on = books.today if data.status == "sent" else None
         mail = books.update(mail, status=data.status, attempts=0, sent_on=sent_on)
-        work.close_keys(books, [f"mail:{id}"], data.reason)
+        work.recovered(books, [f"mail:{id}"], data.reason)
     return mail_views(call.session, [mail])[0]

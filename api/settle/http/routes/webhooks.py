@@ -12,7 +12,7 @@ from settle.core.books import Reader
 from settle.core.errors import Conflict, Invalid, NotFound
 from settle.core.fields import NO_NUL, Input, Key, Line
 from settle.core.webhooks import MOST_WEBHOOKS, Webhook
-from settle.core.work import close_keys
+from settle.core.work import recovered
 from settle.http.route import Call, Cursor, Id, Limit, route, view, viewed
 from settle.services import change_feed
 from settle.services.webhooks import secrets_of, stopped_key
@@ -111,7 +111,7 @@ def update_webhook(call: Call, id: Id, data: WebhookPatch) -> WebhookView:
         books.event("webhook.changed")
         if (webhook := books.update(webhook, **sent)).active:
             webhook = books.update(webhook, stopped_because="")
-            close_keys(books, [stopped_key(id)], "It was turned back on.")
+            recovered(books, [stopped_key(id)], "It was turned back on.")
             webhooks.retry_all_now(books, id)
             webhooks.end_rest(books, id)
     return _views(call, [webhook])[0]
@@ -123,7 +123,7 @@ def remove_webhook(call: Call, id: Id) -> None:
     with call.writing() as books:
         books.event("webhook.removed")
         books.update(_get(books, id), active=False, removed=True)
-        close_keys(books, [stopped_key(id)], "It was removed.")
+        recovered(books, [stopped_key(id)], "It was removed.")
         webhooks.forget(books, id)
 
 
