@@ -61,7 +61,7 @@ def _ties(session: Session, through: date, currency: str, ledger: dict[tuple[str
             name=name, currency=currency, ours=receivable, theirs=None, note=f"No aging as of {through} is loaded."
         )
     else:
-        note = "Our entries that the ERP had not posted yet explain a part." if erp.unposted else ""
+        note = "Entries that only one side had posted by then explain a part." if erp.unposted else ""
         yield Tie(
             name=name, currency=currency, ours=receivable, theirs=erp.invoices, explained=-erp.unposted, note=note
         )
