@@ -89,7 +89,7 @@ def test_what_waits_is_downloaded_and_marked_as_posted(found, visit, look):
     expect(page.get_by_role("table").get_by_role("row")).to_have_count(3)
     page.get_by_label("Select all").check()
     look(page, "to-post-bulk")
-    page.get_by_role("button", name="I have posted these 2").click()
+    page.get_by_role("button", name="I have posted 2 entries").click()
     page.get_by_role("button", name="Mark as posted").click()
     expect(page.get_by_text("Nothing here")).to_be_visible()
     look(page, "to-post-done")

@@ -23,7 +23,7 @@ export function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: ()
   };
   return (
     <Dialog wide open onOpenChange={onClose} title={secret.title} description={secret.advice}>
-      <Field label={secret.label}>{lines > 1 ? <Textarea {...shown} rows={lines} /> : <Input {...shown} />}</Field>
+      <Field label={secret.label}>{lines > 1 ? <Textarea {...shown} rows={lines + 1} /> : <Input {...shown} />}</Field>
       <div className="flex justify-end gap-2">
         <Button onClick={onClose}>Done</Button>
         {isSecureContext && (

@@ -99,7 +99,7 @@ export default function ToPost() {
           <ChipFilter names={["invoice_id"]}>One invoice</ChipFilter>
           {marking && checked.length > 0 && (
             <FormDialog
-              trigger={<Button icon={Check}>I have posted these {checked.length}</Button>}
+              trigger={<Button icon={Check}>I have posted {plural(checked.length, "entry", "entries")}</Button>}
               title={`Mark ${plural(checked.length, "entry", "entries")} as posted`}
               description="Any that the next aging does not show comes back to this list."
               submit="Mark as posted"
