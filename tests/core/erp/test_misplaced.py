@@ -77,3 +77,45 @@ def test_two_payments_that_the_erp_put_on_one_invoice_count_once(found):
     statement(org, ("2026-03-11", words, 500_00), ("2026-03-13", words, 300_00))
     aging(org, "2026-03-15", 4_200_00, 350_00)
     assert (position(org)[0], kinds(org)) == (6_165_50 - 800_00, ["erp_misplaced"])
+
+
+@pytest.fixture
+def opened(found):
+    org = found(today="2026-03-31")
+    aging(org, "2026-03-01", 4_200_00, 1_150_00)
+    return org
+
+
+def paid(on, number, amount):
+    return f"2026-03-{on}", f"ACH QUARRY LANE BUILDERS INV {number}", amount
+
+
+def test_they_count_once_when_the_bank_comes_second_too(opened):
+    aging(opened, "2026-03-15", 4_200_00, 350_00)
+    statement(opened, paid(11, 1041, 500_00), paid(13, 1041, 300_00))
+    assert (opened.aging("2026-03-15"), kinds(opened)) == (6_165_50 - 800_00, ["erp_misplaced"])
+
+
+def test_it_counts_once_again_when_the_aging_that_moved_it_is_reversed(opened):
+    aging(opened, "2026-03-15", 4_200_00, 650_00)
+    moved = aging(opened, "2026-03-19", 3_700_00, 1_150_00)
+    statement(opened, paid(13, 1041, 500_00))
+    opened.post(f"/imports/{moved}/reverse", reason="Not final")
+    opened.settle()
+    opened.run()
+    assert (position(opened), kinds(opened)) == ((ONCE, 0, 0), ["erp_misplaced"])
+
+
+def test_it_counts_once_where_that_invoice_has_unposted_cash_of_its_own(opened):
+    statement(opened, paid(11, 1063, 310_17), paid(13, 1041, 500_00))
+    aging(opened, "2026-03-15", 4_200_00, 650_00)
+    assert (position(opened)[0] >= ONCE - 310_17, kinds(opened)) == (True, ["erp_misplaced"])
+    aging(opened, "2026-03-17", 3_700_00, 1_150_00 - 310_17)
+    assert (position(opened), to_post(opened), kinds(opened)) == ((ONCE - 310_17, 0, 0), [], [])
+
+
+def test_the_erp_moves_it_away_and_posts_that_invoices_own_cash_between_two_agings(opened):
+    aging(opened, "2026-03-07", 4_200_00, 1_150_00 - 498_04)
+    statement(opened, paid(12, 1063, 564_65))
+    aging(opened, "2026-03-15", 4_200_00 - 498_04, 1_150_00 - 564_65)
+    assert (balances(opened)[::2], to_post(opened)) == ([("1041", 3_701_96), ("1063", 585_35)], [])

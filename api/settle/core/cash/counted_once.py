@@ -101,7 +101,7 @@ class Doubts:
             return []
         lines = zip(action.lines, paid, strict=True)
         unshown = sum(max(line.amount - action.linked(line, invoice, payment), 0) for line, (invoice, _) in lines)
-        return [invoice for invoice, _ in coming_to(falls, unshown)]
+        return coming_to(falls, unshown)
 
     def _before_we_saw_it(self, payment: Payment, invoice: Invoice, amount: int) -> str | None:
         """What was paid before an invoice came onto our books left nothing there for its bank line to link to."""

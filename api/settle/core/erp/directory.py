@@ -41,6 +41,14 @@ def family_heads(books: Reader, customer_ids: Iterable[str | None]) -> dict[str 
         heads |= above
 
 
+def family_members(books: Reader, heads: Iterable[str]) -> dict[str, str]:
+    """All who are in these families, each with the topmost parent."""
+    members = newest = {key: key for key in heads}
+    while newest := {x.id: members[x.parent_id or ""] for x in books.find(Customer, parent_id__in=list(newest))}:
+        members = members | newest
+    return members
+
+
 class Party(Struct, kw_only=True):
     """A customer as an import means to leave it. One with no `id` is new."""
 

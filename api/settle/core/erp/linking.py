@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import TypeVar
 
 from settle.core.cash.combinations import search
 from settle.core.erp.records import FLOAT
 from settle.core.receivables import Invoice, Payment
 
+T = TypeVar("T")
 Fall = tuple[Invoice, int]
 _CHEQUE = re.compile(
     r"(?i)\b(?:CH?K|CHQ|CHECKS?|CH[EÈ]QUES?|SCHECK\w*|ASSEGNO|REMISE|CLG"
@@ -29,10 +31,10 @@ def could_show(on: date | None, payment: Payment) -> bool:
     return on is not None and (payment.booked_on <= on or in_transit(payment, on))
 
 
-def coming_to(falls: Sequence[Fall], amount: int) -> list[Fall]:
-    """The falls that add up to an amount, unless luck would do as much."""
-    found = search([fell for _, fell in falls], amount)
-    return [falls[at] for at in found.fits[0]] if found.doubt in (None, "several_fit") else []
+def coming_to(sized: Sequence[tuple[T, int]], amount: int) -> list[T]:
+    """Those whose sizes add up to an amount, unless luck would do as much."""
+    found = search([size for _, size in sized], amount)
+    return [sized[at][0] for at in found.fits[0]] if found.doubt in (None, "several_fit") else []
 
 
 def too_small_for(fall: int, entry: int) -> bool:

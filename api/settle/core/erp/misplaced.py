@@ -3,12 +3,12 @@
 Booking that fall too would count the money twice, so it is held back until the books or a person say which it is.
 """
 
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
 
 from settle.core.books import Books, Reader
 from settle.core.erp import postings
-from settle.core.erp.directory import family_heads
+from settle.core.erp.directory import family_heads, family_members
 from settle.core.erp.linking import Fall, coming_to, could_show
 from settle.core.erp.records import FLOAT, HeldFall, Posting
 from settle.core.erp.trail import Trail
@@ -18,14 +18,16 @@ from settle.core.receivables import Invoice, Payment
 from settle.core.work import Need, WorkItem, keep_only
 
 MISPLACED = "erp_misplaced"
+LOOK_BACK = timedelta(90)  # so that a run does not grow with the falls that no bank line will ever explain
 
 
-def hold(books: Books, on: date, source_id: str) -> None:
-    """After an aging's falls are booked, and before anyone sees them."""
-    trail = Trail(books, on)
-    for entries, falls in list(_suspects(books, on)):
+def hold(books: Books, on: date, source_id: str) -> bool:
+    """Whichever came second, the fall or our entry. `on` is when the ERP was last heard from."""
+    trail, suspects = Trail(books, on), list(_suspects(books, on))
+    for entries, falls in suspects:
         books.event("invoice.fall_held")
         for invoice, amount in falls:
+            trail.on = invoice.erp_settled_on or on  # so that no day's aging counts both
             trail.move(invoice, "erp_settled", -amount, "It may be our own entry on another invoice")
             held = HeldFall(
                 id=books.new_id(HeldFall),
@@ -40,49 +42,94 @@ def hold(books: Books, on: date, source_id: str) -> None:
             )
             trail.edit(books.put(held), held=True)  # so that undoing the import lets go of it
     trail.keep(source_id)
+    return bool(suspects)
 
 
 def _suspects(books: Reader, on: date) -> Iterator[tuple[list[Posting], list[Fall]]]:
-    cash = books.find(Posting, status="to_post", kind="cash", unconfirmed__gt=0, posted_on__lte=on + FLOAT)
-    fallen = books.find(Invoice, erp_settled_amount__gt=0, erp_settled_on__gte=on) if cash else []
-    if not fallen:
+    if not (fallen := books.find(Invoice, erp_settled_amount__gt=0, erp_settled_on__gte=on - LOOK_BACK)):
+        return
+    heads = family_heads(books, (each.customer_id for each in fallen))
+    members = family_members(books, heads.values())
+    cash = books.find(Posting, status="to_post", kind="cash", unconfirmed__gt=0, customer_id__in=list(members))
+    lines = books.preload(Payment, (each.payment_id for each in cash))
+    if not (cash := [each for each in cash if could_show(on, lines[each.payment_id or ""])]):
         return
     answered = {each.key for each in books.find(WorkItem, kind=MISPLACED, status="dismissed")}
     asked = {key for each in held(books) for key in each.posting_ids}
-    lines = books.preload(Payment, (each.payment_id for each in cash))
-    heads = family_heads(books, [*(each.customer_id for each in cash), *(each.customer_id for each in fallen)])
-    ours: dict[tuple[str, str], dict[str | None, list[Posting]]] = {}
+    ours: dict[tuple[str, str], dict[Payment, list[Posting]]] = {}
     for each in cash:
-        if could_show(on, lines[each.payment_id or ""]) and each.id not in asked:
-            ours.setdefault((heads[each.customer_id], each.currency), {}).setdefault(each.payment_id, []).append(each)
-    theirs: dict[tuple[str, str], list[Fall]] = {}
-    for fall in _falls(books, [each for each in fallen if (heads[each.customer_id], each.currency) in ours], on):
-        theirs.setdefault((heads[fall[0].customer_id], fall[0].currency), []).append(fall)
-    for family, falls in theirs.items():
-        payments = [entries for entries in ours[family].values() if _key(entries[0].id) not in answered]
-        unexplained: list[Posting] = []
-        for entries in payments:
-            if found := _same_money(entries, falls):
-                falls = [each for each in falls if each not in found]
-                yield entries, found
-            else:
-                unexplained += entries
-        # An ERP that pays off the oldest first puts several payments on one invoice.
-        if len(payments) > 1 and unexplained and (found := _same_money(unexplained, falls)):
-            yield unexplained, found
+        if each.id not in asked:
+            family = members[each.customer_id or ""], each.currency
+            ours.setdefault(family, {}).setdefault(lines[each.payment_id or ""], []).append(each)
+    fallen = [each for each in fallen if (heads[each.customer_id], each.currency) in ours]
+    ids = [each.id for each in fallen]
+    moves: dict[str | None, list[Allocation]] = {}
+    for move in books.find(Allocation, invoice_id__in=ids, kind="erp_settled", amount__gt=0):
+        moves.setdefault(move.invoice_id, []).append(move)
+    own = postings.waiting_on(books, "invoice_id", ids, confirmed=True)
+    theirs: dict[tuple[str, str], list[Invoice]] = {}
+    for invoice in fallen:
+        theirs.setdefault((heads[invoice.customer_id], invoice.currency), []).append(invoice)
+    for family, invoices in theirs.items():
+        payments = {line: entries for line, entries in ours[family].items() if _key(entries[0].id) not in answered}
+        yield from _Family(invoices, moves, own).pair(payments)
 
 
-def _same_money(entries: list[Posting], falls: list[Fall]) -> list[Fall]:
-    own = {each.invoice_id for each in entries}
-    return coming_to([each for each in falls if each[0].id not in own], sum(each.unconfirmed for each in entries))
+class _Family:
+    """The falls on one payer's invoices that no bank line has explained."""
+
+    def __init__(
+        self, invoices: list[Invoice], moves: dict[str | None, list[Allocation]], entries: dict[str, list[Posting]]
+    ) -> None:
+        self.invoices, self.moves, self.entries = invoices, moves, entries
+        self.left = {each.id: each.erp_settled_amount for each in invoices}
+
+    def pair(self, payments: dict[Payment, list[Posting]]) -> Iterator[tuple[list[Posting], list[Fall]]]:
+        for lines in self._likely_together(payments):
+            entries = [each for line in lines for each in payments[line]]
+            if lines and (falls := self._same_money(lines, entries)):
+                for invoice, amount in falls:
+                    self.left[invoice.id] -= amount
+                for line in lines:
+                    del payments[line]
+                yield entries, falls
+
+    def _likely_together(self, payments: dict[Payment, list[Posting]]) -> Iterator[list[Payment]]:
+        """Each alone, and then several, as an ERP that pays off the oldest first puts them on one invoice."""
+        yield from ([line] for line in list(payments))
+        for invoice in self.invoices:
+            if self.left[invoice.id] and len(payments) > 1:
+                yield coming_to([(line, _total(each)) for line, each in payments.items()], self.left[invoice.id])
+        yield list(payments)
+
+    def _same_money(self, lines: list[Payment], entries: list[Posting]) -> list[Fall]:
+        amount, own = _total(entries), {each.invoice_id for each in entries}
+        since = {
+            invoice: moves
+            for invoice in self.invoices
+            if self.left[invoice.id]
+            and (moves := [x for x in self.moves[invoice.id] if all(could_show(x.posted_on, line) for line in lines)])
+        }
+        whole = [(each, self.left[each.id]) for each in since]
+        latest = [(each, min(left, since[each][-1].amount)) for each, left in whole]
+        for falls in (latest, whole):
+            found = coming_to([(fall, fall[1]) for fall in falls], amount)
+            if any(invoice.id not in own for invoice, _ in found):
+                return found
+        once = (each for each in whole if each[0].id not in own and amount in self._sizes(since[each[0]], lines[0]))
+        return [(invoice, min(left, amount)) for invoice, left in once][:1]
+
+    def _sizes(self, moves: list[Allocation], line: Payment) -> Iterator[int]:
+        """What each aging took off, also with the entry of ours that part of it was put down to."""
+        for move in moves:
+            yield move.amount
+            for entry in self.entries.get(move.invoice_id or "", ()):
+                if could_show(entry.confirmed_on, line):
+                    yield move.amount + entry.amount
 
 
-def _falls(books: Reader, invoices: list[Invoice], on: date) -> list[Fall]:
-    """What this aging took off each, apart from any earlier fall that no bank line has explained either."""
-    fell = dict.fromkeys((each.id for each in invoices), 0)
-    for each in books.find(Allocation, invoice_id__in=list(fell), kind="erp_settled", posted_on__gte=on):
-        fell[each.invoice_id or ""] += each.amount
-    return [(each, min(fell[each.id], each.erp_settled_amount)) for each in invoices if fell[each.id] > 0]
+def _total(entries: Iterable[Posting]) -> int:
+    return sum(each.unconfirmed for each in entries)
 
 
 def held(books: Reader) -> list[HeldFall]:
@@ -101,7 +148,7 @@ def review(books: Books) -> list[HeldFall]:
     answered = {each.key for each in books.find(WorkItem, key__in=keys, status="dismissed")} if keys else set()
     needs, free = [], []
     for ids, group in by_doubt.items():
-        still_ours = sum(entries[key].unconfirmed for key in ids) == sum(each.amount for each in group)
+        still_ours = _total(entries[key] for key in ids) >= sum(each.amount for each in group)
         paid_too = any(_paid_by_then(each, own.get(each.invoice_id, ())) for each in group)
         if still_ours and not paid_too and _key(ids[0]) not in answered:
             needs.append(_need(books, [entries[key] for key in ids], group))
@@ -112,7 +159,7 @@ def review(books: Books) -> list[HeldFall]:
 
 
 def _paid_by_then(fall: HeldFall, entries: Sequence[Posting]) -> bool:
-    return sum(each.unconfirmed for each in entries if each.posted_on <= fall.as_of + FLOAT) == fall.amount
+    return _total(each for each in entries if each.posted_on <= fall.as_of + FLOAT) == fall.amount
 
 
 def _key(posting_id: str) -> str:

@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any
 
 from settle.core.books import Books
+from settle.core.cash.combinations import ROUND, grain
 from settle.core.erp.linking import in_transit, too_small_for
 from settle.core.erp.postings import confirmed_to
 from settle.core.erp.records import CONFLICT, FLOAT, GRACE, UNTIL_NEXT, Posting
@@ -43,7 +44,12 @@ class Reconciler(Trail):
         waiting = [each for each in entries if each.unconfirmed]
         fall = invoice.open_amount + sum(each.unconfirmed for each in waiting) - theirs
         due = [each for each in waiting if self._day_of(each) <= self.on]
-        if fall and fall == sum(each.unconfirmed for each in due):
+        ours, settled = sum(each.unconfirmed for each in due), invoice.erp_settled_amount
+        if fall and fall == ours:
+            self._confirm_whole(due)
+        elif fall and fall + settled == ours > 0 and self.dated and grain([ours]) < ROUND:
+            # It has posted ours, and moved what it had put here to the invoice that that was for.
+            self.move(invoice, "erp_settled", -settled, self._reason("Reopened"))
             self._confirm_whole(due)
         elif fall > 0 and self._beside_ours(invoice, fall, entries):
             self._settle_or_complete(invoice, fall, waiting)

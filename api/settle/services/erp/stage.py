@@ -31,6 +31,8 @@ def keep_in_step(run: Run) -> None:
     with run.writing() as books:
         books.event("posting.reviewed")
         book_held(books, misplaced.review(books))
+        if misplaced.hold(books, heard.as_of, heard.source_id):
+            book_held(books, misplaced.review(books))
         _review(books, heard.as_of)
     _queue_writes(run)
 

@@ -1,0 +1,108 @@
+"""A random walk beside an ERP whose clerk is late and sometimes picks the wrong invoice, against the true balances."""
+
+import os
+import random
+from collections import Counter
+from datetime import date, timedelta
+
+import pytest
+
+from tests.support.erp import load, row, undo
+
+OPENING, STEP, STEPS = date(2026, 3, 1), timedelta(6), 7
+NAMES = ["Quarry Lane", "Harbour Foods", "Tamarack Dental", "Oxbow Freight", "Juniper Glass", "Wexford Mills"]
+
+
+class Payer:
+    """Each payment names its invoice. The ERP shows it some days later, and for a while perhaps on another."""
+
+    def __init__(self, name, rng):
+        self.name, self.payments = name, []
+        self.faces = {f"INV-{rng.randrange(10**6, 10**7)}": rng.randrange(8_000_00, 9_000_00) for _ in range(4)}
+        *paid, spare = self.faces
+        for number in paid:
+            on = OPENING + timedelta(rng.randrange(1, 30))
+            posted = on + timedelta(rng.choice([0, 0, 2, 9]))
+            moved = posted + timedelta(rng.choice([0, 8, 20]))
+            wrong = rng.choice([spare, spare, *paid])
+            self.payments.append((number, rng.randrange(900_00, 2_000_00), on, posted, moved, wrong))
+
+    def rows(self, day):
+        left = dict(self.faces)
+        for number, amount, _, posted, moved, wrong in self.payments:
+            left[number if day >= moved else wrong] -= amount * (posted <= day)
+        return [row(number, self.name, left[number], face) for number, face in self.faces.items()]
+
+    def lines(self, through):
+        return [
+            {"external_id": number, "booked_on": str(on), "amount": amount, "currency": "USD"}
+            | {"payer_name": self.name.upper(), "narration": f"ACH {number}"}
+            for number, amount, on, *_ in self.payments
+            if on <= through
+        ]
+
+    def heard_of(self, bank_on, aging_on):
+        return sum(amount for _, amount, on, posted, *_ in self.payments if on <= bank_on or posted <= aging_on)
+
+
+class Walk:
+    def __init__(self, org, rng):
+        self.org, self.rng, self.payers = org, rng, [Payer(name, rng) for name in NAMES]
+        self.bank_on, self.agings, self.locked = OPENING, [], {}
+        self.aging(OPENING)
+
+    def bank(self, through=None):
+        self.bank_on = through or self.bank_on + STEP
+        if lines := [line for payer in self.payers for line in payer.lines(self.bank_on)]:
+            self.org.load("payments", *lines)
+
+    def aging(self, day=None):
+        day = day or self.agings[-1][0] + STEP
+        self.agings.append((day, load(self.org, str(day), *(x for payer in self.payers for x in payer.rows(day)))))
+
+    def reverse_aging(self):
+        if self.agings[1:]:
+            undo(self.org, self.agings.pop()[1])
+
+    def lock(self):
+        day = str(max(self.bank_on, self.agings[-1][0]) + timedelta(self.rng.choice([0, 10])))
+        if day > max(self.locked, default=""):
+            self.org.settings(locked_through=day)
+            self.locked[day] = self.org.aging(day)
+
+    def merge_and_part(self):
+        one, other = (each["id"] for each in self.rng.sample(self.org.all("customers"), 2))
+        self.org.post(f"/customers/{one}/merge", into_id=other)
+        self.org.run()
+        self.org.post(f"/customers/{one}/unmerge", reason="They are two")
+
+    def counted(self):
+        """By payer."""
+        self.org.run()
+        counted = Counter()
+        for each in self.org.all("invoices"):
+            counted[each["customer_name"]] += each["amount"] - each["open_amount"]
+        return counted
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_WALKS", 2))))
+def test_no_step_counts_money_twice_unasked_and_the_books_end_true(found, seed):
+    rng, org = random.Random(seed), found(today="2026-06-30")
+    walk = Walk(org, rng)
+    steps = [walk.bank, walk.aging] * STEPS + [walk.reverse_aging] * 2 + [walk.lock, walk.merge_and_part]
+    rng.shuffle(steps)
+    for step in steps:
+        step()
+        counted, heard = walk.counted(), (walk.bank_on, walk.agings[-1][0])
+        asked = {each["customer_name"] for each in org.work("erp_misplaced") + org.work("cash")}
+        twice = {each.name for each in walk.payers if counted[each.name] > each.heard_of(*heard)} - asked
+        # Until the bank has caught up, a fall can be a sum of payments of which we know only some.
+        assert not twice or walk.bank_on < walk.agings[-1][0], (step.__name__, twice)
+    walk.bank(end := date(2026, 6, 1))
+    walk.aging(end)
+    walk.counted()
+    true = {each.number: each.open_amount for payer in walk.payers for each in payer.rows(end)}
+    assert {each["number"]: each["open_amount"] for each in org.all("invoices")} == true
+    assert [each["external_id"] for each in org.all("payments") if each["unapplied_amount"]] == []
+    assert org.all("postings", status="to_post") == [each for each in org.work() if each["kind"] != "short_pay"] == []
+    assert {day: org.aging(day) for day in walk.locked} == walk.locked
