@@ -9,6 +9,7 @@ from settle.core.erp import misplaced
 from settle.core.erp.connections import Connection, Feed, live
 from settle.core.erp.records import ErpReport, Posting
 from settle.core.erp.reports import last_aging
+from settle.core.ledger import Allocation
 from settle.core.receivables import BankAccount
 
 STALE_AFTER: dict[Feed, timedelta] = {
@@ -28,7 +29,7 @@ class ErpTotal(Struct, frozen=True, kw_only=True):
     as_of: date
     invoices: int
     credit: int
-    unposted: int  # our entries on invoices up to that day which it did not show yet, less the falls held back
+    unposted: int  # our entries up to that day that it lacks, less our later ones that it shows and the falls held back
 
 
 def is_stale(books: Reader, connection: Connection) -> bool:
@@ -59,16 +60,28 @@ def erp_total(books: Reader, on: date, currency: str) -> ErpTotal | None:
                 as_of=report.as_of,
                 invoices=total.invoices if total else 0,
                 credit=total.credit if total else 0,
-                unposted=_unposted(books, report.as_of, currency),
+                unposted=_unposted(books, report, report.as_of, currency),
             )
     return None
 
 
-def _unposted(books: Reader, on: date, currency: str) -> int:
+def _unposted(books: Reader, report: ErpReport, on: date, currency: str) -> int:
+    """A month is closed in the next, so an entry can be dated on one side of the day here and on the other there."""
+
     def entries(**where: object) -> list[Posting]:
-        filters = {"posted_on__lte": on, "currency": currency, "invoice_id__ne": None, **where}
+        filters = {"currency": currency, "invoice_id__ne": None, **where}
         return books.find(Posting, limit=None, newest_first=False, **filters)
 
-    waiting = sum(each.unconfirmed for each in entries(status="to_post"))
+    def shown(entry: Posting) -> bool:
+        """What was marked as posted before the report came, and is not in it, went back on the list."""
+        return (entry.confirmed_on or date.max) <= on or entry.seq < report.seq
+
+    waiting = sum(each.unconfirmed for each in entries(posted_on__lte=on, status="to_post"))
     held = sum(each.amount for each in misplaced.held(books) if each.currency == currency and each.as_of <= on)
-    return waiting - held + sum(each.amount for each in entries(confirmed_on__gt=on))
+    late = sum(each.amount for each in entries(posted_on__lte=on, confirmed_on__gt=on) if not shown(each))
+    early = sum(each.amount for each in entries(posted_on__gt=on, status="confirmed") if shown(each))
+    # An entry that took the place of what the ERP had settled by itself moved no balance.
+    replaced = books.find(
+        Allocation, kind="erp_settled", currency=currency, invoice_id__ne=None, posted_on__gt=on, seq__lt=report.seq
+    )
+    return waiting - held + late - early - sum(each.amount for each in replaced)

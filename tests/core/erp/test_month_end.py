@@ -1,0 +1,46 @@
+"""March is closed in April, so our entries and the ERP's fall on either side of the 31st."""
+
+import pytest
+
+from tests.support.erp import QUARRY, export, row, statement
+
+
+@pytest.fixture
+def april(found):
+    org = found(today="2026-04-02")
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40), row("10413", QUARRY, 500_00))
+    statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 2_285_40))
+    org.propose("credit_note", "erp:10412", 25_00)
+    return org
+
+
+def mark_posted(org, **how):
+    org.run()
+    org.post("/postings/mark-posted", ids=[each["id"] for each in org.all("postings", status="to_post")], **how)
+
+
+def tie(org):
+    (found,) = [each for each in org.get("/reports/close", through="2026-03-31")["ties"] if "ERP" in each["name"]]
+    return found["ours"] - found["theirs"], found["explained"]
+
+
+@pytest.mark.parametrize("marked", ["never", "before the aging", "after the aging"])
+@pytest.mark.parametrize("left_in_erp", [0, 25_00, 2_310_40])
+def test_the_erp_ties_whichever_month_it_posted_our_entries_in(april, left_in_erp, marked):
+    if marked == "before the aging":
+        mark_posted(april)
+    still_open = [row("10412", QUARRY, left_in_erp, 2_310_40)] if left_in_erp else []
+    export(april, "2026-03-31", *still_open, row("10413", QUARRY, 500_00))
+    if marked == "after the aging" and left_in_erp:
+        mark_posted(april)
+    assert tie(april) == (25_00 - left_in_erp, 25_00 - left_in_erp)
+
+
+def test_an_april_entry_that_replaces_what_the_erp_settled_in_march_explains_nothing(april):
+    export(april, "2026-03-15", row("10412", QUARRY, 25_00, 2_310_40), row("10413", QUARRY, 460_00, 500_00))
+    april.propose("credit_note", "erp:10413", 40_00)
+    april.run()
+    (entry,) = [each for each in april.all("postings", status="to_post") if each["invoice_number"] == "10413"]
+    april.post("/postings/mark-posted", ids=[entry["id"]], same_as_settled=True)
+    export(april, "2026-03-31", row("10412", QUARRY, 25_00, 2_310_40), row("10413", QUARRY, 460_00, 500_00))
+    assert tie(april) == (0, 0)
