@@ -21,7 +21,7 @@ from settle.core.erp.steps import apply_steps
 from settle.core.errors import Conflict, SettleError, Unavailable
 from settle.core.payouts.loading import load_payout_lines, load_payouts
 from settle.core.people import AGENT
-from settle.core.work import Need, close_keys, raise_needs
+from settle.core.work import Need, raise_needs, recovered
 from settle.services import executor
 from settle.services.erp import sending
 from settle.services.erp.link import Disconnected, Sync
@@ -167,7 +167,7 @@ def _synced(sync: Sync, cursor: dict[str, Any]) -> None:
     with sync.writing() as books:
         books.event("connection.synced")
         books.update(sync.connection, status="connected", cursor=cursor, synced_at=books.now, error="")
-        close_keys(books, [f"connection:{sync.connection.id}"], "It is syncing again.")
+        recovered(books, [f"connection:{sync.connection.id}"], "It is syncing again.")
 
 
 def _failed(sync: Sync, words: str, error: Exception) -> None:
