@@ -1,11 +1,14 @@
+from contextlib import suppress
 from datetime import timedelta
 from typing import ClassVar
 
+import psycopg
 import pytest
 from psycopg.errors import CheckViolation
 
 from settle.core.concessions import GiveCredit
 from settle.core.decisions import Proposal
+from settle.core.errors import Conflict, Unavailable
 from settle.core.receivables import Invoice
 from settle.core.work import Need, raise_needs
 from settle.services import executor, jobs, pipeline
@@ -154,3 +157,38 @@ def test_a_step_that_fails_is_shown_to_a_person_and_only_the_chasing_waits(org, 
     assert org.open_amount("A-1") == 0 and len(org.work("fault")) == 1 and not org.all("outbox", kind="reminder")
     org.run()
     assert org.all("outbox", kind="reminder")
+
+
+def test_a_step_that_goes_on_failing_is_shown_again_after_it_was_dismissed(org, monkeypatch):
+    monkeypatch.setattr(pipeline, "stages", lambda: [pipeline.stage("messages")(lambda run: 1 / 0)])
+
+    def shown_after_a_run(day):
+        org.wait("runs", org.post("/runs", as_of=day)["id"])
+        return org.work("fault")
+
+    (item,) = shown_after_a_run("2026-03-01")
+    org.post(f"/work-items/{item['id']}/dismiss", reason="Seen")
+    assert shown_after_a_run("2026-03-01") == []
+    assert len(shown_after_a_run("2026-03-02")) == len(shown_after_a_run("2026-03-03")) == 1
+
+
+def test_a_write_that_was_given_up_is_not_committed_by_a_caller_who_goes_on(org, invoice_id, monkeypatch):
+    monkeypatch.setattr(writer, "ROWS_AT_A_TIME", 5)
+    with pytest.raises(RuntimeError, match="failed"), org.session() as session, suppress(Conflict):  # noqa: SIM117
+        with executor.writing(session, "agent") as books:
+            executor.submit(books, credits(invoice_id, 6))
+            raise Conflict("No.")
+    with pytest.raises(RuntimeError, match="failed"), org.session() as session, suppress(psycopg.DataError):
+        session.execute("SELECT 1 / 0")
+    assert org.open_amount("A-1") == 1_000_00
+
+
+def test_a_connection_lost_in_mid_batch_writes_nothing_and_the_next_try_works(org, invoice_id, monkeypatch, endpoints):
+    monkeypatch.setattr(writer, "ROWS_AT_A_TIME", 5)
+    with pytest.raises(Unavailable), Run(org.database, org.id).writing() as books:
+        executor.submit(books, credits(invoice_id, 6))
+        with psycopg.connect(endpoints.migration_url) as owner:
+            owner.execute("SELECT pg_terminate_backend(%s, 5000)", [books.connection.info.backend_pid])
+        executor.submit(books, credits(invoice_id, 6))
+    Run(org.database, org.id).submit(credits(invoice_id, 12))
+    assert org.open_amount("A-1") == 1_000_00 - 12

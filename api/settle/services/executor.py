@@ -38,8 +38,10 @@ def writing(session: Session, actor: str, *, wake: bool = True, new_org: bool = 
     if new_org:
         start_chain(session)
     books = OpenBooks(session, actor, _run.get())
+    session.half_written = True
     yield books
     changed = books.commit()
+    session.half_written = False
     session.forget()
     if changed and wake and not books.org.sandbox:
         jobs.note_changes(session, RUN, AGENT, BOOKS_LANE, changed)

@@ -149,12 +149,14 @@ class Run:
             self.set_aside(describe(cases[0]), error)
             return []
 
-    def set_aside(self, what: str, error: Exception) -> None:
+    def set_aside(self, what: str, error: Exception, *, daily: bool = False) -> None:
         log.error("set a case aside in %s", self.org_id, exc_info=error)
         cause = str(error) if isinstance(error, SettleError) else "Settle met a fault of its own; see the server's log."
         need = Need(kind="fault", key=_fault_key(what), title=f"Could not finish: {what}"[:300], detail=cause)
         with self.writing() as books:
             books.event("case.set_aside")
+            if daily and (seen := books.first(WorkItem, key=need.key, status="dismissed", closed_on__lt=books.today)):
+                books.update(seen, status="closed")  # dismissing mends nothing, and meanwhile nobody is chased
             raise_needs(books, [need])
 
 
@@ -230,7 +232,7 @@ def _take_steps(run: Run) -> None:
             except (Paused, Unavailable):
                 raise
             except Exception as error:
-                run.set_aside(_A_STEP.format(each.step), error)
+                run.set_aside(_A_STEP.format(each.step), error, daily=True)
                 failed.append(each.step)
     if failed:
         raise Conflict(f"The {failed[0]} step failed, and a work item says why. The other steps were done.")

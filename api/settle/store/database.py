@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import psycopg
+from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool
 
 from settle.core.errors import Unavailable
@@ -65,6 +66,9 @@ class Database:
                     ((session.length,),) = opened.set_result(-1)
                 with session.sending:
                     yield session
+                # Events without their head would stop every later write, and COMMIT after an error rolls back silently.
+                if session.half_written or connection.info.transaction_status == TransactionStatus.INERROR:
+                    raise RuntimeError("A transaction went on after part of it had failed.")
         except psycopg.OperationalError as error:
             self._pool.check()  # after a restart every idle connection is dead too
             raise Unavailable("The database is not answering. Try again shortly.") from error

@@ -51,6 +51,7 @@ class Session(Reader):
         Reader.__init__(self, org_id, clock())
         self.connection, self.clock = connection, clock
         self.to_wake: set[str] = set()
+        self.half_written = False  # from the start of a write until all of it is sent
         self.sending = ExitStack()  # closing it waits for what was sent, and raises what the database refused
 
     def send(self, sql: str, params: Params = ()) -> psycopg.Cursor[Any]:
