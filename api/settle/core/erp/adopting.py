@@ -1,7 +1,7 @@
-"""A document that a file or a connector loaded, sent again through the API: it takes the caller's external_id."""
+"""A record that a file or a connector loaded, sent again through the API: it takes the caller's external_id."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from settle.core.books import Books, Reader
@@ -14,22 +14,65 @@ from settle.core.erp.merge import merge
 from settle.core.erp.records import CONFLICT, UNTIL_NEXT, ErpReport
 from settle.core.erp.reports import balance_dates, face_unknown, last_aging
 from settle.core.imports.rows import Document
-from settle.core.loading.batch import Item, by_external_id, in_events
-from settle.core.loading.customers import owners
-from settle.core.receivables import Customer, Invoice
+from settle.core.loading.batch import Loaded, by_external_id, in_events
+from settle.core.loading.customers import CustomerIn, load_customers, owners
+from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, load_credit_notes, load_invoices
+from settle.core.receivables import CreditNote, Customer, Invoice
 from settle.core.work import Need, raise_needs
 
 _MADE_UP: dict[str, Any] = {"external_id__gt": PREFIX, "external_id__lt": PREFIX[:-1] + ";"}
 
 
-def adopt(books: Books, kind: type[Ours], items: Sequence[Item], as_row: Callable[[Item], Document]) -> None:
+def receive_customers(books: Books, items: Sequence[CustomerIn]) -> Loaded:
+    _adopt_customers(books, items)
+    return load_customers(books, items)
+
+
+def receive_invoices(books: Books, items: Sequence[InvoiceIn]) -> Loaded:
+    _adopt(books, Invoice, items)
+    added: list[Invoice] = []
+    loaded = load_invoices(books, items, added.append)
+    _ask_about_old(books, added)
+    return loaded
+
+
+def receive_credit_notes(books: Books, items: Sequence[CreditNoteIn]) -> Loaded:
+    _adopt(books, CreditNote, items)
+    return load_credit_notes(books, items)
+
+
+def _adopt_customers(books: Books, items: Sequence[CustomerIn]) -> None:
+    """A customer first seen in a file takes the caller's external_id: by the ERP's own id, or else by its name."""
+    known = by_external_id(books, Customer, (item.external_id for item in items))
+    if not (new := [item for item in items if item.external_id not in known]):
+        return
+    names = {item.external_id: item.name for item in items}
+    spoken_for = {*names, *(item.parent_external_id for item in items)}
+    filed = books.find(Customer, import_id__ne=None, merged_into_id=None)
+    free = {e.external_id: e for e in filed if e.external_id.startswith(PREFIX) and e.external_id not in spoken_for}
+    pairs = [(item, free.pop(key)) for item in new if (key := f"{PREFIX}#{item.external_id}") in free]
+    keyed = {item.external_id for item, _ in pairs}
+    theirs: dict[str, list[CustomerIn]] = {}
+    ours: dict[str, list[Customer]] = {}
+    for each in free.values():
+        ours.setdefault(name_key(each.name), []).append(each)
+    for item in new if ours else ():
+        job = name_key(f"{names.get(item.parent_external_id or '', '')}:{item.name}")
+        if item.external_id not in keyed:
+            theirs.setdefault(job if job in ours else name_key(item.name), []).append(item)
+    pairs += [(same[0], ours[name][0]) for name, same in theirs.items() if len(same) == len(ours.get(name, ())) == 1]
+    for item, customer in in_events(books, "customer.recognised", pairs):
+        books.update(customer, external_id=item.external_id)
+
+
+def _adopt(books: Books, kind: type[Ours], items: Sequence[InvoiceIn | CreditNoteIn]) -> None:
     """The batch then finds them under its own keys, and corrects them like any other."""
     where: dict[str, Any] = dict(_MADE_UP)
     if books.first(ErpReport) is None:
         return
     known = by_external_id(books, kind, (item.external_id for item in items))
     new = [item for item in items if item.external_id not in known]
-    rows = [as_row(item) for item in new]
+    rows = [_as_row(item) for item in new]
     if kind is Invoice:
         where["number_key__in"] = sorted({reference_key(each) for each in (NO_NUMBER, *(row.number for row in rows))})
     held: Sequence[Ours] = books.find(kind, **where) if rows else []
@@ -46,7 +89,21 @@ def adopt(books: Books, kind: type[Ours], items: Sequence[Item], as_row: Callabl
         amend(books, document, external_id=new[at].external_id, customer_id=owner, amount=amount)
 
 
-def ask_about_old(books: Books, added: Sequence[Invoice]) -> None:
+def _as_row(item: InvoiceIn | CreditNoteIn) -> Document:
+    amount, due_on = (item.amount, item.due_on) if isinstance(item, InvoiceIn) else (-item.amount, item.issued_on)
+    return Document(
+        number=item.number,
+        customer="",
+        customer_key=item.customer_external_id,
+        issued_on=item.issued_on,
+        due_on=due_on,
+        currency=item.currency,
+        amount=amount,
+        open_amount=amount,
+    )
+
+
+def _ask_about_old(books: Books, added: Sequence[Invoice]) -> None:
     """The API gives no balances, so an invoice that the last aging left out may be paid. It is not chased meanwhile."""
     if not (added and books.org.opening_on and (last := last_aging(books)) and last.as_of):
         return

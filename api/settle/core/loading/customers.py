@@ -6,10 +6,9 @@ from typing import Annotated
 from msgspec import UNSET, Meta, UnsetType
 
 from settle.core.books import Books, Reader
-from settle.core.erp.directory import PREFIX, name_key
 from settle.core.errors import Invalid
 from settle.core.fields import Email, Input, Key, Name
-from settle.core.loading.batch import Loaded, by_external_id, in_events, load, named
+from settle.core.loading.batch import Loaded, by_external_id, load, named
 from settle.core.receivables import Customer
 
 MAX_FAMILY_DEPTH = 20
@@ -25,8 +24,7 @@ class CustomerIn(Input, frozen=True, kw_only=True):
     key_account: Annotated[bool, Meta(description="Left as it is when not sent.")] | None = None
 
 
-def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | None = None) -> Loaded:
-    _adopt(books, items)
+def load_customers(books: Books, items: Sequence[CustomerIn]) -> Loaded:
     parents = {item.parent_external_id for item in items if item.parent_external_id}
     sent = [item.external_id for item in items]
     ids = {key: customer.id for key, customer in by_external_id(books, Customer, sent).items()}
@@ -41,7 +39,6 @@ def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | N
             emails=item.emails or (),
             parent_id=ids.get(item.parent_external_id or ""),
             key_account=bool(item.key_account),
-            import_id=import_id,
         )
         books.put(customer)
 
@@ -57,30 +54,6 @@ def load_customers(books: Books, items: Sequence[CustomerIn], import_id: str | N
         if item.parent_external_id:
             check_family(books, books.get(Customer, ids[item.external_id]))
     return loaded
-
-
-def _adopt(books: Books, items: Sequence[CustomerIn]) -> None:
-    """A customer first seen in a file takes the caller's external_id: by the ERP's own id, or else by its name."""
-    known = by_external_id(books, Customer, (item.external_id for item in items))
-    if not (new := [item for item in items if item.external_id not in known]):
-        return
-    names = {item.external_id: item.name for item in items}
-    spoken_for = {*names, *(item.parent_external_id for item in items)}
-    filed = books.find(Customer, import_id__ne=None, merged_into_id=None)
-    free = {e.external_id: e for e in filed if e.external_id.startswith(PREFIX) and e.external_id not in spoken_for}
-    pairs = [(item, free.pop(key)) for item in new if (key := f"{PREFIX}#{item.external_id}") in free]
-    keyed = {item.external_id for item, _ in pairs}
-    theirs: dict[str, list[CustomerIn]] = {}
-    ours: dict[str, list[Customer]] = {}
-    for each in free.values():
-        ours.setdefault(name_key(each.name), []).append(each)
-    for item in new if ours else ():
-        job = name_key(f"{names.get(item.parent_external_id or '', '')}:{item.name}")
-        if item.external_id not in keyed:
-            theirs.setdefault(job if job in ours else name_key(item.name), []).append(item)
-    pairs += [(same[0], ours[name][0]) for name, same in theirs.items() if len(same) == len(ours.get(name, ())) == 1]
-    for item, customer in in_events(books, "customer.recognised", pairs):
-        books.update(customer, external_id=item.external_id)
 
 
 def rename(books: Books, customer: Customer, name: str) -> Customer:

@@ -1,6 +1,6 @@
 """Loading, correcting and voiding invoices and credit notes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any
 
@@ -10,10 +10,8 @@ from settle.core import ledger
 from settle.core.books import Books
 from settle.core.cash.keys import reference_key
 from settle.core.corrections import amend
-from settle.core.erp.adopting import adopt, ask_about_old
 from settle.core.errors import Conflict, Invalid
 from settle.core.fields import Amount, AmountOrZero, BasisPoints, Currency, Input, Key, Line, check_dates
-from settle.core.imports.rows import Document
 from settle.core.ledger import Account, Allocation
 from settle.core.loading.batch import Loaded, by_external_id, load
 from settle.core.loading.customers import owners
@@ -54,20 +52,16 @@ class CreditNoteIn(Input, frozen=True, kw_only=True):
     amount: Amount
 
 
-def load_invoices(books: Books, items: Sequence[InvoiceIn], import_id: str | None = None) -> Loaded:
-    adopt(books, Invoice, items, _as_row)
+def load_invoices(books: Books, items: Sequence[InvoiceIn], on_added: Callable[[Invoice], None]) -> Loaded:
     customer_ids = _owners(books, items)
-    added: list[Invoice] = []
 
     def create(item: InvoiceIn) -> None:
-        added.append(add_invoice(books, item, customer_ids[item.customer_external_id], import_id=import_id))
+        on_added(add_invoice(books, item, customer_ids[item.customer_external_id]))
 
     def revise(invoice: Invoice, item: InvoiceIn) -> None:
         correct_invoice(books, invoice, item, customer_ids[item.customer_external_id])
 
-    loaded = load(books, Invoice, items, create, revise)
-    ask_about_old(books, added)
-    return loaded
+    return load(books, Invoice, items, create, revise)
 
 
 def add_invoice(
@@ -105,12 +99,11 @@ def correct_invoice(books: Books, invoice: Invoice, item: InvoiceIn, customer_id
     return amend(books, invoice, **_invoice_terms(item, customer_id))
 
 
-def load_credit_notes(books: Books, items: Sequence[CreditNoteIn], import_id: str | None = None) -> Loaded:
-    adopt(books, CreditNote, items, _as_row)
+def load_credit_notes(books: Books, items: Sequence[CreditNoteIn]) -> Loaded:
     customer_ids = _owners(books, items)
 
     def create(item: CreditNoteIn) -> None:
-        add_credit_note(books, item, customer_ids[item.customer_external_id], import_id=import_id)
+        add_credit_note(books, item, customer_ids[item.customer_external_id])
 
     def revise(note: CreditNote, item: CreditNoteIn) -> None:
         customer_id = customer_ids[item.customer_external_id]
@@ -165,20 +158,6 @@ def _owners(books: Books, items: Sequence[InvoiceIn | CreditNoteIn]) -> dict[str
         known = by_external_id(books, Customer, keys)
         at = next(at for at, key in enumerate(keys) if key not in known)
         raise Invalid(f"{error} The first to name one is items[{at}], {items[at].external_id!r}.") from None
-
-
-def _as_row(item: InvoiceIn | CreditNoteIn) -> Document:
-    amount, due_on = (item.amount, item.due_on) if isinstance(item, InvoiceIn) else (-item.amount, item.issued_on)
-    return Document(
-        number=item.number,
-        customer="",
-        customer_key=item.customer_external_id,
-        issued_on=item.issued_on,
-        due_on=due_on,
-        currency=item.currency,
-        amount=amount,
-        open_amount=amount,
-    )
 
 
 def _terms(item: InvoiceIn | CreditNoteIn, customer_id: str) -> dict[str, Any]:

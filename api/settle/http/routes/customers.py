@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
 
+from settle.core.erp.adopting import receive_customers
 from settle.core.fields import Input, Name
 from settle.core.loading.batch import Loaded
-from settle.core.loading.customers import CustomerIn, Emails, load_customers, rename
+from settle.core.loading.customers import CustomerIn, Emails, rename
 from settle.core.receivables import Customer
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Search, route, view, viewed
 from settle.http.shapes import BATCH, field_by_id
@@ -44,7 +45,7 @@ def customer_views(session: Session, customers: list[Customer]) -> list[Customer
 def load_customer_batch(call: Call, data: CustomerBatch) -> Loaded:
     """Adds or updates customers by `external_id`, all or none."""
     with call.writing() as books:
-        return load_customers(books, data.items)
+        return receive_customers(books, data.items)
 
 
 @route("GET", "/v1/customers", needs="read")

@@ -3,9 +3,10 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
+from settle.core.erp.adopting import receive_credit_notes, receive_invoices
 from settle.core.fields import Currency, Input
 from settle.core.loading.batch import Loaded
-from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, load_credit_notes, load_invoices, void
+from settle.core.loading.invoices import CreditNoteIn, InvoiceIn, void
 from settle.core.receivables import CreditNote, Customer, Invoice
 from settle.http.route import Call, Cursor, Filter, Id, Limit, Order, Search, route, view, viewed
 from settle.http.shapes import BATCH, WithReason
@@ -56,7 +57,7 @@ def credit_note_views(session: Session, notes: list[CreditNote]) -> list[CreditN
 def load_invoice_batch(call: Call, data: InvoiceBatch) -> Loaded:
     """Adds or corrects invoices by `external_id`, all or none. A changed amount is booked as a dated correction."""
     with call.writing() as books:
-        return load_invoices(books, data.items)
+        return receive_invoices(books, data.items)
 
 
 @route("GET", "/v1/invoices", needs="read")
@@ -105,7 +106,7 @@ def void_invoice(call: Call, id: Id, data: WithReason) -> InvoiceView:
 def load_credit_note_batch(call: Call, data: CreditNoteBatch) -> Loaded:
     """Adds or corrects credit notes by `external_id`, all or none. Their amounts are positive."""
     with call.writing() as books:
-        return load_credit_notes(books, data.items)
+        return receive_credit_notes(books, data.items)
 
 
 @route("GET", "/v1/credit-notes", needs="read")
