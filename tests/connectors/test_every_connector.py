@@ -3,6 +3,7 @@
 import itertools
 import logging
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 
@@ -73,6 +74,18 @@ def test_a_service_that_stays_down_is_shown_and_then_caught_up_with(org, fake):
     fake.trouble = lambda request: None
     link.sync()
     assert (link.loaded(), link.state["error"], org.work("connection")) == (fake.expected(), "", [])
+
+
+def test_dismissing_one_outage_does_not_hide_the_next(org, fake, monkeypatch):
+    monkeypatch.setattr(syncing, "NAG_AFTER", timedelta(-1))
+    link = Connected(org, fake)
+    for _ in range(2):
+        fake.trouble = lambda request: "down"
+        link.sync()
+        (item,) = org.work("connection")
+        org.post(f"/work-items/{item['id']}/dismiss", reason="Known")
+        fake.trouble = lambda request: None
+        link.sync()
 
 
 def test_credentials_that_stop_working_ask_for_a_person_and_connecting_again_doubles_nothing(connect, org, fake):

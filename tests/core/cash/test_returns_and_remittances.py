@@ -1,3 +1,7 @@
+import itertools
+import os
+import random
+
 import pytest
 
 from tests.support.cash import ALDER, BIRCH, do, invoices, item
@@ -158,3 +162,37 @@ def test_two_returns_in_one_run_take_one_payment_back_once(org):
     org.run()
     assert (org.open_amount("INV-7301"), item(org, "again")["kind"]) == (815_37, "return")
     assert {each["status"] for each in org.all("decisions")} == {"executed"}
+
+
+def lines_with_returns(rng, faces):
+    """Payments of a few recurring amounts, named or not, of which some bounce and some of those come again."""
+    for at, (number, (payer, amount)) in enumerate(faces.items()):
+        day, words = rng.randrange(1, 8), rng.choice([number, number, ""])
+        yield day, f"paid{at}", amount, payer, f"CHECK 44{at:02} {words}"
+        if rng.random() < 0.5:
+            yield day + 2, f"back{at}", -amount, rng.choice([payer, ""]), f"RETURNED CHECK 44{at:02}"
+            yield day + rng.choice([3, 4]), f"again{at}", amount, payer, rng.choice([words, f"REDEPOSIT CK 44{at:02}"])
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_WALKS", 1))))
+def test_one_run_over_many_returns_ends_as_a_run_each_day_would(found, seed):
+    rng, ends = random.Random(seed), []
+    faces = {
+        f"INV-{7301 + 97 * at}": (rng.choice([ALDER, BIRCH]), rng.choice([815_37, 402_11 + at])) for at in range(8)
+    }
+    lines = sorted(lines_with_returns(rng, faces))
+    for daily in (True, False):
+        org = found(today="2026-03-31")
+        org.customer(ALDER[:5], "Alderwood Machine Works Inc")
+        org.customer(BIRCH[:5], "Birchfield Clinics LLC")
+        for number, (payer, amount) in faces.items():
+            org.invoice(number, payer[:5], amount)
+        for day, group in itertools.groupby(lines, lambda line: line[0]):
+            for _, key, amount, payer, words in group:
+                org.payment(key, amount, payer, words, on=f"2026-03-{day:02}")
+            if daily:
+                org.run()
+        org.run()
+        ends.append({x["external_id"]: x["open_amount"] for x in org.all("invoices")})
+        ends[-1] |= {x["external_id"]: x["status"] for x in org.all("payments")}
+    assert ends[0] == ends[1]

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.support.erp import load, row, undo
+from tests.support.erp import load, row, statement, undo
 
 OPENING, STEP, STEPS = date(2026, 3, 1), timedelta(6), 7
 NAMES = ["Quarry Lane", "Harbour Foods", "Tamarack Dental", "Oxbow Freight", "Juniper Glass", "Wexford Mills"]
@@ -17,7 +17,7 @@ class Payer:
     """Each payment names its invoice. The ERP shows it some days later, and for a while perhaps on another."""
 
     def __init__(self, name, rng):
-        self.name, self.payments = name, []
+        self.name, self.payments, self.bounced = name, [], {}
         self.faces = {f"INV-{rng.randrange(10**6, 10**7)}": rng.randrange(8_000_00, 9_000_00) for _ in range(4)}
         *paid, spare = self.faces
         for number in paid:
@@ -26,20 +26,21 @@ class Payer:
             moved = posted + timedelta(rng.choice([0, 8, 20]))
             wrong = rng.choice([spare, spare, *paid])
             self.payments.append((number, rng.randrange(900_00, 2_000_00), on, posted, moved, wrong))
+            if rng.random() < 0.2:  # on the first day at the bank, and on the second in the ERP
+                self.bounced[number] = on + timedelta(3), posted + timedelta(rng.choice([3, 12]))
 
     def rows(self, day):
         left = dict(self.faces)
         for number, amount, _, posted, moved, wrong in self.payments:
-            left[number if day >= moved else wrong] -= amount * (posted <= day)
+            if posted <= day < self.bounced.get(number, (None, date.max))[1]:
+                left[number if day >= moved else wrong] -= amount
         return [row(number, self.name, left[number], face) for number, face in self.faces.items()]
 
-    def lines(self, through):
-        return [
-            {"external_id": number, "booked_on": str(on), "amount": amount, "currency": "USD"}
-            | {"payer_name": self.name.upper(), "narration": f"ACH {number}"}
-            for number, amount, on, *_ in self.payments
-            if on <= through
-        ]
+    def lines(self):
+        for number, amount, on, *_ in self.payments:
+            yield on, f"ACH {self.name.upper()} {number}", amount
+            if number in self.bounced:
+                yield self.bounced[number][0], f"ACH RETURN R01 {self.name.upper()} {number}", -amount
 
     def heard_of(self, bank_on, aging_on):
         return sum(amount for _, amount, on, posted, *_ in self.payments if on <= bank_on or posted <= aging_on)
@@ -48,13 +49,18 @@ class Payer:
 class Walk:
     def __init__(self, org, rng):
         self.org, self.rng, self.payers = org, rng, [Payer(name, rng) for name in NAMES]
-        self.bank_on, self.agings, self.locked = OPENING, [], {}
+        self.bank_on, self.statements, self.agings, self.locked = OPENING, [], [], {}
         self.aging(OPENING)
 
     def bank(self, through=None):
-        self.bank_on = through or self.bank_on + STEP
-        if lines := [line for payer in self.payers for line in payer.lines(self.bank_on)]:
-            self.org.load("payments", *lines)
+        since, self.bank_on = self.bank_on, through or self.bank_on + STEP
+        if lines := sorted(x for payer in self.payers for x in payer.lines() if since < x[0] <= self.bank_on):
+            self.statements.append((since, statement(self.org, *lines)))
+
+    def reverse_statement(self):
+        if self.statements:
+            self.bank_on, loaded = self.statements.pop()
+            self.org.wait("imports", self.org.post(f"/imports/{loaded}/reverse", reason="Wrong account")["id"])
 
     def aging(self, day=None):
         day = day or self.agings[-1][0] + STEP
@@ -87,9 +93,10 @@ class Walk:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_WALKS", 2))))
 def test_no_step_counts_money_twice_unasked_and_the_books_end_true(found, seed):
-    rng, org = random.Random(seed), found(today="2026-06-30")
+    rng, org = random.Random(seed), found(today="2026-05-01")
     walk = Walk(org, rng)
-    steps = [walk.bank, walk.aging] * STEPS + [walk.reverse_aging] * 2 + [walk.lock, walk.merge_and_part]
+    steps = [walk.bank, walk.aging] * STEPS + [walk.reverse_aging] * 2
+    steps += [walk.reverse_statement, walk.lock, walk.merge_and_part]
     rng.shuffle(steps)
     for step in steps:
         step()
@@ -98,7 +105,8 @@ def test_no_step_counts_money_twice_unasked_and_the_books_end_true(found, seed):
         twice = {each.name for each in walk.payers if counted[each.name] > each.heard_of(*heard)} - asked
         # Until the bank has caught up, a fall can be a sum of payments of which we know only some.
         assert not twice or walk.bank_on < walk.agings[-1][0], (step.__name__, twice)
-    walk.bank(end := date(2026, 6, 1))
+    org.run(str(end := date(2026, 6, 1)))
+    walk.bank(end)
     walk.aging(end)
     walk.counted()
     true = {each.number: each.open_amount for payer in walk.payers for each in payer.rows(end)}

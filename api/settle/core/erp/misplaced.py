@@ -59,12 +59,14 @@ def _suspects(books: Reader, on: date) -> Iterator[tuple[list[Posting], list[Fal
     ours: dict[tuple[str, str], dict[Payment, list[Posting]]] = {}
     for each in cash:
         if each.id not in asked:
-            family = members[each.customer_id or ""], each.currency
-            ours.setdefault(family, {}).setdefault(lines[each.payment_id or ""], []).append(each)
+            line = lines[each.payment_id or ""]
+            entries = ours.setdefault((members[each.customer_id or ""], each.currency), {}).setdefault(line, [])
+            if line.currency != each.currency or _total(entries) < line.amount:  # it may have been applied afresh
+                entries.append(each)
     fallen = [each for each in fallen if (heads[each.customer_id], each.currency) in ours]
     ids = [each.id for each in fallen]
     moves: dict[str | None, list[Allocation]] = {}
-    for move in books.find(Allocation, invoice_id__in=ids, kind="erp_settled", amount__gt=0):
+    for move in books.find(Allocation, invoice_id__in=ids, kind="erp_settled", decision_id=None):
         moves.setdefault(move.invoice_id, []).append(move)
     own = postings.waiting_on(books, "invoice_id", ids, confirmed=True)
     theirs: dict[tuple[str, str], list[Invoice]] = {}
@@ -108,10 +110,14 @@ class _Family:
             invoice: moves
             for invoice in self.invoices
             if self.left[invoice.id]
-            and (moves := [x for x in self.moves[invoice.id] if all(could_show(x.posted_on, line) for line in lines)])
+            and (
+                moves := [
+                    x for x in self.moves.get(invoice.id, ()) if all(could_show(x.posted_on, line) for line in lines)
+                ]
+            )
         }
         whole = [(each, self.left[each.id]) for each in since]
-        latest = [(each, min(left, since[each][-1].amount)) for each, left in whole]
+        latest = [(each, min(left, since[each][-1].amount)) for each, left in whole if since[each][-1].amount > 0]
         for falls in (latest, whole):
             found = coming_to([(fall, fall[1]) for fall in falls], amount)
             if any(invoice.id not in own for invoice, _ in found):

@@ -120,7 +120,8 @@ class Reconciler(Trail):
         return fall - counted
 
     def _rise(self, invoice: Invoice, rise: int, entries: Sequence[Posting]) -> None:
-        reversals = [each for each in entries if each.unconfirmed < 0]
+        unposted = {each.id for each in entries if each.unconfirmed == each.amount}  # so it cannot be reversed there
+        reversals = [each for each in entries if each.unconfirmed < 0 and each.reverses_id not in unposted]
         if not (rise := self._confirm_up_to(_exactly(reversals, -rise) or reversals, rise)):
             return
         entries = [self.books.get(Posting, each.id) for each in reversed(entries)]
