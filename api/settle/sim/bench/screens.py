@@ -8,19 +8,20 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from settle.sim.bench.actions import actions
 from settle.sim.bench.book import OPEN_INVOICES, Book
 from settle.sim.bench.rig import Figure, Rig, p95_ms, seconds
 from settle.sim.desk import Desk, Json
 
 SAMPLES = 40
-SLOWEST_SHOWN = 8
+SLOWEST_SHOWN = 12
 AUTOVACUUM_SECONDS = 30  # for PostgreSQL to catch up with the load
 Request = tuple[str, Json]
 
 
-def fill(rig: Rig, book: Book, lots: int) -> Desk:
+def fill(rig: Rig, book: Book, lots: int) -> tuple[str, Desk]:
     """All but the newest hundred thousand invoices are paid, ten at a time, through the real pipeline."""
-    _, desk = rig.found(book.today - timedelta(90 * lots))
+    org_id, desk = rig.found(book.today - timedelta(90 * lots))
     desk.load("customers", book.customers)
     for lot in range(lots - 1, 0, -1):
         invoices, paid_on = book.invoices(lot), book.today - timedelta(90 * lot)
@@ -32,12 +33,13 @@ def fill(rig: Rig, book: Book, lots: int) -> Desk:
         desk.run(paid_on)
     desk.load("invoices", book.invoices(0))
     desk.run(book.today)
-    return desk
+    return org_id, desk
 
 
 def screens(rig: Rig) -> Iterator[Figure]:
     book, lots = Book(rig.seed, date(2026, 3, 31)), 10 if rig.full else 2
-    desk = fill(rig, book, lots)
+    org_id, desk = fill(rig, book, lots)
+    rig.wait_until_idle()
     time.sleep(AUTOVACUUM_SECONDS)
     size = f"{lots * OPEN_INVOICES:,} invoices"
 
@@ -54,6 +56,7 @@ def screens(rig: Rig) -> Iterator[Figure]:
     yield Figure(path=f"the median of all {len(swept)} reads", size=size, value=middle, unit="ms", goal=100)
     for _, (path, params) in sorted(swept, key=lambda each: -each[0])[:SLOWEST_SHOWN]:
         yield figure(" ".join(["slowest:", path, *(f"{k}={v}" for k, v in params.items())]), (path, params))
+    yield from actions(rig, org_id, desk, book, size)
 
 
 def _usual(desk: Desk, book: Book) -> dict[str, Request]:
@@ -62,6 +65,7 @@ def _usual(desk: Desk, book: Book) -> dict[str, Request]:
     return {
         "invoices, first page": ("/invoices", {}),
         "invoices, last page": ("/invoices", {"cursor": near_the_end["next_cursor"]}),
+        "open invoices, newest first": ("/invoices", {"status": "open", "sort": "-id"}),
         "overdue invoices by due date": ("/invoices", {"status": "overdue", "sort": "due_on"}),
         "invoice search by number": ("/invoices", {"q": invoice["number"]}),
         "invoice search by customer": ("/invoices", {"q": word}),
@@ -71,10 +75,12 @@ def _usual(desk: Desk, book: Book) -> dict[str, Request]:
         "payment search": ("/payments", {"q": "no such words"}),
         "decisions": ("/decisions", {"sort": "-id"}),
         "aging": ("/reports/aging", {}),
+        "aging, a month ago": ("/reports/aging", {"as_of": book.today - timedelta(31)}),
         "command center, cash in": ("/overview/cash", {}),
         "command center, what waits": ("/overview/waiting", {}),
         "command center, forecast": ("/forecast/weeks", {}),
-        "worklist": ("/collections/worklist", {}),
+        "worklist": ("/collections/worklist", {"with_invoices": False}),
+        "worklist, with its invoices": ("/collections/worklist", {}),
         "a customer's timeline": (f"/customers/{invoice['customer_id']}/timeline", {}),
     }
 
@@ -96,7 +102,8 @@ def every_read(desk: Desk, book: Book) -> Iterator[Request]:
         path = path if things == path else f"{things}/{first[things]}{rest}"
         parameters = [each for each in read.get("parameters", ()) if each["in"] == "query"]
         needed = {each["name"]: _tried(each, values, book.today)[0] for each in parameters if each["required"]}
-        yield path, needed
+        if not needed:
+            yield path, {}
         for each in parameters:
             yield from ((path, needed | {each["name"]: value}) for value in _tried(each, values, book.today))
 

@@ -1,0 +1,36 @@
+"""The benchmark's own parts. Nothing here asserts a time."""
+
+from datetime import date
+
+from settle.core import catalog
+from settle.sim.bench import floors, screens
+from settle.sim.bench.book import Book
+from settle.sim.desk import Desk
+from settle.store import chain
+
+
+def test_a_runs_floor_writes_every_row_and_event_that_the_run_did(org, monkeypatch):
+    org.invoice("A-1", "alder", 1_000_00)
+    org.payment("p", 1_000_00, "ALDERWOOD MACHINE", "A-1")
+    with org.session() as session:
+        before = chain.head(session).length
+    org.run()
+    copy = org.id[-10:] + "copy"
+    monkeypatch.setattr(floors.secrets, "token_hex", lambda size: copy)
+    floors.writing(org.database, org.id, before)
+
+    def held_by(org_id):
+        with org.database.session(org_id) as session:
+            rows = {table: session.find(kind) for table, kind in catalog.records().items() if table != "orgs"}
+            return rows, list(chain.every_link(session))
+
+    assert held_by(f"org_{copy}") == held_by(org.id) and held_by(org.id)[0]["allocations"]
+
+
+def test_every_read_that_the_benchmark_finds_is_answered(org, client):
+    org.invoice("A-1", "alder", 1_000_00)
+    desk = Desk(client, org.token)
+    reads = list(screens.every_read(desk, Book(1, date(2026, 3, 1))))
+    assert ("/invoices", {"status": "overdue"}) in reads
+    assert (f"/invoices/{org.one('invoices', 'A-1')['id']}/timeline", {}) in reads
+    assert [read for read in reads if org.request("GET", read[0], params=read[1]).status_code != 200] == []
