@@ -65,3 +65,9 @@ def test_books_with_the_day_first_are_not_taken_to_be_in_us_dollars(tmp_path, am
     (bank := tmp_path / "bank").write_text(f"Date,Description,Amount\n16/03/2026,DEPOSIT,{amount}\n")
     with pytest.raises(Invalid, match="--currency"):
         importing._new_org(None, importing._check_all(None, None, [bank], Options()), None, None, quiet=True)
+
+
+@pytest.mark.parametrize("table", ["Amount,Currency\n{},250.00,USD", "Amount (USD)\n{},250.00", "Amount\n{},US$250.00"])
+def test_a_file_with_the_day_first_may_say_that_it_is_in_us_dollars(tmp_path, table):
+    (bank := tmp_path / "bank").write_text(f"Date,Description,{table.format('16/03/2026,DEPOSIT')}\n")
+    assert importing._check_all(None, None, [bank], Options())[0].currency == "USD"

@@ -22,6 +22,9 @@ def test_what_may_be_a_card_is_asked_about(layout):
     assert set(lines(CARDS[layout], sign="out")) in ({*TWO_LINES}, {TWO_LINES[1]})
 
 
+SHOPS = ["HOLLOWAY DINER", "OXBOW HARDWARE", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"]
+
+
 def bare(*descriptions):
     return "Date,Description,Amount\n" + "".join(f"2026-03-16,{words},35.50\n" for words in descriptions)
 
@@ -31,7 +34,9 @@ def bare(*descriptions):
     [
         ["SQ *HOLLOWAY DINER"],
         ["AMZN Mktp US", "HOLLOWAY DINER", "OXBOW HARDWARE"],
-        ["HOLLOWAY DINER", "OXBOW HARDWARE", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"],
+        ["STARBUCKS 0412", "UBER TRIP", "OXBOW HARDWARE"],
+        [*SHOPS, "SQ *ELM BAKERY"],
+        [f"{town} {shop}" for town in ("NORTH", "SOUTH", "WEST") for shop in SHOPS],
         ["ACH DEBIT CITY WATER", "DEPOSIT"],
     ],
 )
@@ -43,6 +48,12 @@ def test_unsigned_lines_that_read_like_spending_are_asked_about(descriptions):
     "descriptions",
     [
         ["ALDERWOOD MACHINE"],
+        SHOPS,
+        ["RIDGE FUEL CO", "CITY PARKING LLC", "PINE DELI"],
+        ["COSTCO WHOLESALE", "PINE DELI"],
+        ["ACH AMAZON.COM", "WIRE DELTA AIR LINES", "BILL.COM PINE DELI"],
+        ["ACH PINE DELI RMR*IV*2041"],
+        ["PINE DELI 2041 AND LATE FEE", "OXBOW SUBSCRIPTION"],
         ["AMAZON.COM INV 2041", "STAPLES PURCHASE ORDER 77 DEPOSIT"],
         ["ACH HOLLOWAY", "OXBOW HARDWARE INV2041", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"],
     ],
@@ -55,7 +66,19 @@ def test_unsigned_lines_that_read_like_deposits_are_money_in(descriptions):
 def test_a_file_cut_inside_its_last_amount_is_refused(end):
     with pytest.raises(Invalid, match="cut off"):
         parse(f"{bare('DEPOSIT', 'DEPOSIT')}2026-03-17,DEPOSIT,{end}")
+    with pytest.raises(Invalid, match="cut off"):
+        parse(f"{bare('DEPOSIT', 'DEPOSIT').replace('.50', '.55')}2026-03-17,DEPOSIT,1250.")
     assert len(lines(f"{bare('DEPOSIT', 'DEPOSIT')}2026-03-17,DEPOSIT,1250.00")) == 3
+
+
+def test_many_large_amounts_from_bare_names_are_money_in():
+    text = bare(*(f"{town} {shop}" for town in ("NORTH", "SOUTH", "WEST") for shop in SHOPS))
+    assert {amount for _, amount in lines(text.replace("35.50", "1250.00"))} == {1250_00}
+
+
+@pytest.mark.parametrize("cells", [("10.25", "35.55", "12.5"), ("10.25", "35.55", "12"), ("10.00", "35.50", '"12"')])
+def test_a_whole_file_needs_no_line_end_after_a_short_amount(cells):
+    assert len(lines("Date,Description,Amount" + "".join(f"\n2026-03-16,DEPOSIT,{cell}" for cell in cells))) == 3
 
 
 def test_a_minus_in_the_credit_column_is_settled_by_the_words_or_the_balance():
@@ -226,6 +249,16 @@ def test_an_invoice_that_its_status_shows_to_be_settled_is_not_loaded_as_owed():
     assert "90.00 USD would be loaded as owed" in invoices("Amount Due,Status", "90.00,Paid").disagreements[0]
     with pytest.raises(Invalid, match="does not say how much is left"):
         invoices("Total,Status", "90.00,Partially Paid")
+
+
+def test_a_status_closes_an_invoice_only_aloud_and_with_its_figures_agreeing():
+    assert "80.00 USD" in invoices("Balance,Status", "80.00,Bad debt").warnings[0]
+    assert invoices("Total,Amount Paid,Balance,Status", "200.00,100.00,100.00,Paid").disagreements
+
+
+@pytest.mark.parametrize("status", ["Partially Shipped", "Partly delivered"])
+def test_a_status_about_the_goods_says_nothing_of_payment(status):
+    assert invoices("Total,Status", f"90.00,{status}").rows[0].open_amount == 90_00
 
 
 @pytest.mark.parametrize("key", ["1041.0", '"1,041"', "1\xa0041"])

@@ -42,7 +42,7 @@ class Parsed(Struct, kw_only=True):
     as_of: date | None = None
     company: str = ""  # whose report it is
     assumed_currency: bool = False
-    day_first: bool = False  # its dates are not written as in the United States, so its dollars may not be theirs
+    day_first: bool = False  # its dates are not written as in the United States, nor does it say USD
     layout: Layout | None = None
 
     def totals(self) -> dict[str, list[int]]:

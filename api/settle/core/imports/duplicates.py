@@ -55,6 +55,14 @@ def _same_sum(line: Line) -> Hashable:
     return line.booked_on, line.currency, line.amount
 
 
+def _whole(parts: Sequence[Line]) -> Hashable:
+    return parts[0].booked_on, parts[0].currency, sum(each.amount for each in parts)
+
+
+def _all_among(parts: Sequence[Line], by_sum: dict[Hashable, deque[T]]) -> bool:
+    return all(len(by_sum.get(key, ())) >= count for key, count in Counter(map(_same_sum, parts)).items())
+
+
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, deque[T]]:
     groups: dict[Hashable, deque[T]] = {}
     for item in items:
@@ -89,16 +97,17 @@ class Overlap:
         self._by_key(
             lambda line: line.bank_reference and (line.bank_reference, line.currency, line.amount), self._by_id
         )
+        self._batches(early=True)
         self._reissued = self._count_reissued()
         self._by_key(_same_words, self._under_another_id)
         self._in_other_words()
-        self._batches()
+        self._batches(early=False)
         self._by_key(_same_sum, self._nothing_in_common)
 
     def _pair(self, places: Iterable[int], payments: Sequence[Payment]) -> None:
         lines = [self.fresh.pop(place) for place in places]
         self.found += [self.left.pop(payment.id) for payment in payments]
-        if len(payments) == 1 and payments[0].import_id not in self._same_layout:
+        if len(payments) == 1 and (len(lines) > 1 or payments[0].import_id not in self._same_layout):
             self.detailed.append((payments[0], lines))
 
     def _by_key(self, key: Callable[[Line], Hashable], same: Callable[[BankLine, Payment], bool]) -> None:
@@ -164,20 +173,38 @@ class Overlap:
             return self._whole_day(line) and not ids_differ and _one_holds_the_other(line, payment)
         return bool(ours & theirs) or not (ours and theirs)
 
-    def _batches(self) -> None:
-        """One format shows a batch whole, and another in its parts."""
-        wholes = _grouped((p for p in self.left.values() if p.import_id not in self._same_layout), _same_sum)
+    def _batches(self, *, early: bool) -> None:
+        """One format shows a batch whole, and another in its parts.
+
+        The `early` turn comes before lines are paired by their words, when another line as large as one of the parts
+        would take it and leave the rest to be loaded twice. It passes over a batch that both sides may show in parts.
+        """
+        if not (self.fresh and self.left):
+            return
         split = _grouped((at for at, line in self.fresh.items() if line.batch_amount), lambda at: self.fresh[at].row)
+        wholes = _grouped(self.left.values() if split else (), _same_sum)
         for places in split.values():
-            line = self.fresh[places[0]]
-            if payments := wholes.get((line.booked_on, line.currency, sum(self.fresh[at].amount for at in places))):
-                self._pair(places, [payments.popleft()])
-        parts = (p for p in self.left.values() if p.import_id and p.import_id not in self._same_layout)
-        entries = _grouped((p for p in parts if "." in p.external_id), lambda p: p.external_id.rpartition(".")[0])
-        sums = _grouped(entries.values(), lambda ps: (ps[0].booked_on, ps[0].currency, sum(p.amount for p in ps)))
-        for place, line in list(self.fresh.items()) if sums else ():
-            if batches := sums.get(_same_sum(line)):
-                self._pair([place], batches.popleft())
+            parts = [self.fresh[at] for at in places]
+            ids, rivals = {each.bank_reference for each in parts} - {""}, wholes.get(_whole(parts), deque())
+            payment = next((each for each in rivals if each.bank_reference in ids), None)
+            if payment is None and not (early and _all_among(parts, wholes)):
+                payment = next((each for each in rivals if each.import_id not in self._same_layout), None)
+            if payment:
+                rivals.remove(payment)
+                self._pair(places, [payment])
+        loaded = (each for each in self.left.values() if each.import_id and "." in each.external_id)
+        entries = _grouped(loaded, lambda each: each.external_id.rpartition(".")[0])
+        lines = _grouped(self.fresh if entries else (), lambda at: _same_sum(self.fresh[at]))
+        for payments in entries.values():
+            ids, places = {each.bank_reference for each in payments} - {""}, lines.get(_whole(payments), deque())
+            place = next((at for at in places if self.fresh[at].bank_reference in ids), None)
+            if place is None and not (
+                payments[0].import_id in self._same_layout or (early and _all_among(payments, lines))
+            ):
+                place = next(iter(places), None)
+            if place is not None:
+                places.remove(place)
+                self._pair([place], payments)
 
     def _nothing_in_common(self, line: BankLine, payment: Payment) -> bool:
         if payment.import_id in self._same_layout or payment.account_id is None:

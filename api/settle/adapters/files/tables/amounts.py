@@ -176,6 +176,7 @@ class Amounts:
         named = [""] * len(self.at) if self.home else table.cells("currency", self.at)
         usual = stated or (meant(min(used)) if len(used) == 1 else home)
         table.assumed_currency = not (stated or used or any(named))
+        table.names_us_dollars |= any(_MARKS.get(each.upper()) == ["USD"] for each in {*headed, *titled, *used, *named})
         for cell in sorted(set(named) - {""}):
             if cell.upper() not in _MARKS:
                 raise table.fault(self.at[named.index(cell)], "currency", "is not a currency code")

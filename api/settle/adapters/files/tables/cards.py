@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from settle.adapters.files.tables.table import Table
 
 LINES_TRIED = 500
-MANY_NAMES = 5  # an account's export with this many kinds of line says somewhere that one is a deposit or a transfer
+FEW_NAMES, MANY_NAMES = 5, 15  # an account's export with many kinds of line says somewhere that one is a deposit
+PETTY = 100_00  # in minor units: most of a card's charges are under it, and few of a business's receipts
 _CARD = re.compile(r"(?i)\bcard ?(?:member|holder|no\b|number|used|#)|credit card|merchant name|kreditkarte")
 _CARD_PAID = re.compile(
     r"(?i)payment\W+(?:received|thank)|thank ?you|pagamento recebido|paiement.{0,20}merci|su pago|还款"
@@ -21,11 +22,11 @@ _MOVED = re.compile(
     r"(?i)\b(?:ach|wire|eft|sepa|neft|rtgs|imps|upi|bacs|chaps|pix|zelle|transfer\w*|trf|tfr|payment|pmt|che(?:ck|que)"
     r"|chk|vir(?:ement)?|bonifico|overboeking|przelew)(?![a-z])|berweisung|이체"
 )
-_SPENT = re.compile(
-    r"(?i)\b(?:purchase(?! order)|withdrawal|pos|atm|debit|interest charged?|annual fee|late fee|subscription"
-    r"|amzn|amazon|uber|lyft|starbucks|mcdonald|wal-?mart|costco|netflix|spotify|adobe|tesco|sainsbury|shell oil"
-    r"|chevron|exxon|air ?lines|airways|home depot|staples|fuel|parking)"
-    r"(?![a-z])|^[a-z .]{2,12}\* ?\w|\.com\b|\b8\d\d-\d{3}-\d{4}\b"  # as "SQ *DINER", a web address or a help line
+_SPENT = re.compile(r"(?i)\b(?:purchase(?! order)|withdrawal|pos|atm|debit|interest charged?|annual fee)(?![a-z])")
+_DESCRIPTOR = re.compile(r"(?i)^[a-z .]{2,12}\* ?\w|\bamzn\b|\b8\d\d-\d{3}-\d{4}\b")  # "SQ *DINER", or a help line
+_CHAIN = re.compile(
+    r"(?i)\b(?:amazon|uber|lyft|starbucks|mcdonald'?s?|wal-?mart|costco|netflix|spotify|adobe|tesco|sainsbury'?s?"
+    r"|shell oil|chevron|exxon|air ?lines|airways|home depot|staples)(?![a-z])|(?<!bill)\.com\b"
 )
 _NAME = re.compile(r"[^\W\d_]{3,}")
 
@@ -35,8 +36,16 @@ def _texts(table: Table, at: Sequence[int]) -> list[str]:
     return [" ".join(parts).strip()[:200] for parts in zip(*columns, strict=True)]
 
 
+def _banking(text: str) -> bool:
+    return bool(_RECEIVED.search(text) or _MOVED.search(text))
+
+
 def _spent(texts: list[str]) -> int:
-    return sum(bool(_SPENT.search(text)) and not _RECEIVED.search(text) for text in texts)
+    """A chain of shops may be a customer, so it takes two to tell, and neither may have paid by a transfer."""
+    said = [text for text in texts if _SPENT.search(text) and not _RECEIVED.search(text)]
+    bare = [text for text in texts if not (_banking(text) or _SPENT.search(text))]
+    chains = {found[0].lower() for text in bare if (found := _CHAIN.search(text))}
+    return len(said) + sum(bool(_DESCRIPTOR.search(text) or (len(chains) > 1 and _CHAIN.search(text))) for text in bare)
 
 
 def pays_card(table: Table, minus: Sequence[int]) -> bool:
@@ -55,15 +64,21 @@ def like_charges(table: Table, plus: Sequence[int], minus: Sequence[int]) -> boo
     return bool(named) or bought or spent or pays_card(table, minus)
 
 
-def only_names(table: Table, plus: Sequence[int], minus: Sequence[int]) -> bool:
-    """Whether the rows with no minus are nearly all the rows, and name many parties without a word of banking."""
+def only_names(table: Table, plus: Sequence[int], minus: Sequence[int], amounts: Sequence[int]) -> bool:
+    """Whether nearly all the rows have no minus and name parties without a word of banking, as a card's merchants.
+
+    A list of deposits may do that too, so one of them must read like spending, or they must be many and petty.
+    """
     if table.has("balance") or len(plus) < 4 * len(minus):
         return False
-    texts = _texts(table, plus)
-    banking = sum(bool(_RECEIVED.search(text) or _MOVED.search(text)) for text in texts)
-    return banking * 5 < len(texts) and len({tuple(_NAME.findall(text)) for text in texts}) >= MANY_NAMES
+    texts, tried = _texts(table, plus), amounts[:LINES_TRIED]
+    if sum(map(_banking, texts)) * 5 >= len(texts):
+        return False
+    names = len({tuple(_NAME.findall(text)) for text in texts})
+    petty = sum(amount < PETTY for amount in tried) * 2 > len(tried)
+    return (names >= FEW_NAMES and _spent(texts) > 0) or (names >= MANY_NAMES and petty)
 
 
 def like_deposits(table: Table, plus: Sequence[int]) -> bool:
     texts = _texts(table, plus)
-    return sum(bool(_RECEIVED.search(text) or _MOVED.search(text)) for text in texts) > _spent(texts) + len(texts) // 4
+    return sum(map(_banking, texts)) > _spent(texts) + len(texts) // 4

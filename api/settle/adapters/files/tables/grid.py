@@ -38,6 +38,7 @@ class Grid(Struct, frozen=True):
     name: str = ""
     separator: str = ""
     ends_mid_line: bool = False
+    ends_quoted: bool = False  # so its last cell is whole
 
 
 def from_text(text: str) -> Grid:
@@ -60,7 +61,9 @@ def from_text(text: str) -> Grid:
         raise cut_off(f"closing the quote that row {len(rows) + 1} opens")
     if '="' in text:
         rows = [[kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in row] for row in rows]
-    return Grid("csv", rows, separator=separator, ends_mid_line=not text.endswith(("\n", "\r")))
+    return Grid(
+        "csv", rows, separator=separator, ends_mid_line=not text.endswith(("\n", "\r")), ends_quoted=text.endswith('"')
+    )
 
 
 def _separator(start: str) -> str:

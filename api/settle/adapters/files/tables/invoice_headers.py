@@ -91,7 +91,7 @@ AS_OF = re.compile(r"(?i)\b(?:as[ -](?:of|at|on)|report date|aging date|stichtag
 NOT_ISSUED = re.compile(r"(?i)(?:draft|void|delet|cancel|submitted|awaiting approval|pending approval|entwurf)")
 SETTLED = re.compile(r"(?i)(?:paid(?: in full)?|closed|deposited|bezahlt|payée?)$")
 WRITTEN_OFF = re.compile(r"(?i)uncollect[ai]ble|written.off|bad debt|ausgebucht")
-PART_PAID = re.compile(r"(?i)part(?:ial|ly|.paid)|teil(?:weise )?bezahlt")
+PART_PAID = re.compile(r"(?i)part(?:ial(?:ly)?|ly)?(?:.?(?:paid|payment)|$)|teil(?:weise )?bezahlt")
 KINDS = {
     "credit_note": re.compile(r"(?i)credit|gutschrift|avoir|(?:cm|cn|sc|crn|sales crd note)$"),
     "payment": re.compile(r"(?i)payment|pmt|receipt|deposit|zahlung|(?:sa|sr|pay)$"),

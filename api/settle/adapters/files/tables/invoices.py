@@ -1,6 +1,7 @@
 """An aging report, with its titles, groups and subtotals, or a plain export of invoices."""
 
 import re
+from collections import Counter
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -130,15 +131,21 @@ def _as_statuses_say(parsed: Parsed, table: Table, read: Amounts, balances: list
     if not table.has("status"):
         return balances
     statuses, paid, left = table.cells("status", read.at), read.or_zero("paid"), list(balances)
+    totals, written_off = read.or_zero("amount"), Counter[str]()
     for place, (at, status, balance) in enumerate(zip(read.at, statuses, balances, strict=True)):
         settled = balance > 0 and words.SETTLED.match(status)
-        if (settled and paid[place] >= balance) or (balance > 0 and words.WRITTEN_OFF.match(status)):
+        if settled and paid[place] >= max(balance, totals[place]):
             left[place] = 0
+        elif balance > 0 and words.WRITTEN_OFF.match(status):
+            left[place] = 0
+            written_off[read.currencies[place]] += balance
         elif settled:
             owed = shown(balance, read.currencies[place])
             parsed.disagree(str(table.fault(at, "status", f"is its status, yet {owed} would be loaded as owed")))
         elif words.PART_PAID.match(status) and not table.has("open_amount", "paid"):
             raise table.fault(at, "status", "does not say how much is left. Export the open balances too")
+    for currency, amount in written_off.items():
+        parsed.warnings.append(f"{shown(amount, currency)} is written off by its status, and is not loaded as owed.")
     return left
 
 

@@ -56,7 +56,7 @@ def read_table(grids: Sequence[Grid], options: Options, saved: Saved) -> Parsed:
     except Unclear as unclear:
         raise Unmapped(unclear, table.layout(), table.schema.kind) from None
     parsed.layout, parsed.assumed_currency = table.layout(), table.assumed_currency
-    parsed.day_first = table.day_first
+    parsed.day_first = table.day_first and not table.names_us_dollars
     return parsed
 
 

@@ -70,7 +70,7 @@ def _one_column(table: Table, read: Amounts, opening: int | None) -> list[int]:
     if told := _told(table, plus, minus):
         return amounts if told == "in" else [-amount for amount in amounts]
     pluses = [bool(each and each[1] > 0) for each in read.written["amount"]]
-    if cards.like_charges(table, plus, minus) or (not any(pluses) and cards.only_names(table, plus, minus)):
+    if cards.like_charges(table, plus, minus) or (not any(pluses) and cards.only_names(table, plus, minus, amounts)):
         raise Unclear("sign", "This may be a card's statement, where an amount with no sign is a charge.", _CHOICES)
     if min(amounts, default=0) < 0:
         return amounts

@@ -122,7 +122,7 @@ class Table:
             raise Invalid(f"A {schema.kind} table has no field {min(unknown)!r}. It has {', '.join(schema.fields)}.")
         self.grid, self.schema, self.told = grid, schema, options
         self.home_currency, self.assumed_currency = options.currency or "USD", False
-        self.day_first = False
+        self.day_first, self.names_us_dollars = False, False
         self._top, self._start, self.header = self._find_header(saved)
         if len(self.header) > MAX_COLUMNS:
             raise TooLarge(f"The table has over {MAX_COLUMNS} columns, which is the limit.")
@@ -188,9 +188,13 @@ class Table:
             short = len(last) < len(self.header) and not any(1 < len(row) <= len(last) for row in others)
             if short and _is_figure(last[0]):
                 raise cut_off(f"the last cells of row {numbers[-1]}")
-            above = [row[-1] for number in numbers[-20:-1] if (row := self.grid.rows[number - 1])[-1]]
-            if len(above) > 1 and all(map(_CENTS.fullmatch, above)) and _CENTS_CUT.fullmatch(last[-1]):
-                raise cut_off(f"the decimals of {quoted(last[-1])} in row {numbers[-1]}")
+            above = [row[-1] for number in numbers[-200:-1] if (row := self.grid.rows[number - 1])[-1]]
+            # A spreadsheet's plain format drops every last zero, so only a kept one shows that decimals are fixed.
+            fixed = len(above) > 1 and all(map(_CENTS.fullmatch, above))
+            fixed = fixed and (last[-1].endswith((".", ",", ".0", ",0")) or any(cell[-1] == "0" for cell in above))
+            if fixed and not self.grid.ends_quoted and _CENTS_CUT.fullmatch(last[-1]):
+                missing = f"the decimals of {quoted(last[-1])} in row {numbers[-1]}"
+                raise Invalid(f"{cut_off(missing)} If that amount is right, write it with both decimals.")
 
     @cached_property
     def rows(self) -> list[list[str]]:
