@@ -53,13 +53,16 @@ def test_unsigned_lines_that_read_like_spending_are_asked_about(descriptions):
         ["COSTCO WHOLESALE", "PINE DELI"],
         ["ACH AMAZON.COM", "WIRE DELTA AIR LINES", "BILL.COM PINE DELI"],
         ["ACH PINE DELI RMR*IV*2041"],
+        ["POS BATCH 12", "POS SALES"],
+        ["Square Inc * 260303P2"],
+        ["PINE DELI", "NEW BALANCE 2041"],
         ["PINE DELI 2041 AND LATE FEE", "OXBOW SUBSCRIPTION"],
         ["AMAZON.COM INV 2041", "STAPLES PURCHASE ORDER 77 DEPOSIT"],
         ["ACH HOLLOWAY", "OXBOW HARDWARE INV2041", "MILL ST GARAGE", "PINE DELI", "HARBOUR CABS"],
     ],
 )
 def test_unsigned_lines_that_read_like_deposits_are_money_in(descriptions):
-    assert {amount for _, amount in lines(bare(*descriptions))} == {35_50}
+    assert [amount for _, amount in lines(bare(*descriptions))] == [35_50] * len(descriptions)
 
 
 @pytest.mark.parametrize("end", ["12", "1250.", "1250.0"])

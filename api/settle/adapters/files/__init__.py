@@ -76,7 +76,9 @@ def _read_one(content: bytes, options: Options, saved: Saved) -> Parsed:
         return read_table([grid.from_markup(text)], options, saved)
     if root:
         raise Invalid(f"The file is XML, but {root[:60]!r} is not a camt statement, OFX, or a UBL or CII invoice.")
-    return read_table([grid.from_text(text)], options, saved)
+    grids = [grid.from_text(text)]
+    del text  # it is as large as the file, and memory peaks while the table is read
+    return read_table(grids, options, saved)
 
 
 def _read_zip(content: bytes, options: Options, saved: Saved) -> Parsed:

@@ -37,6 +37,7 @@ class Reading:
         if parsed.kind == "bank" and parsed.assumed_currency:
             codes = {each.currency for each in self._accounts if self._may_be_for(each, parsed)}
             if len(codes) == 1 and self.options.currency not in codes:
+                del parsed  # or a large file's rows would be held twice
                 return files.read(content, replace(self.options, currency=codes.pop()), self._mapping)
         return parsed
 

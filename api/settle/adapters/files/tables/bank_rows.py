@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from settle.adapters.files.tables.amounts import with_figures
 from settle.adapters.files.tables.bank_headers import BALANCE, CLOSING, NOT_BOOKED, OPENING, SECTION, SHOP, SUMMARY
-from settle.adapters.files.tables.dates import is_date
+from settle.adapters.files.tables.dates import dates_in, is_date
 from settle.adapters.files.tables.table import TOTAL, Table, plain
 
 MONEY = ("amount", "debit", "credit")
@@ -57,7 +57,10 @@ class Sorted:
         return False
 
     def _is_shop(self, at: int, words: str) -> bool:
-        """A closing balance is not among the lines, unless an opening one began them."""
+        """A closing balance quotes no number, and is not among the lines unless an opening one began them."""
+        last = words.rpartition(" ")[2].lstrip("#")
+        if SHOP.match(words) and last.isdigit() and not (is_date(last) or dates_in(words)):
+            return True
         if not (SHOP.match(words) and self.lines) or self.opening:
             return False
         return any(map(is_date, self.table.cells("date", range(at + 1, min(at + 4, len(self.table.rows))))))

@@ -15,15 +15,16 @@ _CARD_PAID = re.compile(
 _PURCHASE = re.compile(r"(?i)(?:card )?purchase$")
 _RECEIVED = re.compile(
     r"(?i)\b(?:dep|deposits?|credit(?! card)|cr|inv(?:oices?)?|receipts?|received|from|incoming|lockbox|payouts?"
-    r"|refund|remit\w*|settlement|bgc|fpi|rechnung|facture|factura|factuur|faktura|fattura|abono|ingreso"
-    r"|recebid[oa])(?![a-z])|gutschr|eingang|입금|入金|振込|收入"
+    r"|refund|remit\w*|settlement|batch|sales|bgc|fpi|rechnung|facture|factura|factuur|faktura|fattura"
+    r"|abono|ingreso|recebid[oa])(?![a-z])|gutschr|eingang|입금|入金|振込|收入"
 )
 _MOVED = re.compile(
     r"(?i)\b(?:ach|wire|eft|sepa|neft|rtgs|imps|upi|bacs|chaps|pix|zelle|transfer\w*|trf|tfr|payment|pmt|che(?:ck|que)"
     r"|chk|vir(?:ement)?|bonifico|overboeking|przelew)(?![a-z])|berweisung|이체"
 )
 _SPENT = re.compile(r"(?i)\b(?:purchase(?! order)|withdrawal|pos|atm|debit|interest charged?|annual fee)(?![a-z])")
-_DESCRIPTOR = re.compile(r"(?i)^[a-z .]{2,12}\* ?\w|\bamzn\b|\b8\d\d-\d{3}-\d{4}\b")  # "SQ *DINER", or a help line
+# As "SQ *DINER", or a help line. A processor's own deposit has its date after the star.
+_DESCRIPTOR = re.compile(r"(?i)^[a-z .]{2,12}\* ?(?!\d{6})\w|\bamzn\b|\b8\d\d-\d{3}-\d{4}\b")
 _CHAIN = re.compile(
     r"(?i)\b(?:amazon|uber|lyft|starbucks|mcdonald'?s?|wal-?mart|costco|netflix|spotify|adobe|tesco|sainsbury'?s?"
     r"|shell oil|chevron|exxon|air ?lines|airways|home depot|staples)(?![a-z])|(?<!bill)\.com\b"
