@@ -1,4 +1,4 @@
-"""Negative and split payouts, the day on which a statement's line is paid, and bank holidays."""
+"""Negative and split payouts, the day on which a statement's line is paid, lump sums, and bank holidays."""
 
 from settle.store.ddl import record_table, run
 
@@ -14,4 +14,5 @@ def upgrade() -> None:
         CREATE INDEX ON payouts (org_id, payment_id) WHERE amount < 0;
         ALTER TABLE settlement_lines ADD COLUMN paid_on date;
         CREATE INDEX ON settlement_lines (org_id, provider, paid_on) WHERE paid_on IS NOT NULL;
+        ALTER TABLE findings ADD COLUMN from_lump_sums bigint NOT NULL DEFAULT 0;
         CREATE INDEX ON findings (org_id, seq)""")

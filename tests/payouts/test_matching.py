@@ -197,3 +197,28 @@ def test_a_long_sum_that_leaves_another_credit_with_nothing_is_no_proof():
     ]
     verdicts = match(credits, payouts, Payers(BANK_NAMES), Calendars())
     assert [each.doubt for each in verdicts if each.credit.amount == 53_733_00] == ["contested"]
+
+
+def debits_taken(*lines, amount):
+    return {key for key, found in outcomes(lines, [payout("owed", amount)]).items() if found == {"owed"}}
+
+
+def test_a_debit_that_only_names_the_provider_is_held_to_the_proof_of_a_credit():
+    assert debits_taken(credit(-500_00, key="in time"), amount=-500_00) == {"in time"}
+    assert debits_taken(credit(-500_00, key="a subscription", day=25), amount=-500_00) == set()
+    assert debits_taken(credit(-1_084_37, key="late", day=25), amount=-1_084_37) == {"late"}
+    assert debits_taken(credit(-500_00, key="before it", day=-2), credit(-500_00), amount=-500_00) == {"credit"}
+    assert debits_taken(credit(-500_00, key="one"), credit(-500_00, key="other", day=2), amount=-500_00) == set()
+    assert debits_taken(credit(-500_00, "ACH RETURN R01 MEHTA TRADERS VIA RAZORPAY"), amount=-500_00) == set()
+
+
+def test_a_debit_with_the_reference_beats_an_earlier_one_with_only_the_name():
+    lines = [credit(-500_00, key="named"), credit(-500_00, f"DR {UTR}", key="quoting", day=2)]
+    assert outcomes(lines, [payout("owed", -500_00, UTR)]) == {"quoting": {"owed"}}
+
+
+def test_parts_with_no_reference_are_weighed_against_every_payout_that_they_could_have_hit():
+    parts = [credit(1_301_00, key="one"), credit(1_702_00, key="other")]
+    assert outcomes(parts, [payout("a", 3_003_00)]) == {"other": {"a"}}
+    many = [payout(f"p{n}", 3_003_00 + n * 7_00) for n in range(20)]
+    assert outcomes(parts, many) == {"one": "nothing_fits", "other": "nothing_fits"}

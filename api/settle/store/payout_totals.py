@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from settle.core.payouts.exceptions import ITEM_KINDS, PREFIX
 from settle.core.payouts.records import Span
+from settle.store.platform_statements import paid_once
 from settle.store.session import Session
 
 
@@ -72,6 +73,8 @@ class PeriodTotals(Struct, frozen=True, kw_only=True):
 
 _PARTS = ("payments", "refunds", "chargebacks", "fees", "tax", "adjustments")
 _FIGURES = (*_PARTS, "payouts", "paid_out", "in_transit", "held")
+_HELD = """ordered_on <= %(last)s AND paid_on > %(last)s AND NOT withdrawn
+    AND provider = ANY(ARRAY(SELECT name FROM providers))"""
 
 
 def period_totals(session: Session, days: Span) -> list[PeriodTotals]:
@@ -94,8 +97,7 @@ def period_totals(session: Session, days: Span) -> list[PeriodTotals]:
             UNION ALL SELECT provider, currency, net FROM payout_lines WHERE occurred_on <= %(last)s AND NOT withdrawn
                 AND payout_external_id IS NULL
                 AND provider IN (SELECT name FROM providers WHERE (coverage ->> 'names_payouts')::boolean)
-            UNION ALL SELECT provider, currency, net FROM settlement_lines WHERE ordered_on <= %(last)s
-                AND NOT withdrawn AND provider = ANY(ARRAY(SELECT name FROM providers)) AND paid_on > %(last)s
+            UNION ALL SELECT provider, currency, net FROM {paid_once(_HELD)} statements
             ) lines GROUP BY 1, 2)
         SELECT provider, currency, {", ".join(f"coalesce({each}, 0) AS {each}" for each in _FIGURES)},
             coalesce(paid_out - {" - ".join(_PARTS)}, 0) AS not_itemised

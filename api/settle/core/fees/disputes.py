@@ -80,7 +80,8 @@ class FileDispute(Mailing, frozen=True, kw_only=True):
         assert contract and contract.dispute_email
         language = contract.language or ("ko" if findings[0].currency == "KRW" else "en")
         earlier = _on_its_statement(books, findings[0], "filed", "recovered", "abandoned")
-        first_filed = min((each.filed_on for each in earlier if each.filed_on), default=None)
+        mails = books.preload(Mail, (each.mail_id for each in earlier)).values()
+        first_filed = min((each.queued_on for each in mails if not never_left(each)), default=None)
         subject, text = wording.letter(findings, books.org.name, language, first_filed)
         blob = books.put_blob(wording.evidence_sheet(findings, language))
         sheet = Attachment(name="evidence.csv", media_type=CSV_TYPE, blob=blob)

@@ -1,5 +1,6 @@
 """Keeping findings true to the latest audit, and the ledger's fee claims true to the findings."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -48,6 +49,18 @@ def move(books: Books, finding: Finding, **changes: Any) -> Finding:
     return after
 
 
+def unrecover(books: Books, finding_id: str, amount: int) -> None:
+    """One that was given up is opened again, since its write-off was approved without this amount."""
+    finding = books.get(Finding, finding_id)
+    status = "filed" if finding.status == "abandoned" else finding.status
+    _take_off(books, finding, min(amount, finding.recovered_by_hand), status=status)
+
+
+def _take_off(books: Books, finding: Finding, amount: int, **changes: Any) -> None:
+    lumps = max(finding.from_lump_sums - amount, 0)
+    move(books, finding, recovered_by_hand=finding.recovered_by_hand - amount, from_lump_sums=lumps, **changes)
+
+
 def pair(findings: Iterable[Finding], claims: Iterable[Claim]) -> list[Pair]:
     """Gives each claim the finding that already speaks for its money, so that nothing is filed or asked twice.
 
@@ -86,7 +99,7 @@ def _same_money(finding: Finding, claim: Claim) -> bool:
 def record(books: Books, pairs: Sequence[Pair]) -> None:
     latest = books.preload(Finding, (finding.id for finding, _ in pairs if finding))
     books.event("fees.audited")
-    needs, answered = [], []
+    needs, answered, repaid = [], [], Counter[str | None]()
     for stale, claim in pairs:
         if stale is None:
             assert claim
@@ -94,14 +107,39 @@ def record(books: Books, pairs: Sequence[Pair]) -> None:
         elif (finding := latest[stale.id]).filed_on:
             changed = _follow_up(books, finding, claim)
             needs += changed
+            repaid[finding.mail_id] += books.get(Finding, finding.id).recovered - finding.recovered
             answered += [] if changed else [_changed_key(finding)]
         elif (revised := _revise(books, finding, claim)).status == "asked":
             needs.append(question(revised))
         elif finding.status == "asked":
             answered.append(question_key(finding))
-    work.raise_needs(books, needs)
+    work.raise_needs(books, needs + _itemise_lump_sums(books, +repaid))
     if answered:
         work.close_keys(books, answered, "The statements no longer leave this in doubt.")
+
+
+def _itemise_lump_sums(books: Books, repaid: Counter[str | None]) -> list[Need]:
+    """What statements repay on a dispute may be its lump sum again, on other orders than those that it was put to."""
+    same: dict[str | None, tuple[Finding, int]] = {}
+    for each in books.find(Finding, mail_id__in=list(repaid), from_lump_sums__gt=0) if repaid else ():
+        first, total = same.get(each.mail_id, (each, 0))
+        unitemised = min(each.from_lump_sums, each.recovered_by_hand - each.recovered_on_statements)
+        if (part := min(repaid[each.mail_id] - total, unitemised)) > 0:
+            _take_off(books, each, part)
+            same[each.mail_id] = (first, total + part)
+    return [
+        Need(
+            kind="fee_dispute_changed",
+            key=f"{_changed_key(first)}:{first.seq}",
+            title=f"{first.provider} repays {format_money(amount, first.currency)} that a lump sum may have brought",
+            detail=f"A statement repays orders of {first.statement}, whose dispute has a lump sum recorded. It is "
+            "counted once. If it is further money, record it on the dispute.",
+            amount=amount,
+            currency=first.currency,
+            subject_id=first.id,
+        )
+        for first, amount in same.values()
+    ]
 
 
 def _fresh(claim: Claim) -> FindingStatus:

@@ -145,6 +145,7 @@ class Finding(Record, frozen=True, kw_only=True):
     filed_on: date | None = None
     recovered_on_statements: int = 0
     recovered_by_hand: int = 0
+    from_lump_sums: int = 0  # the part of that which nobody said was for this order
 
     @property
     def recovered(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from settle.core.authority import decide
 from settle.core.books import Books, Reader
@@ -19,19 +19,22 @@ from settle.core.work import Need
 CHASE_AFTER = timedelta(30)
 
 
-def recover(books: Books, findings: Sequence[Finding], amount: int, note: str) -> None:
+def recover(books: Books, findings: Sequence[Finding], amount: int, note: str) -> dict[str, int]:
     """For money that came back outside the orders' own lines, such as in a lump sum.
 
-    It goes to the finding that it fits exactly, and otherwise to the strongest first.
+    It goes to the finding that it fits exactly, and otherwise to the strongest first. Gives what each one got.
     """
     filed = _still_filed(findings)
     if amount > (owed := sum(each.outstanding for each in filed)):
         raise Conflict(f"Only {format_money(owed, filed[0].currency)} of this is still owed.")
     books.event("finding.recovered")
+    shares = {}
     for each in sorted(filed, key=lambda each: (each.outstanding != amount, -CONFIDENCE[each.kind])):
         if part := min(amount, each.outstanding):
-            move(books, each, recovered_by_hand=each.recovered + part, note=note or each.note)
-            amount -= part
+            lumps = each.from_lump_sums + (part if len(findings) > 1 else 0)
+            move(books, each, recovered_by_hand=each.recovered + part, from_lump_sums=lumps, note=note or each.note)
+            shares[each.id], amount = part, amount - part
+    return shares
 
 
 def recover_from_bank(books: Books, findings: Sequence[Finding], credit: Payment, note: str) -> None:
@@ -39,18 +42,16 @@ def recover_from_bank(books: Books, findings: Sequence[Finding], credit: Payment
     first = _still_filed(findings)[0]
     if credit.amount <= 0 or credit.currency != first.currency:
         raise Invalid(f"That bank line is not a credit in {first.currency}.")
-    if books.first(Payout, external_id=(name := REPAYMENT + credit.id)):
+    undone = books.first(Payout, external_id=(name := REPAYMENT + credit.id))
+    if undone and not undone.withdrawn:
         raise Conflict("That credit is already recorded as a repayment.")
-    recover(books, findings, credit.amount, note)
-    payout = Payout(
-        id=books.new_id(Payout),
-        external_id=name,
-        paid_on=credit.booked_on,
-        amount=credit.amount,
-        provider=first.provider,
-        currency=credit.currency,
-    )
-    action = MatchPayouts(payment_id=credit.id, payout_ids=(books.put(payout).id,))
+    shares = recover(books, findings, credit.amount, note)
+    facts: dict[str, Any] = {"paid_on": credit.booked_on, "amount": credit.amount, "provider": first.provider}
+    if undone:
+        payout = books.update(undone, withdrawn=False, **facts)
+    else:
+        payout = books.put(Payout(id=books.new_id(Payout), external_id=name, currency=credit.currency, **facts))
+    action = MatchPayouts(payment_id=credit.id, payout_ids=(payout.id,), repays=tuple(shares.items()))
     decide(books, Proposal(action=action, origin="person", reason=f"It repays the dispute of {first.statement}."))
 
 

@@ -9,6 +9,7 @@ from settle.core.books import Books, Reader
 from settle.core.cash.inbox import cash_key
 from settle.core.decisions import Action, Decision, Stakes
 from settle.core.errors import Conflict, Invalid
+from settle.core.fees.findings import unrecover
 from settle.core.ledger import Allocation
 from settle.core.money import format_money
 from settle.core.payouts.days import BankHolidays, Calendars
@@ -17,6 +18,7 @@ from settle.core.payouts.records import Payout, PayoutStatus
 from settle.core.receivables import Payment
 
 SET_ASIDE = ("history", "not_receivable")  # such a line holds no unapplied cash, and can still be a payout's
+UNMATCH_KEY = "payout-unmatch:"
 
 
 def credit_key(payment_id: str) -> str:
@@ -67,6 +69,7 @@ class MatchPayouts(Action, frozen=True, kw_only=True):
     payout_ids: tuple[str, ...]
     other_payment_ids: tuple[str, ...] = ()  # where the payouts came in more than one credit
     difference: int = 0  # the credits less their payouts, which only a person can accept
+    repays: tuple[tuple[str, int], ...] = ()  # what each finding got, where the credit repays a fee dispute
 
     @classmethod
     def preload(cls, books: Reader, actions: list[Self]) -> None:
@@ -112,7 +115,7 @@ class MatchPayouts(Action, frozen=True, kw_only=True):
         lines, payouts = self._lines(books), [books.get(Payout, each) for each in self.payout_ids]
         for line in lines:
             if line.amount < 0:
-                ledger.post(books, line.posted_on, "payout_clearing", "other", -line.amount, line.currency, line.id)
+                ledger.post(books, line.open_since, "payout_clearing", "other", -line.amount, line.currency, line.id)
             elif line.unapplied_amount:
                 ledger.allocate(books, "payout", line.amount, payment_id=line.id)
             if line.status not in SET_ASIDE or line.unapplied_amount:
@@ -149,15 +152,21 @@ class UnmatchPayouts(Action, frozen=True, kw_only=True):
             for each in ledger.standing(books.find(Allocation, payment_id=line.id, kind="payout")):
                 ledger.reverse(books, each, reason=decision.reason)
             if line.amount < 0:
-                on = max(books.today, line.posted_on)
+                on = max(books.today, line.open_since)
                 ledger.post(books, on, "payout_clearing", "other", line.amount, line.currency, line.id)
+                books.update(line, open_since=on)  # or a new match would overlap the old one
             if line.status == "payout":
                 books.update(line, status="new")
             if decision.origin == "person":
                 books.update(line, manual=True)
         work.close_keys(books, [DEPOSIT_KEY + each for each in payouts[0].payment_ids], decision.summary)
+        repaid = books.get(Decision, payouts[0].match_id or "").params.get("repays", ())
+        for finding_id, amount in repaid:
+            unrecover(books, finding_id, amount)
         for payout in payouts:
             freed = books.update(payout, payment_id=None, other_payment_ids=(), match_id=None)
+            if repaid:  # only its credit said that there was such a payout
+                freed = books.update(freed, withdrawn=True)
             books.update(freed, status=status_of(freed, books.today, calendars))
 
 

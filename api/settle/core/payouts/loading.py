@@ -89,6 +89,8 @@ def load_facts(
         elif kind is PayoutLine and item.payout_external_id is None:
             # An export that does not list payouts is no evidence that the line has left its own.
             changes |= {name: getattr(record, name) for name in _SETTLED if changes[name] is None}
+        elif "paid_on" in changes and changes["paid_on"] is None:
+            changes["paid_on"] = record.paid_on  # nor is a statement with no payout days
         changed = books.update(record, **changes)
         if any(getattr(record, name) not in (None, changes[name]) for name in _GROUPED_BY if name in changes):
             books.update(provider, regrouped_seq=changed.seq)

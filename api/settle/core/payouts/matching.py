@@ -12,7 +12,8 @@ from itertools import chain, islice
 from math import comb
 from operator import attrgetter
 
-from settle.core.cash.combinations import Fit, Search, search
+from settle.core.cash.combinations import ROUND, Fit, Search, grain, search
+from settle.core.cash.debits import is_return
 from settle.core.payouts import parts
 from settle.core.payouts.days import Calendars
 from settle.core.payouts.narration import DISTINCTIVE, Payers, References
@@ -36,8 +37,7 @@ def match(bank: Sequence[Payment], payouts: Sequence[Payout], payers: Payers, ca
     """
     matcher, in_order = _Matcher(payouts), sorted(bank, key=lambda each: (each.booked_on, each.id))
     every = [Credit(each, payers, calendars[each.currency]) for each in in_order]
-    for debit in (each for each in every if each.line.amount < 0 and not each.line.manual):
-        matcher.as_a_debit(debit)
+    matcher.as_debits([each for each in every if each.line.amount < 0 and not each.line.manual])
     quoting = [(each, matcher.quoted(each)) for each in every if each.line.amount > 0]
     parts.by_reference(quoting)
     quoting = [pair for pair in quoting if not (pair[0].verdict or pair[0].part)]
@@ -101,12 +101,29 @@ class _Matcher:
                     found[transfer] = None
         return [each for each in found if not each.taken] or list(found)
 
-    def as_a_debit(self, debit: Credit) -> None:
-        """Most money out is none of Settle's business, so anything short of proof is left alone."""
+    def as_debits(self, debits: Sequence[Credit]) -> None:
+        """Most money out is none of Settle's business, so anything short of proof is left alone.
+
+        A debit must fit one negative payout, and that payout one debit. References go first.
+        """
+        for fitting in (self._debit_quotes, self._debit_names):
+            fits = [(each, fitting(each)) for each in debits if each.verdict is None]
+            takers = Counter(transfer for _, found in fits for transfer in found)
+            for debit, found in fits:
+                if len(found) == 1 and takers[found[0]] == 1:
+                    debit.prove("debit", found)
+
+    def _debit_quotes(self, debit: Credit) -> list[Transfer]:
         same = [each for each in self._of_amount(debit) if not each.taken]
-        named = [each for each in same if debit.provider and debit.allows(each)]
-        if len(found := [each for each in self.quoted(debit) if each in same] or named) == 1:
-            debit.prove("debit", found)
+        return [each for each in self.quoted(debit) if each in same] if same else []
+
+    def _debit_names(self, debit: Credit) -> list[Transfer]:
+        """A provider also takes round fees, and a return may name the provider that the payment came through."""
+        if debit.provider is None or is_return(debit.line):
+            return []
+        first = debit.opens_on if grain([debit.line.amount]) >= ROUND else date.min
+        same = (each for each in self._of_amount(debit) if not each.taken and debit.allows(each))
+        return [each for each in same if first <= each.paid_on <= debit.line.booked_on]
 
     def free_for(self, credit: Credit) -> list[Transfer]:
         return [each for each in self._window(credit, credit.provider) if not each.taken and credit.allows(each)]

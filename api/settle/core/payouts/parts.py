@@ -1,8 +1,9 @@
 """One transfer that reaches the bank as several credits, as it does past a payment rail's limit."""
 
 from collections.abc import Callable, Sequence
+from math import comb
 
-from settle.core.cash.combinations import search
+from settle.core.cash.combinations import RULED_OUT, grain, search
 from settle.core.payouts.verdicts import Credit, Transfer
 
 
@@ -37,5 +38,9 @@ def by_sum(credits: Sequence[Credit], free_for: Callable[[Credit], list[Transfer
         if not (result.proved and result.luck_ruled_out) or transfer.payouts[0].id in hoped_for:
             continue
         *others, last = fit = [near[transfer][at] for at in result.proved]
+        # Every open transfer was tried, and each was a chance of a fit by luck.
+        tried = sum(comb(len(pool), len(fit)) for pool in near.values())
+        if tried * grain([each.line.amount for each in fit]) * RULED_OUT > transfer.amount:
+            continue
         if others and all(rival is transfer or theirs.isdisjoint(fit) for rival, theirs in stories):
             last.prove_with(others, "parts_by_sum", [transfer], None)

@@ -14,7 +14,7 @@ from settle.core.payouts.providers import reached_by
 from settle.core.payouts.records import Mark, PayoutLine, Provider, Span
 from settle.core.work import WorkItem
 from settle.services.pipeline import BATCH, Run, stage
-from settle.store import payouts as queries
+from settle.store import payout_marks, platform_statements
 from settle.store.session import Session
 
 ORDERS_AT_ONCE = 20_000
@@ -24,7 +24,7 @@ SKIPPED = "skipped_already_filed"
 @stage("fees", woken_by=[SettlementLine, PayoutLine, FeeContract, Finding])
 def audit_fees(run: Run) -> None:
     with run.reading() as session:
-        if (marks := queries.audit_marks(session)).filed:
+        if (marks := payout_marks.audit_marks(session)).filed:
             run.counts[SKIPPED] += marks.filed
         if not (marks.stirred or marks.waiting):
             return
@@ -46,12 +46,15 @@ def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> None:
     if any(each.seq > since.seq for each in contracts):
         since = Mark()
     with run.reading() as session:
-        from_report = bool(contracts) and not session.first(SettlementLine, provider=name)
+        stated = session.first(SettlementLine, provider=name, withdrawn=False)
+        from_report = bool(contracts and not stated and session.first(PayoutLine, provider=name))
+        if from_report and session.first(SettlementLine, provider=name, seq__gt=since.seq):
+            since = Mark()  # its last statement was withdrawn, and the report takes their place
         table, order, statement, day = _REPORT if from_report else _STATEMENTS
         months = _months(session, table, day, name, since) if terms.by_month else []
-        if not (orders := queries.unseen(session, table, order, name, since, months)):
+        if not (orders := payout_marks.unseen(session, table, order, name, since, months)):
             return
-        names = queries.unseen(session, table, statement, name, since, months)
+        names = payout_marks.unseen(session, table, statement, name, since, months)
         if not since.seq:
             orders = sorted({*orders, *(each.order_id for each in session.find(Finding, provider=name))})
             names = sorted({*names, *(each.statement for each in session.find(FeeStatement, provider=name))})
@@ -61,7 +64,7 @@ def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> None:
         run.in_batches(pairs, findings.record, lambda _: f"the fee audit of {name}")
     for start in range(0, len(names), BATCH):
         with run.reading() as session:
-            days = queries.day_totals(session, name, names[start : start + BATCH], from_report)
+            days = platform_statements.day_totals(session, name, names[start : start + BATCH], from_report)
         with run.writing() as books:
             books.event("fee_statements.totalled")
             statements.total(books, name, names[start : start + BATCH], days, terms)
@@ -73,7 +76,7 @@ _REPORT = ("payout_lines", "external_id", "payout_external_id", "occurred_on")
 
 def _months(session: Session, table: str, day: str, provider: str, since: Mark) -> list[Span]:
     """One order can move a whole month into another tier, and a month's orders wait for its end."""
-    days = [date.fromisoformat(each) for each in queries.unseen(session, table, day, provider, since)]
+    days = [date.fromisoformat(each) for each in payout_marks.unseen(session, table, day, provider, since)]
     if since.on < session.today.replace(day=1):
         days.append(since.on)
     ended = session.today.replace(day=1) - timedelta(1)
@@ -90,7 +93,7 @@ def _audit_orders(
         lines = session.find(SettlementLine, provider=provider, order_id__in=orders)
     if terms.by_month:
         first = min((each.ordered_on for each in lines), default=FIRST_DAY)
-        terms = Terms(terms.contracts, queries.volumes(session, provider, first, from_report))
+        terms = Terms(terms.contracts, platform_statements.volumes(session, provider, first, from_report))
     known = session.find(Finding, provider=provider, order_id__in=orders)
     return findings.pair(known, audit(lines, terms, session.today))
 

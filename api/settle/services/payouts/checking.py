@@ -11,12 +11,13 @@ from settle.core.fees.contracts import Terms
 from settle.core.fees.records import FeeContract
 from settle.core.fields import FIRST_DAY
 from settle.core.payouts import makeup, orders
-from settle.core.payouts.days import GRACE_DAYS, Calendars
+from settle.core.payouts.days import GRACE_DAYS, BankHolidays, Calendars
 from settle.core.payouts.exceptions import ITEM_KINDS
 from settle.core.payouts.records import Coverage, Mark, MerchantEntry, Payout, PayoutLine, Provider, Span
 from settle.core.receivables import Payment
 from settle.core.work import Need, WorkItem
 from settle.services.pipeline import Run
+from settle.store import payout_marks
 from settle.store import payouts as queries
 from settle.store.session import Session
 
@@ -107,7 +108,7 @@ class _Checks:
         return Span(loaded.first, min(loaded.last, last)) if loaded and loaded.first <= last else None
 
     def _unseen(self, table: str, column: str, also: Sequence[Span] = (), only: str = "true") -> list[str]:
-        return queries.unseen(self.session, table, column, self.name, self.since, also, only)
+        return payout_marks.unseen(self.session, table, column, self.name, self.since, also, only)
 
     def orders(self) -> None:
         moved = _moved(self.before.report, self.covered.report) + _moved(self.before.books, self.covered.books)
@@ -134,8 +135,8 @@ class _Checks:
 
     def payouts(self) -> list[Payout]:
         ids = self._unseen("payouts", "id")
-        if any(each.seq > self.since.seq for each in self.terms.contracts):
-            ids = queries.unseen(self.session, "payouts", "id", self.name, Mark())
+        if any(each.seq > self.since.seq for each in (*self.terms.contracts, *self.session.find(BankHolidays))):
+            ids = payout_marks.unseen(self.session, "payouts", "id", self.name, Mark())
         found = list(self.session.preload(Payout, ids).values())
         lines = self._received(found)
         self.payout_ids = set(ids)

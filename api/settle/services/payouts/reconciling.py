@@ -21,6 +21,7 @@ from settle.core.receivables import Payment
 from settle.core.work import Need, WorkItem
 from settle.services.payouts import checking
 from settle.services.pipeline import BATCH, Run, stage
+from settle.store import payout_marks, platform_statements
 from settle.store import payouts as queries
 from settle.store.session import Session
 
@@ -30,7 +31,7 @@ _CREDIT_KEYS = (links.credit_key(""), links.missing_key(""), gaps.NO_BANK_KEY, g
 @stage("payouts", woken_by=[Payout, PayoutLine, MerchantEntry, SettlementLine, Payment, FeeContract])
 def reconcile_payouts(run: Run) -> None:
     with run.reading() as session:
-        if not (marks := queries.reconciliation_marks(session)).stirred:
+        if not (marks := payout_marks.reconciliation_marks(session)).stirred:
             return
         providers, calendars = session.find(Provider), Calendars(session.find(BankHolidays))
     written = run.written
@@ -49,10 +50,10 @@ def reconcile_payouts(run: Run) -> None:
 def _total(run: Run, provider: Provider) -> None:
     since, name = provider.since(provider.reconciled), provider.name
     with run.reading() as session:
-        keys = {*queries.unseen(session, "payout_lines", "payout_external_id", name, since)}
-        keys.update(queries.unseen(session, "payouts", "external_id", name, since))
-        days, made = queries.statement_payouts(session, name, since)
-        from_statements = queries.statement_sums(session, name, days) if days else {}
+        keys = {*payout_marks.unseen(session, "payout_lines", "payout_external_id", name, since)}
+        keys.update(payout_marks.unseen(session, "payouts", "external_id", name, since))
+        days, made = platform_statements.statement_payouts(session, name, since)
+        from_statements = platform_statements.statement_sums(session, name, days) if days else {}
     ordered = sorted({*keys, *made, *from_statements})
     for start in range(0, len(ordered), BATCH):
         some = ordered[start : start + BATCH]
@@ -66,7 +67,7 @@ def _mend(run: Run, provider: Provider) -> None:
     since, linked = provider.since(provider.reconciled), dict[str, list[Payout]]()
     with run.reading() as session:
         changed = session.find(Payout, provider=provider.name, seq__gt=since.seq, payment_id__ne=None)
-        if not (changed := changed + queries.with_reversals(session, provider.name, since)):
+        if not (changed := changed + payout_marks.doubtful_links(session, provider.name, since)):
             return
         for payout in session.find(Payout, payment_id__in=sorted({each.payment_id or "" for each in changed})):
             linked.setdefault(payout.payment_id or "", []).append(payout)
@@ -77,7 +78,7 @@ def _mend(run: Run, provider: Provider) -> None:
         match = matches[payouts[0].match_id or ""]
         if why := links.why_broken([lines[each] for each in payouts[0].payment_ids], payouts, match):
             action = links.UnmatchPayouts(payment_id=line_id)
-            undo.append(Proposal(action=action, origin="rules", reason=why, key=f"payout-unmatch:{match.id}"))
+            undo.append(Proposal(action=action, origin="rules", reason=why, key=links.UNMATCH_KEY + match.id))
     run.submit(undo)
 
 
