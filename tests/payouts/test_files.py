@@ -88,3 +88,24 @@ def test_a_statements_payout_days_are_read_and_an_unpaid_order_has_none(kitchen)
     load(kitchen, "정산.csv", f"{HEADER},입금일", *rows, provider="배민")
     kitchen.run("2026-03-02")
     assert [(each["paid_on"], each["amount"]) for each in kitchen.all("payouts")] == [("2026-02-13", 27_960)]
+
+
+def test_an_orders_total_counts_once_whatever_its_items_are_called_and_however_it_is_typed(found):
+    shop = found("USD")
+    load(
+        shop,
+        "orders.csv",
+        "Order Number,Order Status,Order Date,Payment Method Title,Order Total Amount,Product",
+        "1501,Completed,2026-02-13 10:22,Stripe,1042.50,Fern",
+        "1501.0,Completed,2026-02-13 10:22,Stripe,1042.5,Pot",
+        "１５０１,Completed,2026-02-13 10:22,Stripe,1042.50,Soil",
+    )
+    assert entries(shop) == [("Stripe", "1501", "sale", 1_042_50)]
+
+
+def test_a_ledgers_entries_of_one_order_and_total_all_count(found):
+    shop = found("USD")
+    rows = ("J1,sale", "J2,sale", "J3,refund")
+    header = "Entry ID,Type,Order Number,Status,Date,Payment Method,Total"
+    load(shop, "ledger.csv", header, *(f"{each},1501,Paid,2026-02-13,Stripe,42.00" for each in rows))
+    assert len(entries(shop)) == 3

@@ -1,6 +1,7 @@
 """The merchant's own side: a ledger of sales, refunds and deposits, or a shop's export of its orders."""
 
 import re
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -93,13 +94,17 @@ def read_ledger(table: Table) -> Parsed:
 def _orders(table: Table) -> list[int]:
     """An export with a row for each item gives the order's total on the first, and repeats it or leaves it blank."""
     at = data_rows(table, "date")
-    if not table.has("item"):
+    of_totals, itemised = "total" in table.name("amount").lower(), table.has("item")
+    if not (itemised or (of_totals and table.has("status") and table.has("method"))):
         return at
-    totals: dict[str, str] = {}
+    priced = [place for place, cell in zip(at, table.cells("amount", at), strict=True) if cell]
+    totals = dict(zip(priced, Amounts(table, ("amount",), priced).required("amount"), strict=True))
+    # With no column of items, rows with ids or types of their own are entries, such as a sale and its refund.
+    own = zip(table.cells("id", at), table.cells("type", at), strict=True)
+    firsts: dict[tuple[str, object], int] = {}
     kept = []
-    for place, order, total in zip(at, table.cells("reference", at), table.cells("amount", at), strict=True):
-        repeated = totals.get(order) == total and "total" in table.name("amount").lower()
-        if order not in totals or (total and not repeated):
+    for place, order, entry in zip(at, table.identifiers("reference", at), own, strict=True):
+        first = firsts.setdefault((normalize("NFKC", order), itemised or entry), place)
+        if first == place or (place in totals and not (of_totals and totals[place] == totals.get(first))):
             kept.append(place)
-        totals.setdefault(order, total)
     return kept
