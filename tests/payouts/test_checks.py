@@ -2,6 +2,7 @@
 
 import pytest
 
+from settle.core import ledger
 from settle.core.authority import decide
 from settle.core.decisions import Proposal
 from settle.core.fees import disputes
@@ -56,3 +57,11 @@ def test_a_weak_claim_filed_as_a_strong_one(kitchen, monkeypatch):
     order(kitchen, "BM-1", 30_000, 2_040, adjustment=-3_000)
     kitchen.run("2026-03-02")
     assert "stronger evidence" in failed(kitchen)["fee_claims"]
+
+
+def test_a_debit_that_is_matched_and_never_reaches_clearing(shop, monkeypatch):
+    payout(shop, "owed", -1_084_37)
+    credit(shop, "debit", -1_084_37)
+    monkeypatch.setattr(ledger, "post", lambda *entry: None)
+    shop.run("2026-03-03")
+    assert "payout clearing" in failed(shop)["payout_links"]

@@ -227,3 +227,17 @@ def test_a_whole_dispute_is_repaid_in_lump_sums_and_the_rest_given_up(kitchen):
     kitchen.run()
     ended = kitchen.get(path)
     assert (ended["status"], ended["recovered"]) == ("closed", 1_200) and claims(kitchen) == 0 and kitchen.work() == []
+
+
+def test_a_dispute_is_no_addition_to_one_that_was_given_up_before_it_left(kitchen):
+    contract(kitchen, 680, language="en")
+    order(kitchen, "BM-1", 30_000, 2_040, adjustment=-3_000)
+    kitchen.run("2026-03-02")
+    path = f"/findings/{finding(kitchen, 'BM-1')['id']}"
+    kitchen.post(f"{path}/answer", dispute=True)
+    kitchen.post(f"{path}/abandon", reason="It was ours after all.")
+    assert kitchen.approve(held(kitchen)).is_success
+    kitchen.run()
+    order(kitchen, "BM-2", 30_000, 2_440)
+    kitchen.run()
+    assert ["Addition" in each["subject"] for each in disputes(kitchen)] == [False]

@@ -53,6 +53,8 @@ class PayoutLinks(Check):
         debits = [each.amount for each in moment.rows(Payment) if each.amount < 0]
         parts = all(set(each.payment_ids) == (taken.keys() or {each.payment_id}) for each in payouts)
         require(parts, first.id, "It names other credits than those that were taken for it.")
+        cleared = sum(each.amount for each in moment.rows(JournalEntry) if each.debit == "payout_clearing")
+        require(cleared == -sum(debits), first.id, "Its debit and the ledger's payout clearing part.")
         accepted = decision.params.get("difference", 0) if moment.event.actor != AGENT else 0
         received = sum(taken.values()) + sum(debits) or decision.amount
         require(received == sum(each.amount for each in payouts) + accepted, first.id, "It does not sum to its credit.")
