@@ -191,6 +191,25 @@ def test_a_processor_is_audited_on_its_payout_report(shop):
     assert findings(shop) == [("pay_2", "rate_mismatch", 11_80, "filed")]
 
 
+def test_a_fee_claimed_from_the_report_is_not_claimed_again_from_a_statement(shop):
+    contract(shop, 200, provider="Razorpay")
+    reported(shop, "pay_2", "o2", 1_000_00, 30_00)
+    shop.run("2026-03-02")
+    order(shop, "o2", 1_000_00, 30_00, provider="Razorpay", currency="INR")
+    shop.run("2026-03-03")
+    assert findings(shop) == [("pay_2", "rate_mismatch", 10_00, "filed")]
+
+
+def test_only_an_approver_records_a_repayment_that_no_bank_line_shows(kitchen):
+    contract(kitchen, 680)
+    order(kitchen, "BM-1", 30_000, 2_440)
+    kitchen.run("2026-03-02")
+    paths = (f"/findings/{finding(kitchen, 'BM-1')['id']}", f"/fee-disputes/{disputes(kitchen)[0]['id']}")
+    for role, status in (("collector", 403), ("controller", 200)):
+        person = kitchen.user(role)
+        assert {person.request("POST", f"{path}/recover", json={"amount": 1}).status_code for path in paths} == {status}
+
+
 def test_contracts_that_make_no_sense_are_refused(kitchen):
     base = {"external_id": "x", "provider": "baemin", "valid_from": "2025-01-01", "commission_basis_points": 1}
     for change, status in [({}, 409), ({"valid_until": "2024-01-01"}, 422), ({"provider": "--"}, 422)]:

@@ -83,3 +83,14 @@ def volumes(session: Session, provider: str, since: date, from_report: bool) -> 
         WHERE {LIVE} AND gross > 0 AND ordered_on >= %(since)s GROUP BY 1, 2"""
     rows = session.execute(sql, {"provider": provider, "since": since.replace(day=1)})
     return {(month, currency): gross for month, currency, gross in rows}
+
+
+def audited_on_its_report(session: Session, provider: str) -> bool:
+    """With no statements; or with findings made from the report, whose fees a statement would claim a second time."""
+    sql = f"""SELECT EXISTS (SELECT FROM payout_lines WHERE provider = %(provider)s) AND (
+        NOT EXISTS (SELECT FROM settlement_lines WHERE {LIVE}) OR EXISTS (
+            SELECT FROM findings f WHERE provider = %(provider)s AND status <> 'withdrawn'
+                AND EXISTS (SELECT FROM payout_lines WHERE provider = f.provider
+                    AND external_id = f.order_id COLLATE "C")
+                AND NOT EXISTS (SELECT FROM settlement_lines WHERE {LIVE} AND order_id = f.order_id)))"""
+    return bool(session.value(sql, {"provider": provider}))

@@ -142,7 +142,7 @@ def answer_finding(call: Call, id: Id, data: FeeAnswer) -> FindingView:
         return views.finding_view(disputes.answer(books, books.get(Finding, id), data.dispute, data.note))
 
 
-@route("POST", "/v1/findings/{id:str}/recover", needs="cash")
+@route("POST", "/v1/findings/{id:str}/recover", needs="approve")
 def recover_finding(call: Call, id: Id, data: FeeRecovery) -> FindingView:
     """Records money that came back outside the order's own lines. What a later statement repays is found by itself."""
     with call.writing() as books:
@@ -172,12 +172,16 @@ def get_fee_dispute(call: Call, id: Id) -> FeeDispute:
 
 @route("POST", "/v1/fee-disputes/{id:str}/recover", needs="cash")
 def recover_fee_dispute(call: Call, id: Id, data: DisputeRecovery) -> FeeDispute:
-    """Records a lump sum. It goes to the finding that it fits exactly, and otherwise to the strongest first."""
+    """Records a lump sum. It goes to the finding that it fits exactly, and otherwise to the strongest first.
+
+    An `amount`, which no bank line shows, needs the `approve` permission.
+    """
     with call.writing() as books:
         findings = views.disputed_in(books, id)
         if data.payment_id and data.amount is None:
             recovery.recover_from_bank(books, findings, books.get(Payment, data.payment_id), data.note)
         elif data.amount and data.payment_id is None:
+            call.caller.require("approve")
             recovery.recover(books, findings, data.amount, data.note)
         else:
             raise Invalid("Give either the amount or the payment_id of the credit that it came as.")

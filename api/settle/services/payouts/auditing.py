@@ -46,10 +46,9 @@ def _audit(run: Run, provider: Provider, contracts: list[FeeContract]) -> None:
     if any(each.seq > since.seq for each in contracts):
         since = Mark()
     with run.reading() as session:
-        stated = session.first(SettlementLine, provider=name, withdrawn=False)
-        from_report = bool(contracts and not stated and session.first(PayoutLine, provider=name))
+        from_report = bool(contracts) and platform_statements.audited_on_its_report(session, name)
         if from_report and session.first(SettlementLine, provider=name, seq__gt=since.seq):
-            since = Mark()  # its last statement was withdrawn, and the report takes their place
+            since = Mark()  # its last statement may have been withdrawn, so that the report takes their place
         table, order, statement, day = _REPORT if from_report else _STATEMENTS
         months = _months(session, table, day, name, since) if terms.by_month else []
         if not (orders := payout_marks.unseen(session, table, order, name, since, months)):

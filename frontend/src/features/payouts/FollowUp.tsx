@@ -8,43 +8,40 @@ export function FollowUp(props: { of: "fee-disputes" | "findings"; id: string; o
   const [amount, setAmount] = useState<number | null>(props.owed);
   const [may, navigate] = [useMay(), useNavigate()];
   const params = { path: { id: props.id } };
+  if (!may("approve")) return null;
   return (
     <>
-      {may("cash") && (
-        <FormDialog
-          trigger={<Button>Record a repayment</Button>}
-          title="Record a repayment"
-          description="For a lump sum inside a later payout. A transfer of its own is recorded from its exception, and a statement line that repays one order is found by itself."
-          submit="Record"
-          done="Recorded"
-          onSubmit={(field) =>
-            reply(
-              client.POST(`/v1/${props.of}/{id}/recover`, {
-                params,
-                body: { amount: amount ?? 0, note: field("note") },
-              }),
-            )
-          }
-        >
-          <Field label="Amount">
-            <MoneyInput required currency={props.currency} value={amount} onChange={setAmount} />
-          </Field>
-          <Field label="What they said">
-            <Input name="note" maxLength={2000} />
-          </Field>
-        </FormDialog>
-      )}
-      {may("approve") && (
-        <ReasonDialog
-          trigger={<Button variant="danger">Give up the rest</Button>}
-          title="Give up what is still owed"
-          description="It is a write-off, so it needs an approval."
-          submit="Propose"
-          done="It waits in Approvals"
-          onSubmit={(reason) => reply(client.POST(`/v1/${props.of}/{id}/abandon`, { params, body: { reason } }))}
-          onDone={() => void navigate("/approvals")}
-        />
-      )}
+      <FormDialog
+        trigger={<Button>Record a repayment</Button>}
+        title="Record a repayment"
+        description="For a lump sum inside a later payout. A transfer of its own is recorded from its exception, and a statement line that repays one order is found by itself."
+        submit="Record"
+        done="Recorded"
+        onSubmit={(field) =>
+          reply(
+            client.POST(`/v1/${props.of}/{id}/recover`, {
+              params,
+              body: { amount: amount ?? 0, note: field("note") },
+            }),
+          )
+        }
+      >
+        <Field label="Amount">
+          <MoneyInput required currency={props.currency} value={amount} onChange={setAmount} />
+        </Field>
+        <Field label="What they said">
+          <Input name="note" maxLength={2000} />
+        </Field>
+      </FormDialog>
+      <ReasonDialog
+        trigger={<Button variant="danger">Give up the rest</Button>}
+        title="Give up what is still owed"
+        description="It is a write-off, so it needs an approval."
+        submit="Propose"
+        done="It waits in Approvals"
+        onSubmit={(reason) => reply(client.POST(`/v1/${props.of}/{id}/abandon`, { params, body: { reason } }))}
+        onDone={() => void navigate("/approvals")}
+      />
     </>
   );
 }
