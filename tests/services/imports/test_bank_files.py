@@ -90,6 +90,56 @@ def test_a_notice_that_is_reversed_explains_nothing(org):
     assert (amounts(org), org.open_amount("2041")) == ([100_00], 70_00)
 
 
+def batch_and_notice():
+    whole = Line(MONDAY, 100_00, "", "", "B0000007")
+    parts = [Line(MONDAY, 70_00), Line(MONDAY, 30_00, "BIRCHFIELD CLINICS", "INV 2050")]
+    return whole, files.camt([whole], entries=[files.camt_entry(whole, parts)], notice=True)
+
+
+@pytest.mark.parametrize("notice_first", [False, True])
+@pytest.mark.parametrize("payer", ["", "ALDERWOOD MACHINE"])
+def test_a_line_as_large_as_one_part_of_a_batch_is_other_cash(org, notice_first, payer):
+    whole, notice = batch_and_notice()
+    both = [files.camt([Line(MONDAY, 70_00, payer, "", "B0000006"), whole]), notice]
+    for content in reversed(both) if notice_first else both:
+        load(org, content)
+    assert amounts(org) == ([30_00, 70_00, 70_00] if notice_first else [70_00, 100_00])
+
+
+def test_a_statement_downloaded_again_with_its_batches_in_parts_adds_nothing(found):
+    whole, parts = batch_and_notice()[0], [Line(MONDAY, 70_00), Line(MONDAY, 30_00, "BIRCHFIELD")]
+    for order in permutations((files.camt([whole]), files.camt([whole], entries=[files.camt_entry(whole, parts)]))):
+        org = found()
+        for content in order:
+            load(org, content)
+        assert sum(amounts(org)) == 100_00
+
+
+@pytest.mark.parametrize("notice_first", [False, True])
+def test_a_batch_counts_once_as_its_files_are_reversed_and_loaded_again(org, notice_first):
+    org.invoice("2041", "alder", 70_00)
+    org.invoice("2050", "birch", 30_00)
+    whole, notice = batch_and_notice()
+    both = [notice, files.camt([whole])] if notice_first else [files.camt([whole]), notice]
+    for _ in range(2):
+        first, second = (load(org, content) for content in both)
+        org.run()
+        assert (sum(amounts(org)), org.aging("2026-03-01")) == (100_00, 0)
+        assert org.request("POST", f"/imports/{first['id']}/reverse", json={"reason": "x"}).status_code == 409
+        reverse(org, second)
+        assert sum(amounts(org)) == 100_00
+        reverse(org, first)
+        assert (amounts(org), org.open_amount("2041"), org.open_amount("2050")) == ([], 70_00, 30_00)
+
+
+def test_a_second_month_and_a_second_account_load_unasked(org):
+    def month(number, cents):
+        return HEADER + "".join(f"2026-{number:02}-{day},PINE DELI,{cents + day}.00\n" for day in range(16, 21))
+
+    for content, fields in ((month(1, 100), {}), (month(2, 100), {}), (month(2, 700), {"account": "savings"})):
+        assert load(org, content, **fields)["counts"] == {"new lines": 5}
+
+
 def test_a_cards_answer_does_not_turn_the_accounts_deposits_around(org):
     card, account = f"{HEADER}{MONDAY},SQ *PINE DELI,9.00\n", f"{HEADER}{TUESDAY},ACH CREDIT ALDERWOOD,250.00\n"
     load(org, card, sign="out")
