@@ -115,6 +115,16 @@ def test_a_statement_downloaded_again_with_its_batches_in_parts_adds_nothing(fou
         assert sum(amounts(org)) == 100_00
 
 
+def test_a_notice_explains_only_the_line_that_it_is_about(org):
+    org.invoice("2041", "alder", 70_00)
+    org.invoice("2050", "birch", 30_00)
+    whole, notice = batch_and_notice()
+    load(org, files.camt([Line(date(2026, 2, 20), 70_00, "", "", "B0000006"), whole]))
+    load(org, notice)
+    org.run()
+    assert {each["amount"]: each["unapplied_amount"] for each in org.all("payments")} == {70_00: 70_00, 100_00: 0}
+
+
 @pytest.mark.parametrize("notice_first", [False, True])
 def test_a_batch_counts_once_as_its_files_are_reversed_and_loaded_again(org, notice_first):
     org.invoice("2041", "alder", 70_00)

@@ -130,8 +130,11 @@ class Advices:
         return best[0] if best and (len(best) == 1 or same) else []
 
     def _tie(self, payment: Payment, cash: Cash, payer: Payer, group: list[Remittance]) -> int:
-        """How firmly more than the amount ties them: 3 by a number, 2 by the payer, 1 by the date alone, or 0."""
+        """How firmly more than the amount ties them: 4 by the bank, 3 by a number, 2 by the payer, 1 by date, or 0."""
         first, names = group[0], self.desk.names
+        if (line := (first.deposit or "").partition(" ")[0]).startswith(f"{Payment.prefix}_"):
+            # The bank itself gave these as the payers behind one line, so they explain no other.
+            return 4 * (line == payment.id)
         apart = abs(payment.booked_on - first.dated_on)
         if apart > ADVICE_WINDOW:
             return 0
