@@ -2,8 +2,8 @@
 
 from settle.store.ddl import run
 
-revision = "0018"
-down_revision = "0017"
+revision = "0017"
+down_revision = "0016"
 
 
 def upgrade() -> None:

@@ -2,8 +2,8 @@
 
 from settle.store.ddl import record_table, run
 
-revision = "0016"
-down_revision = "0015"
+revision = "0015"
+down_revision = "0014"
 
 
 def upgrade() -> None:

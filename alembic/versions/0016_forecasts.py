@@ -2,8 +2,8 @@
 
 from settle.store.ddl import run, tenant_table
 
-revision = "0017"
-down_revision = "0016"
+revision = "0016"
+down_revision = "0015"
 
 
 def upgrade() -> None:

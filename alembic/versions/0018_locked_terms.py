@@ -2,8 +2,8 @@
 
 from settle.store.ddl import record_table, run
 
-revision = "0019"
-down_revision = "0018"
+revision = "0018"
+down_revision = "0017"
 
 
 def upgrade() -> None:

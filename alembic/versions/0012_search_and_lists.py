@@ -1,4 +1,4 @@
-"""Changes to the lead tables."""
+"""Packed words for search, and indexes for the long lists."""
 
 from settle.store.ddl import run, tenant_table
 
