@@ -1,6 +1,6 @@
 """Loading bank files: the duplicate rule, accounts, statements and reversal."""
 
-from datetime import date
+from datetime import date, timedelta
 from itertools import permutations
 
 import pytest
@@ -104,6 +104,28 @@ def test_a_line_as_large_as_one_part_of_a_batch_is_other_cash(org, notice_first,
     for content in reversed(both) if notice_first else both:
         load(org, content)
     assert amounts(org) == ([30_00, 70_00, 70_00] if notice_first else [70_00, 100_00])
+
+
+@pytest.mark.parametrize("notice_first", [False, True])
+@pytest.mark.parametrize("payers", [1, 2])
+def test_a_notice_dated_before_its_statement_line_is_the_same_cash(org, notice_first, payers):
+    parts = [Line(date(2026, 2, 13), 70_00), Line(date(2026, 2, 13), 30_00, "BIRCHFIELD CLINICS")][:payers]
+    whole = Line(date(2026, 2, 13), sum(each.amount for each in parts), "", "", "B0000007")
+    notice = files.camt([whole], entries=[files.camt_entry(whole, parts)], notice=True)
+    both = [files.camt([Line(date(2026, 2, 16), whole.amount, "", "", whole.id)]), notice]
+    for content in reversed(both) if notice_first else both:
+        load(org, content)
+    assert sum(amounts(org)) == whole.amount
+
+
+@pytest.mark.parametrize("notice_first", [False, True])
+def test_a_batch_on_a_nearby_day_with_no_id_in_common_is_asked_about(org, notice_first):
+    both = [files.csv([Line(MONDAY + timedelta(1), 100_00, "", "BATCH")]), batch_and_notice()[1]]
+    first, second = reversed(both) if notice_first else both
+    load(org, first)
+    assert "nearby day" in upload(org, second)["error"]
+    load(org, second, lookalikes="different")
+    assert sum(amounts(org)) == 200_00
 
 
 def test_a_statement_downloaded_again_with_its_batches_in_parts_adds_nothing(found):

@@ -7,7 +7,7 @@ file at most, so identical lines are counted and never collapsed.
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import TypeVar
 
 from anyascii import anyascii
@@ -21,6 +21,7 @@ T = TypeVar("T")
 DATES_DIFFER_BY = 3  # days at most between the dates that two formats give one line
 SHORTEST_ID = 8  # that two formats would not share by each counting its own lines
 MOST_COMPARED = 200  # rivals for one line; the same amount that often in a day is paired in order
+_IN_A_BATCH = "as a batch or its part, on a nearby day"
 _WORD = re.compile(r"[A-Z]+|[1-9][0-9]*")
 # What banks call any payment, which says nothing of who made it.
 _STOCK = """ACH BGC CCD CTX PPD WEB EFT WIRE FED FEDWIRE SEPA NEFT RTGS IMPS UPI BACS CHAPS FPI FASTER BANK GIRO CREDIT
@@ -42,6 +43,11 @@ def telling(line: Line) -> set[str]:
     return {word[:6] if word.isalpha() else word for word in _tokens(line) if len(word) > 2 and word not in STOCK_WORDS}
 
 
+def _agree(ours: set[str], theirs: set[str]) -> bool:
+    """A line with no telling word contradicts none."""
+    return bool(ours & theirs) or not (ours and theirs)
+
+
 def _one_holds_the_other(line: Line, other: Line) -> bool:
     words, others = set(_tokens(line)), set(_tokens(other))
     return words <= others or others <= words
@@ -55,8 +61,8 @@ def _same_sum(line: Line) -> Hashable:
     return line.booked_on, line.currency, line.amount
 
 
-def _whole(parts: Sequence[Line]) -> Hashable:
-    return parts[0].booked_on, parts[0].currency, sum(each.amount for each in parts)
+def _whole(parts: Sequence[Line], days_later: int) -> Hashable:
+    return parts[0].booked_on + timedelta(days_later), parts[0].currency, sum(each.amount for each in parts)
 
 
 def _all_among(parts: Sequence[Line], by_sum: dict[Hashable, deque[T]]) -> bool:
@@ -101,8 +107,11 @@ class Overlap:
         self._reissued = self._count_reissued()
         self._by_key(_same_words, self._under_another_id)
         self._in_other_words()
-        self._batches(early=False)
+        self._batches()
         self._by_key(_same_sum, self._nothing_in_common)
+        for days in range(1, DATES_DIFFER_BY + 1):
+            self._batches(days_later=days)
+            self._batches(days_later=-days)
 
     def _pair(self, places: Iterable[int], payments: Sequence[Payment]) -> None:
         lines = [self.fresh.pop(place) for place in places]
@@ -132,7 +141,7 @@ class Overlap:
         days = abs((line.booked_on - payment.booked_on).days)
         if payment.import_id in self._same_layout:
             return days == 0 and _one_holds_the_other(line, payment)
-        near = days == 0 or (days <= DATES_DIFFER_BY and bool(telling(line) & telling(payment)))
+        near = days == 0 or (days <= DATES_DIFFER_BY and _agree(telling(line), telling(payment)))
         return near and len(line.bank_reference) >= SHORTEST_ID
 
     def _count_reissued(self) -> int:
@@ -171,13 +180,14 @@ class Overlap:
             # Banks fill in a line's text the day after, so one wording may hold the other.
             ids_differ = self._lasting_ids and line.bank_reference != payment.bank_reference
             return self._whole_day(line) and not ids_differ and _one_holds_the_other(line, payment)
-        return bool(ours & theirs) or not (ours and theirs)
+        return _agree(ours, theirs)
 
-    def _batches(self, *, early: bool) -> None:
+    def _batches(self, *, early: bool = False, days_later: int = 0) -> None:
         """One format shows a batch whole, and another in its parts.
 
         The `early` turn comes before lines are paired by their words, when another line as large as one of the parts
         would take it and leave the rest to be loaded twice. It passes over a batch that both sides may show in parts.
+        A whole that is dated `days_later` than its parts is theirs by the bank's id, and without that is asked about.
         """
         if not (self.fresh and self.left):
             return
@@ -185,10 +195,12 @@ class Overlap:
         wholes = _grouped(self.left.values() if split else (), _same_sum)
         for places in split.values():
             parts = [self.fresh[at] for at in places]
-            ids, rivals = {each.bank_reference for each in parts} - {""}, wholes.get(_whole(parts), deque())
+            ids, rivals = {each.bank_reference for each in parts} - {""}, wholes.get(_whole(parts, days_later), deque())
             payment = next((each for each in rivals if each.bank_reference in ids), None)
             if payment is None and not (early and _all_among(parts, wholes)):
                 payment = next((each for each in rivals if each.import_id not in self._same_layout), None)
+                if payment and days_later and not self._ask(parts[0], payment, _IN_A_BATCH):
+                    continue
             if payment:
                 rivals.remove(payment)
                 self._pair(places, [payment])
@@ -196,12 +208,17 @@ class Overlap:
         entries = _grouped(loaded, lambda each: each.external_id.rpartition(".")[0])
         lines = _grouped(self.fresh if entries else (), lambda at: _same_sum(self.fresh[at]))
         for payments in entries.values():
-            ids, places = {each.bank_reference for each in payments} - {""}, lines.get(_whole(payments), deque())
+            ids, places = (
+                {each.bank_reference for each in payments} - {""},
+                lines.get(_whole(payments, days_later), deque()),
+            )
             place = next((at for at in places if self.fresh[at].bank_reference in ids), None)
             if place is None and not (
                 payments[0].import_id in self._same_layout or (early and _all_among(payments, lines))
             ):
                 place = next(iter(places), None)
+                if place is not None and days_later and not self._ask(self.fresh[place], payments[0], _IN_A_BATCH):
+                    continue
             if place is not None:
                 places.remove(place)
                 self._pair([place], payments)
