@@ -22,6 +22,7 @@ def _lists() -> None:
         CREATE INDEX ON invoices (org_id, id) WHERE voided;
         CREATE INDEX ON allocations (org_id, kind, id) WHERE kind <> 'cash';
         CREATE INDEX ON postings (org_id, customer_id);
+        CREATE INDEX ON postings (org_id, status, id) WHERE status <> 'to_post';
         CREATE INDEX ON postings (org_id, exported_on, write_id) WHERE status = 'to_post'""")
 
 

@@ -67,11 +67,12 @@ def _holds(words: str, q: str) -> Test:
 
 def _narrowed(session: Session, kind: type[Record], q: str, test: Test) -> Test:
     (in_block, spellings), (in_line, _) = _holds("words", q), _holds("line", q)
-    sql = f"""SELECT ({_last_packed(kind)}), ARRAY(
+    sql = f"""SELECT ARRAY(
         SELECT id FROM search_blocks, unnest(ids, string_to_array(words, E'\\n')) AS lines(id, line)
-        WHERE source = %s AND {in_block} AND {in_line} LIMIT {MOST_HITS + 1})"""
-    ((last, ids),) = session.execute(sql, [kind.table, *spellings, *spellings])
-    return test if len(ids) > MOST_HITS else (f"(id = ANY(%s) OR id > %s) AND {test[0]}", [ids, last, *test[1]])
+            WHERE source = %s AND {in_block} AND {in_line}
+        UNION ALL SELECT id FROM {kind.table} WHERE id > ({_last_packed(kind)}) AND {test[0]} LIMIT {MOST_HITS + 1})"""
+    ids = session.value(sql, [kind.table, *spellings, *spellings, *test[1]])
+    return test if len(ids) > MOST_HITS else (f"id = ANY(%s) AND {test[0]}", [ids, *test[1]])
 
 
 def _last_packed(kind: type[Record]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from random import Random
+from statistics import median
 
 import msgspec
 
@@ -35,6 +36,6 @@ def searches(rig: Rig) -> Iterator[Figure]:
         for step in (2, 50_00):
             amounts = [step * luck.randrange(1, 5_000_00 // step) for _ in range(count)]
             for total in (sum(amounts) // 4 * 2 + 1, sum(luck.sample(amounts, count // 2)), sum(amounts[:3]) + step):
-                worst = max(worst, seconds(combinations.search, amounts, total))
+                worst = max(worst, median(seconds(combinations.search, amounts, total) for _ in range(3)))
     size = "20 to 10,000 invoices"
     yield Figure(path="the worst combination search", size=size, value=1000 * worst, unit="ms", goal=50)

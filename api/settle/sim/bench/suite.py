@@ -1,4 +1,4 @@
-"""Every benchmark, on a server of its own that is thrown away afterwards."""
+"""Every benchmark, each on a server of its own that is thrown away afterwards."""
 
 import os
 import platform
@@ -49,14 +49,15 @@ def hardware() -> str:
 
 
 def measure(names: Sequence[str], seed: int, full: bool) -> Iterator[Figure]:
-    with (
-        scratch.folder() as data,
-        running(data, "127.0.0.1", 0, workers=2) as server,
-        closing(Database(server.endpoints.database_url, server.endpoints.redis_url)) as database,
-        httpx.Client(base_url=server.url, timeout=3600, trust_env=False) as client,
-    ):
-        rig = Rig(server, database, client, seed, full)
-        runs.warm_up(rig)
-        for name in names or BENCHMARKS:
+    """So that no benchmark is timed while PostgreSQL vacuums after the last, each has a new server."""
+    for name in names or BENCHMARKS:
+        with (
+            scratch.folder() as data,
+            running(data, "127.0.0.1", 0, workers=2) as server,
+            closing(Database(server.endpoints.database_url, server.endpoints.redis_url)) as database,
+            httpx.Client(base_url=server.url, timeout=3600, trust_env=False) as client,
+        ):
+            rig = Rig(server, database, client, seed, full)
+            runs.warm_up(rig)
             rig.wait_until_idle()
             yield from BENCHMARKS[name](rig)
