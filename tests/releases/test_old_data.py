@@ -1,6 +1,6 @@
 """What each release stored opens whole today.
 
-At a release, add `VERSION.backup.zip` (`settle backup` of a small `settle demo`, whose keys guard nothing),
+At a release, add `VERSION.backup` (`settle backup` of a small `settle demo`, under `PASSPHRASE`),
 `VERSION.bundle.zip` (its company's audit bundle) and `VERSION.json` (its agings, as that release gave them).
 """
 
@@ -17,14 +17,16 @@ from settle.verify.anchors import Trust
 from settle.verify.bundle import verify_file
 
 HERE = Path(__file__).parent
-RELEASES = ["0.1.0"]
+RELEASES = ["0.1.0", "0.2.0"]
+PASSPHRASE = "its keys guard nothing"
 
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_its_books_restore_verify_and_go_on(release):
     stored = json.loads((HERE / f"{release}.json").read_text())
+    (backup,) = HERE.glob(f"{release}.backup*")
     with scratch.folder() as data:
-        assert [report.ok for _, report in backups.restore(data, HERE / f"{release}.backup.zip")] == [True] * 3
+        assert [report.ok for _, report in backups.restore(data, backup, lambda: PASSPHRASE)] == [True] * 3
         with installation.opened(data) as database:
             for org in people.organisations(database):
                 with database.session(org.id) as session:
