@@ -25,6 +25,10 @@ class Desk:
     def __init__(self, client: httpx.Client, token: str) -> None:
         self.client, self.token = client, token
 
+    @property
+    def bearer(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"}
+
     def send(self, method: str, path: str, content: bytes | None, headers: dict[str, str], params: Json) -> Any:
         while True:
             reply = self.client.request(method, f"/v1{path}", content=content, headers=headers, params=params)
@@ -39,7 +43,7 @@ class Desk:
         self, method: str, path: str, body: object = None, media_type: str = "application/json", **params: Any
     ) -> Any:
         content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": media_type}
+        headers = self.bearer | {"Content-Type": media_type}
         return self.send(method, path, content, headers, params)
 
     def get(self, path: str, **params: Any) -> Any:

@@ -14,7 +14,7 @@ from settle.core.errors import SettleError
 from settle.core.people import Member
 from settle.services import links
 from settle.sim.bench.book import OPEN_INVOICES, Book
-from settle.sim.bench.rig import SETTLE, Figure, Rig, bearer, seconds
+from settle.sim.bench.rig import SETTLE, Figure, Rig, seconds
 from settle.sim.desk import Desk
 
 Timings = Iterator[tuple[str, float]]
@@ -43,7 +43,7 @@ def doors(rig: Rig) -> Iterator[Figure]:
 
 def _downloads(desk: Desk, folder: Path) -> Timings:
     def download(path: str) -> None:
-        reply = desk.client.get(f"/v1/{path}", headers=bearer(desk.token)).raise_for_status()
+        reply = desk.client.get(f"/v1/{path}", headers=desk.bearer).raise_for_status()
         (folder / Path(path).name).write_bytes(reply.content)
 
     for path in ("exports/journal/csv", "exports/journal/xlsx", "audit/bundle"):
@@ -58,7 +58,7 @@ def _commands(folder: Path) -> Timings:
 
 def _mcp(desk: Desk) -> Timings:
     token = desk.post("/tokens", name="An assistant", scopes=["assistant"])["secret"]
-    headers = bearer(token) | {"Accept": "application/json, text/event-stream"}
+    headers = Desk(desk.client, token).bearer | {"Accept": "application/json, text/event-stream"}
 
     def call(tool: str) -> None:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": {}}}

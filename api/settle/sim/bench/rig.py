@@ -60,10 +60,6 @@ class Rig(Struct, frozen=True):
             time.sleep(0.02)
 
 
-def bearer(token: str) -> dict[str, str]:
-    return {"Authorization": f"Bearer {token}"}
-
-
 def load_days(desk: Desk, days: Sequence[Day]) -> None:
     desk.load("invoices", [invoice for day in days for invoice in day.invoices])
     desk.load("payments", [payment for day in days for payment in day.payments])

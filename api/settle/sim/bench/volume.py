@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from settle.core.loading.payments import PaymentIn
 from settle.sim.bench.book import OPEN_INVOICES, Book
-from settle.sim.bench.rig import Figure, Rig, bearer, p95_ms, seconds
+from settle.sim.bench.rig import Figure, Rig, p95_ms, seconds
 from settle.sim.desk import Desk
 
 
@@ -33,7 +33,7 @@ def loading(rig: Rig) -> Iterator[Figure]:
 
 def _upload(desk: Desk, kind: str, content: bytes) -> None:
     form = {"file": ("rows.csv", content)}
-    reply = desk.client.post("/v1/imports", files=form, data={"kind": kind}, headers=bearer(desk.token))
+    reply = desk.client.post("/v1/imports", files=form, data={"kind": kind}, headers=desk.bearer)
     desk.wait("imports", reply.raise_for_status().json())
 
 

@@ -71,7 +71,7 @@ class Saboteur:
         """SIGQUIT is a crash, which the server must recover from its log."""
         self.office.desk.get("/settings")
         self._end(self.postgres, self.luck.choice((signal.SIGINT, signal.SIGQUIT)))
-        headers = {"Authorization": f"Bearer {self.office.desk.token}"}
+        headers = self.office.desk.bearer
         status = self.office.desk.client.get("/v1/settings", headers=headers).status_code
         if status != httpx.codes.SERVICE_UNAVAILABLE:
             self.office.problems.append(f"With the database down, the API answered {status}.")
