@@ -78,9 +78,9 @@ class _Allocations:
         found = ledger.standing(session.find(Allocation, payment_id__in=list(payment_ids)))
         self.of_line: dict[str | None, list[AllocationView]] = {}
         self.of_receipt: dict[str | None, list[AllocationView]] = {}
-        for allocation in allocation_views(session, found):
-            self.of_line.setdefault(allocation.payment_id, []).append(allocation)
-            self.of_receipt.setdefault(allocation.receipt_id or allocation.payment_id, []).append(allocation)
+        for allocation, shown in zip(found, allocation_views(session, found), strict=True):
+            self.of_line.setdefault(allocation.payment_id, []).append(shown)
+            self.of_receipt.setdefault(allocation.source_receipt_id, []).append(shown)
 
 
 def _cash(allocations: list[AllocationView]) -> list[AllocationView]:

@@ -123,6 +123,11 @@ class Allocation(Record, frozen=True, kw_only=True):
     restores_id: str | None = None  # the reversal that it puts back, whole or in part
     redates_id: str | None = None  # it is one of a pair, summing to zero, that moves that allocation to another day
 
+    @property
+    def source_receipt_id(self) -> str:
+        """The receipt whose cash it moves: a check in a deposit, or else the bank line. Empty if it moves no cash."""
+        return self.receipt_id or self.payment_id or ""
+
 
 def post(
     books: Books,

@@ -131,6 +131,6 @@ def _place(allocation: Allocation) -> tuple[str | None, ...]:
     return (
         allocation.kind,
         allocation.invoice_id,
-        allocation.receipt_id or allocation.payment_id,
+        allocation.source_receipt_id,
         allocation.credit_note_id,
     )

@@ -43,8 +43,8 @@ class _AppliedReceipts:
         self.paid: dict[str | None, set[str]] = {}
         for allocation in cash:
             key = invoices[allocation.invoice_id or ""].number_key
-            self.paid.setdefault(allocation.receipt_id or allocation.payment_id, set()).add(key)
-        self.short = {allocation.receipt_id or allocation.payment_id for allocation in cash if allocation.reason}
+            self.paid.setdefault(allocation.source_receipt_id, set()).add(key)
+        self.short = {allocation.source_receipt_id for allocation in cash if allocation.reason}
         used = books.find(Remittance, payment_id__in=[*self.lines, *{check.payment_id for check in checks}])
         explained = {remittance.receipt_id or remittance.payment_id for remittance in used if remittance.lines}
         self.by_invoice: dict[object, list[Receipt]] = {}

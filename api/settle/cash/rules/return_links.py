@@ -16,7 +16,7 @@ from settle.cash.records import ShortPay
 from settle.cash.rules import work_items
 from settle.cash.rules.applying import SET_ASIDE, get_money_in, release_set_aside
 from settle.cash.rules.receipt_status import restate
-from settle.cash.rules.undoing import cash_on_invoices, receipt_id_of, undo_cash
+from settle.cash.rules.undoing import cash_on_invoices, undo_cash
 from settle.runtime.errors import Conflict, Invalid
 
 RETURNED = "Returned by the bank"
@@ -69,9 +69,9 @@ class ReturnPayment(Action, frozen=True, kw_only=True):
 
     def _parts(self, books: Reader) -> list[_ReturnedPart]:
         debit, payment = books.get(Payment, self.debit_id), books.get(Payment, self.payment_id)
-        amount, placed = -debit.amount - self.fee, dict[str | None, list[Allocation]]()
+        amount, placed = -debit.amount - self.fee, dict[str, list[Allocation]]()
         for allocation in ledger.standing(books.find(Allocation, payment_id=payment.id)):
-            placed.setdefault(receipt_id_of(allocation), []).append(allocation)
+            placed.setdefault(allocation.source_receipt_id, []).append(allocation)
         if self.receipt_id is None and self.allocation_ids is None and amount == payment.amount:
             receipts = receipts_of(books, [payment])[payment.id]
             return [_returned_part(receipt, placed.get(receipt.id, []), receipt.amount, None) for receipt in receipts]
@@ -83,7 +83,7 @@ class ReturnPayment(Action, frozen=True, kw_only=True):
         debit, payment = books.get(Payment, self.debit_id), books.get(Payment, self.payment_id)
         parts, reason = self._parts(books), self.reason
         undo_cash(books, payment, [allocation for part in parts for allocation in part.cash], reason, debit.booked_on)
-        still_paying = set(map(receipt_id_of, cash_on_invoices(books, payment.id)))
+        still_paying = {allocation.source_receipt_id for allocation in cash_on_invoices(books, payment.id)}
         for part in parts:
             if part.from_what_was_set_aside:
                 release_set_aside(books, part.receipt, reason)
@@ -210,13 +210,14 @@ def _taken_by_return(
     """The allocations by which this return gave a payment's cash back to the bank, and the receipts concerned."""
     returned = [allocation for allocation in ledger.standing(history) if allocation.kind == "returned"]
     taken = [allocation for allocation in returned if allocation.decision_id == link.id]
-    receipt_ids = {*map(receipt_id_of, taken), *(item.subject_id for item in refund_items)}
+    receipt_ids = {allocation.source_receipt_id for allocation in taken} | {item.subject_id for item in refund_items}
     # A refund that was canceled because of the return went back to the bank with the rest.
     decisions = books.preload(Decision, (allocation.decision_id for allocation in returned))
     taken += [
         allocation
         for allocation in returned
-        if receipt_id_of(allocation) in receipt_ids and decisions[allocation.decision_id or ""].action == CANCEL_REFUND
+        if allocation.source_receipt_id in receipt_ids
+        and decisions[allocation.decision_id or ""].action == CANCEL_REFUND
     ]
     return taken, sorted(filter(None, receipt_ids))
 

@@ -163,7 +163,7 @@ class Returns:
         self.books.preload(Invoice, (allocation.invoice_id for allocation in found if allocation.reason == RETURNED))
         by_receipt: dict[str | None, list[Allocation]] = {}
         for allocation in found:
-            by_receipt.setdefault(allocation.receipt_id or allocation.payment_id, []).append(allocation)
+            by_receipt.setdefault(allocation.source_receipt_id, []).append(allocation)
         return by_receipt
 
     def _standing(self, receipt: Receipt, kind: str = "cash") -> list[Allocation]:

@@ -71,7 +71,7 @@ class Review:
         if not seen_before:
             return
         for allocation in ledger.standing(self.books.find(Allocation, payment_id__in=seen_before, kind="cash")):
-            if cash := self.cash.get(allocation.receipt_id or allocation.payment_id or ""):
+            if cash := self.cash.get(allocation.source_receipt_id):
                 cash.paid_invoice_ids |= {allocation.invoice_id or ""}
         for decision in self.books.find(Decision, payment_id__in=seen_before, origin="person"):
             receipt_id = decision.params.get("receipt_id") or decision.payment_id or ""

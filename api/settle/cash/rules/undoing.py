@@ -29,16 +29,12 @@ def cash_on_invoices(
     them."""
     cash = ledger.standing(books.find(Allocation, payment_id=payment_id, kind="cash"))
     if receipt_id:
-        cash = [allocation for allocation in cash if receipt_id_of(allocation) == receipt_id]
+        cash = [allocation for allocation in cash if allocation.source_receipt_id == receipt_id]
     if only is None:
         return cash
     if set(only) - {allocation.id for allocation in cash}:
         raise Conflict("That allocation is not one of this payment's, or is already undone.")
     return [allocation for allocation in cash if allocation.id in only]
-
-
-def receipt_id_of(allocation: Allocation) -> str | None:
-    return allocation.receipt_id or allocation.payment_id
 
 
 def undo_cash(
@@ -159,9 +155,10 @@ class Unapply(Action, frozen=True, kw_only=True):
         payment = books.get(Payment, self.payment_id)
         cash = cash_on_invoices(books, payment.id, self.allocation_ids, self.receipt_id)
         undo_cash(books, payment, cash, decision.reason)
-        kept = {receipt_id_of(allocation): allocation for allocation in reversed(cash_on_invoices(books, payment.id))}
+        still_on_invoices = cash_on_invoices(books, payment.id)
+        kept = {allocation.source_receipt_id: allocation for allocation in reversed(still_on_invoices)}
         used = books.find(Remittance, payment_id=payment.id)
-        for receipt_id in dict.fromkeys(map(receipt_id_of, cash)):
+        for receipt_id in dict.fromkeys(allocation.source_receipt_id for allocation in cash):
             receipt = get_receipt(books, books.get(Payment, payment.id), receipt_id)
             unlearn(books, receipt, "A person undid the match that it came from.")
             customer_id = kept[receipt.id].customer_id if receipt.id in kept else None

@@ -35,10 +35,6 @@ class OnAccount(Struct, frozen=True, kw_only=True):
     with_entries: bool  # it is the rest of a receipt whose entries wait too
 
 
-def receipt_id(allocation: Allocation) -> str:
-    return allocation.receipt_id or allocation.payment_id or ""
-
-
 def send(
     books: Books, entries: Sequence[Posting], *, again: bool, only: Collection[str] | None = None
 ) -> dict[str, ReceiptToPost]:
@@ -78,17 +74,17 @@ class _ReceiptPositions:
         allocations = {allocation.id: allocation for allocation in books.find(Allocation, **of_lines)}
         self.used = Counter[tuple[str, str]]()  # by receipt and kind
         for allocation in allocations.values():
-            self.used[receipt_id(allocation), allocation.kind] += allocation.source_amount
+            self.used[allocation.source_receipt_id, allocation.kind] += allocation.source_amount
         for allocation in (allocations[entry.allocation_id] for entry in freed):
-            self.used[receipt_id(allocation), "freed"] -= allocation.source_amount
+            self.used[allocation.source_receipt_id, "freed"] -= allocation.source_amount
         self.leaving, self.repeated = dict[str, int](), set[str]()
         for entry in cash:
             allocation = allocations[entry.allocation_id]
             if entry.exported_on:
-                self.repeated.add(receipt_id(allocation))
+                self.repeated.add(allocation.source_receipt_id)
             else:
                 part = allocation.source_amount * entry.unconfirmed // entry.amount
-                self.leaving[receipt_id(allocation)] = self.leaving.get(receipt_id(allocation), 0) + part
+                self.leaving[allocation.source_receipt_id] = self.leaving.get(allocation.source_receipt_id, 0) + part
         self.sent = {sent.receipt_id: sent for sent in books.find(SentReceipt, **of_lines)}
         duplicates = books.find(DuplicateCredit, original_id__in=[*lines, *(receipt.id for receipt in self.receipts)])
         self.in_an_aging = {duplicate.original_id for duplicate in duplicates}
@@ -126,8 +122,8 @@ class _ReceiptPositions:
         line_ids = [sent.payment_id for sent in receipts]
         for entry in books.find(Posting, payment_id__in=line_ids, kind="cash", amount__lt=0, status__ne="cancelled"):
             allocation = allocations[entry.allocation_id]
-            if allocation.seq > last_file.get(receipt_id(allocation), allocation.seq):
-                sums[receipt_id(allocation)] -= allocation.source_amount
+            if allocation.seq > last_file.get(allocation.source_receipt_id, allocation.seq):
+                sums[allocation.source_receipt_id] -= allocation.source_amount
         return sums
 
     def send(self, books: Books, receipt: Receipt, *, again: bool) -> ReceiptToPost | None:
@@ -204,5 +200,5 @@ def _in_doubt(
     in_the_file = {entry.id for entry in leaving}
     waiting = books.find(Posting, status="to_post", kind="cash", exported_on=None, **of_lines)
     return {item.subject_id or item.payment_id for item in asked if item.data.get("cause") in _ERP_MAY_HAVE_IT} | {
-        receipt_id(allocations[entry.allocation_id]) for entry in waiting if entry.id not in in_the_file
+        allocations[entry.allocation_id].source_receipt_id for entry in waiting if entry.id not in in_the_file
     }

@@ -23,7 +23,6 @@ from settle.erp.rules.connections import (
 )
 from settle.erp.rules.connector_data import STAMP_LENGTH, STAMP_PREFIX
 from settle.erp.rules.postings import OURS
-from settle.erp.rules.receipts_to_post import receipt_id
 
 
 def waiting(books: Reader) -> list[Posting]:
@@ -87,11 +86,11 @@ class Drafter:
 
     def _receipt(self, allocation: Allocation) -> Receipt:
         """A deposit's receipts may have been withdrawn since."""
-        if known := self.receipts.get(receipt_id(allocation)):
+        if known := self.receipts.get(allocation.source_receipt_id):
             return known
         if allocation.receipt_id:
             return self.books.get(Receipt, allocation.receipt_id)
-        return as_single_receipt(self.payments[receipt_id(allocation)])
+        return as_single_receipt(self.payments[allocation.source_receipt_id])
 
     def _failed(self, posting: Posting) -> bool:
         return bool(posting.write_id) and self.carriers[posting.write_id or ""].status == "failed"

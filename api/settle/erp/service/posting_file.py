@@ -18,7 +18,7 @@ from settle.customers.rules.importing import PREFIX
 from settle.erp.records import GRACE, Posting, SentReceipt
 from settle.erp.rules import postings, receipts_to_post, to_post_entries, unexplained_drops
 from settle.erp.rules.document_identity import NO_NUMBER
-from settle.erp.rules.receipts_to_post import ReceiptToPost, receipt_id
+from settle.erp.rules.receipts_to_post import ReceiptToPost
 from settle.runtime.csv_export import Cell
 
 Holds = Literal["all", "payments", "credits"]
@@ -120,7 +120,9 @@ class _PostingRows:
         self.accounts = {account.id: account for account in books.find(BankAccount)}
         bounced = {key: sent.receipt.payment_id for key, sent in receipts.items() if sent.receipt.status == "returned"}
         returns = books.find(Allocation, kind="returned", payment_id__in=list(bounced.values())) if bounced else []
-        self.returned_on = {receipt_id(move): move.posted_on for move in returns if receipt_id(move) in bounced}
+        self.returned_on = {
+            move.source_receipt_id: move.posted_on for move in returns if move.source_receipt_id in bounced
+        }
 
     def in_order(self) -> list[PostingRow]:
         """A receipt's rows stay together and share a date, which is the latest of them. Its return is apart."""
@@ -134,7 +136,8 @@ class _PostingRows:
         by_receipt: dict[str, list[PostingRow]] = {key: [] for key in self.receipts}
         for entry in self.entries:
             if entry.kind == "cash":
-                by_receipt[receipt_id(self.books.get(Allocation, entry.allocation_id))].append(self._of_entry(entry))
+                allocation = self.books.get(Allocation, entry.allocation_id)
+                by_receipt[allocation.source_receipt_id].append(self._of_entry(entry))
             else:
                 yield self._of_entry(entry)
         for key, sent in self.receipts.items():
@@ -164,7 +167,7 @@ class _PostingRows:
         if entry.kind != "cash":
             return row
         allocation = books.get(Allocation, entry.allocation_id)
-        sent = self.receipts[receipt_id(allocation)]
+        sent = self.receipts[allocation.source_receipt_id]
         row = self._with_receipt(row, sent, entry.customer_id, allocation.source_amount * amount // entry.amount)
         if (currency := sent.receipt.currency) == entry.currency:
             return row

@@ -63,7 +63,7 @@ class OnAccountView(Struct, frozen=True, kw_only=True):
 def on_account(session: Session) -> list[OnAccountView]:
     """Oldest first. A receipt that has just moved waits until its entries are on the list."""
     changes = _changes_on_account(session)
-    moving = {receipts_to_post.receipt_id(allocation) for allocation in to_post_entries.unlisted(session)}
+    moving = {allocation.source_receipt_id for allocation in to_post_entries.unlisted(session)}
     customers = session.preload(Customer, (change.customer_id for change in changes))
     found = (
         OnAccountView(
