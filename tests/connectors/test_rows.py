@@ -62,6 +62,11 @@ def test_a_customer_needs_only_a_name(read, row):
     assert (found.key, found.name, found.emails, found.contacts) == ("customer:2", "Oxbow", (), ())
 
 
+@pytest.mark.parametrize("written", [MARCH_2, "/Date(1772409600000)/", "2026-03-02T00:00:00"])
+def test_xero_writes_a_date_in_three_ways(written):
+    assert xero_rows.day(written) == date(2026, 3, 2)
+
+
 def test_a_list_that_is_mostly_unreadable_is_one_fault_and_not_hundreds():
     with pytest.raises(ServiceError, match="101 records cannot be read"):
         read_each([{}] * 101, XERO, name, {})

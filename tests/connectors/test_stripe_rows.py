@@ -24,11 +24,11 @@ def charge_of(fake):
 
 
 @pytest.mark.parametrize("file_first", [True, False])
-@pytest.mark.parametrize("names_the_charge", [True, False])
-def test_a_charge_counts_once_and_keeps_the_files_order(connect, org, fake, file_first, names_the_charge):
+@pytest.mark.parametrize("ids", ["{id},{source}", "{id},", ",{source}"], ids=["both", "txn", "charge"])
+def test_a_charge_counts_once_and_keeps_the_files_order(connect, org, fake, file_first, ids):
     charge = charge_of(fake)
     fake.sources[charge["source"]] = {"metadata": {"order_id": "77"}}
-    row = f"{charge['id']},{charge['source'] * names_the_charge},charge,2026-02-27,500.30,0.30,500.00,usd,WEB-1077"
+    row = f"{ids.format(**charge)},charge,2026-02-27,500.30,0.30,500.00,usd,WEB-1077"
     for step in (lambda: load_report(org, row), connect)[:: 1 if file_first else -1]:
         step()
     assert lines(org) == [(500_30, "WEB-1077")]
