@@ -8,6 +8,7 @@ import pytest
 
 from settle.connectors.providers.catalog import CONNECTORS
 from settle.connectors.providers.service_client import ServiceError
+from settle.runtime.errors import Conflict
 from tests.connectors.fakes.xero import guid, moment
 from tests.connectors.test_originals import fetch_all
 from tests.support.erp import QUARRY, balances, invoice
@@ -150,6 +151,51 @@ def test_bills_drafts_and_suppliers_are_left_and_prepayments_and_batches_are_rea
 
 
 @xero
+def test_a_batch_stays_whole_when_one_of_its_payments_changes(ledger, fake):
+    owed = [fake.new_thing(amount) for amount in (100_00, 200_00, 300_00)]
+    batch = fake.add("payment", "5512", 70_00, {owed[0].id: 30_00, owed[1].id: 40_00})
+    fake.add("payment", "5513", 5_00, {owed[2].id: 5_00})
+    fake.time_passes()
+    paid = {"InvoiceID": guid(owed[2].id), "Contact": {"ContactID": guid(fake.buyer)}}
+    removed = {"PaymentID": guid(801), "BatchPaymentID": guid(batch.id), "Status": "DELETED", "Invoice": paid}
+    fake.others["Payments"] += [removed | {"PaymentType": "ACCRECPAYMENT", "Amount": 9, "Date": moment(batch.on)}]
+    (receipt,) = ledger.changes(datetime.now(UTC)).documents.values()
+    assert (receipt.amount, len(receipt.parts)) == (70_00, 2)
+
+
+@xero
+def test_a_new_due_date_that_xero_counts_as_no_change_comes_with_the_daily_reading(connect, org, fake):
+    owed = fake.add("invoice", "1041", 900_00)
+    fake.add("payment", "5512", 400_00, {owed.id: 400_00})
+    fake.time_passes()
+    link = connect()
+    fake.due_on = "2026-05-31"
+    org.run("2026-03-02")
+    link.sync()
+    assert invoice(org, "1041")["due_on"] == "2026-05-31"
+
+
+@xero
+def test_the_check_names_a_user_without_reports_and_an_allowance_that_is_spent(connect, fake):
+    fake.add("invoice", "1041", 900_00)
+    link = connect()
+    fake.shows_reports = False
+    steps = link.check()
+    status, words = steps.pop("Total against the ERP's own")
+    assert status == "failed" and "balance sheet" in words and steps["An invoice's PDF"][0] == "ok"
+    fake.allowance = fake.calls
+    ((status, words),) = link.check().values()
+    assert status == "failed" and "used up for about 12 hours" in words
+    assert "used up for about 12 hours" in link.sync()["errors"][0]
+
+
+@pytest.mark.parametrize("service", ["quickbooks", "xero"])
+def test_nobody_is_sent_to_sign_in_from_an_address_that_the_service_refuses(ledger):
+    with pytest.raises(Conflict, match="SETTLE_PUBLIC_URL"):
+        ledger.start_sign_in("http://127.0.0.1:8400/connections/return", "state")
+
+
+@xero
 def test_a_day_of_syncs_of_5000_open_invoices_leaves_most_of_the_free_allowance(ledger, fake, monkeypatch):
     monkeypatch.setattr(ledger._api, "_page_size", 1_000)
     for amount in range(1, 5_001):
@@ -162,6 +208,9 @@ def test_a_day_of_syncs_of_5000_open_invoices_leaves_most_of_the_free_allowance(
     fake.edit(fake.of("invoice")[0], amount=7_00)
     assert len(ledger.changes(since).documents) == 1
     assert (daily, fake.calls - daily) == (11, 7)  # so 48 syncs take 347 of the 1,000
+    fake.allowance = fake.calls + 11 + 48 * (7 + 1) + 7  # a day's syncs and PDFs are left after this one
+    ledger.changes(since)
+    assert not ledger.has_calls_for("writes")
 
 
 @xero
@@ -173,6 +222,10 @@ def test_pdfs_and_then_writes_wait_so_that_reading_does_not(connect, org, fake):
     assert fake.calls == before + 1
     pay(link, 400_00)
     assert (link.state["writes_waiting"], link.state["error"]) == (1, "")
+    fake.time_passes()
+    before = fake.calls
+    link.sync()
+    assert fake.calls == before + 6  # each list once, and nothing for the write that waits
     fake.allowance += 1_000
     link.sync()
     asked = [request.url.path.rpartition("/")[2] for request in fake.requests]

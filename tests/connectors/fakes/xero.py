@@ -55,6 +55,16 @@ def moment(when):
     return f"/Date({int(when.timestamp() * 1000)}+0000)/"
 
 
+def fits(row, clause):
+    """Whether a row passes one clause of a `where`."""
+    if bound := re.fullmatch(r"Date([<>])=DateTime\((\d{4},\d\d,\d\d)\)", clause):
+        day = moment(bound[2].replace(",", "-"))
+        return row["Date"] >= day if bound[1] == ">" else row["Date"] <= day
+    field, value = re.fullmatch(r'([\w.]+)==(?:Guid\()?"([^"]*)"\)?', clause).groups()
+    outer, _, inner = field.partition(".")
+    return (row.get(outer, {}).get(inner) if inner else row.get(outer)) == value
+
+
 @dataclass
 class Piece:
     """A payment; an allocation from `source`; or, with no invoice, an overpayment."""
@@ -79,6 +89,7 @@ class FakeXero(FakeLedger):
         self.issued.append(self.credentials["client_secret"])
         self.replies, self.codes, self.refresh, self.scopes = {}, {}, None, set()
         self.calls, self.allowance, self.others = 0, 1_000_000, defaultdict(list)  # rows that are in no entry
+        self.due_on, self.shows_reports = "2026-04-30", True  # a new due date does not count as a change
 
     def sign_in(self, url):
         query = dict(parse_qsl(urlsplit(url).query))
@@ -199,6 +210,8 @@ class FakeXero(FakeLedger):
             owed = {"AccountID": DEBTORS, "Code": "610", "Type": "CURRENT", "SystemAccount": "DEBTORS"}
             return {"Accounts": [*banks, owed, {"AccountID": guid(900_013), "Code": "13", "Name": "Allowances"}]}
         if path == "Reports/BalanceSheet":
+            if not self.shows_reports:
+                raise Refusal(401, {"Title": "Unauthorized", "Status": 401, "Detail": "AuthorizationUnsuccessful"})
             cells = [{"Value": "Debtors", "Attributes": [{"Id": "account", "Value": DEBTORS}]}]
             line = {"RowType": "Row", "Cells": [*cells, {"Value": str(major(self.receivables()))}]}
             return {"Reports": [{"Rows": [{"RowType": "Section", "Rows": [line]}]}]}
@@ -215,9 +228,7 @@ class FakeXero(FakeLedger):
                 raise Refusal(404, {})
             return {collection: rows}
         for clause in params["where"].split(" AND ") if "where" in params else ():
-            field, value = re.fullmatch(r'([\w.]+)==(?:Guid\()?"([^"]*)"\)?', clause).groups()
-            outer, _, inner = field.partition(".")
-            rows = [row for row in rows if (row.get(outer, {}).get(inner) if inner else row.get(outer)) == value]
+            rows = [row for row in rows if fits(row, clause)]
         page, size = int(params["page"]), int(params["pageSize"])
         assert params["order"] == "UpdatedDateUTC DESC" and 0 < size <= 1_000
         told = {"page": page, "pageSize": size, "pageCount": -(-len(rows) // size), "itemCount": len(rows)}
@@ -252,7 +263,7 @@ class FakeXero(FakeLedger):
         row |= {"Total": major(record.amount), "Status": "VOIDED" if void else "AUTHORISED" if left else "PAID"}
         row["CurrencyRate"] = round(1 / Decimal(entry.rate), 6)
         if collection == "Invoices":
-            row |= {"Type": "ACCREC", "InvoiceNumber": entry.number, "DueDate": moment("2026-04-30")}
+            row |= {"Type": "ACCREC", "InvoiceNumber": entry.number, "DueDate": moment(self.due_on)}
             return self.less(entry, row | {"AmountDue": major(left)})
         row |= {"RemainingCredit": major(left), "Allocations": list(map(self._allocation, given))}
         if collection == "CreditNotes":

@@ -1,5 +1,6 @@
 """What every connector does on the wire, written once: tokens, back-off, paging, and what a failure means."""
 
+import math
 import time
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
@@ -30,6 +31,10 @@ class ServiceError(SettleError):
 
 class SignedOut(ServiceError):
     """The service no longer accepts the credentials."""
+
+
+class OutOfCalls(ServiceError):
+    """The service's allowance of calls is spent, and it has said for how long."""
 
 
 class MaybeDone(ServiceError):
@@ -110,6 +115,8 @@ class ServiceClient:
                 trouble, unsure = f"answered {reply.status_code} {reply.reason_phrase}", reply.status_code != 429
                 asked = reply.headers.get("Retry-After", "")
                 wait = int(asked) if asked.isdecimal() else wait if unsure else max(wait, self._throttle)
+                if not unsure and wait > LONGEST_WAIT_SECONDS:
+                    raise OutOfCalls(f"{self._label}'s allowance of calls is used up for {_about(wait)}.")
             if writes and unsure:
                 raise MaybeDone(f"{self._label} {trouble}, so it may or may not have taken this.")
             if wait > LONGEST_WAIT_SECONDS or attempt == TRIES - 1:
@@ -134,6 +141,11 @@ class ServiceClient:
         if reply.status_code == 401:
             raise SignedOut(f"{self._label} does not accept the credentials. Connect it again.")
         raise Refused(f"{self._label} said: {words[:500]}", code, reply.status_code)
+
+
+def _about(seconds: int) -> str:
+    minutes = math.ceil(seconds / 60)
+    return f"about {minutes} minutes" if minutes < 120 else f"about {math.ceil(minutes / 60)} hours"
 
 
 def pages(fetch: Callable[[Token | None], tuple[list[Any], Token | None]]) -> list[Any]:

@@ -12,11 +12,11 @@ from settle.connectors.providers import xero_api, xero_writes
 from settle.connectors.providers import xero_rows as rows
 from settle.connectors.providers.base import Field, Ledger, check_return_url, chunks, clean, id_of, minor
 from settle.connectors.providers.rows import read_each
-from settle.connectors.providers.service_client import Json, Refused
+from settle.connectors.providers.service_client import Json, Refused, SignedOut
 from settle.connectors.providers.xero_api import Api, guid
 from settle.connectors.providers.xero_rows import COLLECTIONS
 from settle.erp.rules.connections import Write
-from settle.erp.rules.connector_data import HeldInErp, LedgerReading, UnreadableRecord
+from settle.erp.rules.connector_data import HeldInErp, LedgerReading, RemoteDocument, UnreadableRecord
 from settle.runtime.errors import Conflict
 
 AUTHORIZE_URL = "https://login.xero.com/identity/connect/authorize"
@@ -29,8 +29,9 @@ SCOPES = (
 IDS_PER_CALL = 40  # more would pass the length of address that Xero takes
 MOST_BY_ID = 200  # past this, listing them all takes fewer calls
 PAYMENTS_REACH = timedelta(100)
-# The free plan allows 1,000 calls a day, and a day of syncs takes about 300.
-CALLS_KEPT_FROM = {"writes": 150, "originals": 850}
+# The free plan allows 1,000 calls a day, all given back at one hour that Xero does not tell. Writes may come just after
+# it, so they leave a whole day's reading: about 350 calls for syncs, and 48 for the first PDF of each half hour.
+CALLS_KEPT_FROM = {"writes": 450, "originals": 850}
 
 
 class Xero(Ledger):
@@ -81,10 +82,7 @@ class Xero(Ledger):
         for prefix, collection in COLLECTIONS.items():
             where = f'Type=="{collection.sales}"' + ("" if since else ' AND Status=="AUTHORISED"')
             reading.add(self._documents(prefix, self._api.listed(collection.path, {"where": where}, since)))
-        of_invoices = {"where": 'PaymentType=="ACCRECPAYMENT"'}
-        listed = self._api.listed("Payments", of_invoices, since or datetime.now(UTC) - PAYMENTS_REACH)
-        payments = read_each(listed, partial(rows.payment, home=lambda: self._home), _payment_name, reading.odd)
-        reading.documents |= rows.by_receipt(payments)
+        reading.add(self._receipts(since))
         # Last, so that every document's customer is among them.
         contacts = self._contacts({id_of(document.customer_key) for document in reading.documents.values()}, since)
         customers = read_each(contacts, rows.customer, _contact_name, reading.odd)
@@ -115,7 +113,10 @@ class Xero(Ledger):
 
     def receivables(self, through: date) -> dict[str, int]:
         debtors = {row["AccountID"] for row in self._accounts if row.get("SystemAccount") == "DEBTORS"}
-        reports = self._api.get("Reports/BalanceSheet", {"date": through.isoformat(), "standardLayout": "true"})
+        try:
+            reports = self._api.get("Reports/BalanceSheet", {"date": through.isoformat(), "standardLayout": "true"})
+        except SignedOut as error:  # the same sign-in has just read the accounts, so it lacks only this permission
+            raise Refused("Xero does not show this user its balance sheet.", "", 403) from error
         sections = (section for report in reports.get("Reports", ()) for section in report.get("Rows", ()))
         for cells in (line.get("Cells", ()) for section in sections for line in section.get("Rows", ())):
             if len(cells) > 1 and any(mark.get("Value") in debtors for mark in cells[0].get("Attributes", ())):
@@ -136,6 +137,23 @@ class Xero(Ledger):
         read = partial(rows.document, prefix, home=lambda: self._home)
         documents = read_each(filter(rows.is_posted, found), read, partial(rows.name, prefix), reading.odd)
         reading.documents = {document.key: document for document in documents}
+        return reading
+
+    def _receipts(self, since: datetime | None) -> LedgerReading:
+        """One payment of a batch can change without the others, which are then found by the date that they share."""
+        reading, where = LedgerReading(), 'PaymentType=="ACCRECPAYMENT"'
+
+        def read(listed: list[Json]) -> dict[str, RemoteDocument]:
+            payment = partial(rows.payment, home=lambda: self._home)
+            return rows.by_receipt(read_each(listed, payment, _payment_name, reading.odd))
+
+        receipts = read(self._api.listed("Payments", {"where": where}, since or datetime.now(UTC) - PAYMENTS_REACH))
+        batches = {key: receipt.issued_on for key, receipt in receipts.items() if rows.is_batch(receipt)}
+        if since and batches:
+            first, last = (f"DateTime({pick(batches.values()):%Y,%m,%d})" for pick in (min, max))
+            whole = read(self._api.listed("Payments", {"where": f"{where} AND Date>={first} AND Date<={last}"}))
+            receipts |= {key: whole[key] for key in batches if key in whole}
+        reading.documents = receipts
         return reading
 
     def _contacts(self, billed: set[str], since: datetime | None) -> list[Json]:

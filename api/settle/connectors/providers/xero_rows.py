@@ -105,6 +105,10 @@ def payment(row: Json, home: Callable[[], str]) -> RemoteDocument:
     )
 
 
+def is_batch(payment: RemoteDocument) -> bool:
+    return "/" in payment.key
+
+
 def by_receipt(payments: Iterable[RemoteDocument]) -> dict[str, RemoteDocument]:
     """A batch is how Xero holds one check for several invoices."""
     receipts: dict[str, RemoteDocument] = {}

@@ -27,18 +27,17 @@ KEYED_PAYMENTS_REACH = timedelta(90)
 _BEFORE_CONTACTS = ("key", "name", "emails", "parent_key")
 
 
-def keys_to_check(books: Reader, connection: Connection, *, whole: bool) -> set[str]:
-    """The records to read by id: what a waiting write touches, and once a day all that we take to be open."""
+def keys_of_waiting_writes(books: Reader, connection: Connection) -> set[str]:
     writes = books.find(Write, connection_id=connection.id, status__in=IN_FLIGHT)
-    keys = {part.key for write in writes for part in (*write.parts, *write.before)}
-    if whole:
-        held: list[Ours] = [*books.find(Invoice, open_amount__gt=0), *books.find(CreditNote, open_amount__gt=0)]
-        waiting = [posting.invoice_id for posting in books.find(Posting, status="to_post")]
-        keys |= {
-            link.key
-            for link in links_by(books, connection, "record_id", [*(record.id for record in held), *waiting]).values()
-        }
-    return keys
+    return {part.key for write in writes for part in (*write.parts, *write.before)}
+
+
+def keys_taken_as_open(books: Reader, connection: Connection) -> set[str]:
+    """What is open here, or has an entry that is still to be posted."""
+    held: list[Ours] = [*books.find(Invoice, open_amount__gt=0), *books.find(CreditNote, open_amount__gt=0)]
+    waiting = [posting.invoice_id for posting in books.find(Posting, status="to_post")]
+    links = links_by(books, connection, "record_id", [*(record.id for record in held), *waiting])
+    return {link.key for link in links.values()}
 
 
 def _digest(value: object) -> str:

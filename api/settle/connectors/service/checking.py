@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from settle.connectors.providers.base import Bank, Connector, Ledger, Processor
 from settle.connectors.providers.processors import REREAD
-from settle.connectors.providers.service_client import Refused, SignedOut
+from settle.connectors.providers.service_client import OutOfCalls, Refused, SignedOut
 from settle.connectors.rules import service_totals
 from settle.connectors.rules.guides import WHEN_REFUSED
 from settle.connectors.service.sync_context import Sync
@@ -64,13 +64,15 @@ def check_job(database: Database, started: Job) -> Checked:
                 steps.append(_tried(connector, name, probe))
     except SignedOut as error:
         steps.append(CheckedStep("Signing in", "failed", str(error)))
+    except OutOfCalls as error:
+        steps.append(CheckedStep("Allowance of calls", "failed", f"{error} Syncs go on by themselves after that."))
     return Checked(ok=all(step.status != "failed" for step in steps), steps=steps)
 
 
 def _tried(connector: Connector, name: str, probe: Callable[[], str]) -> CheckedStep:
     try:
         return CheckedStep(name, "ok", probe())
-    except (SignedOut, Unavailable):
+    except (SignedOut, OutOfCalls, Unavailable):
         raise
     except _Caution as caution:
         return CheckedStep(name, "warn", connector.scrubbed(str(caution)))

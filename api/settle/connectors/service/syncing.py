@@ -99,7 +99,8 @@ def _sync_ledger(sync: Sync, ledger: Ledger, request: SyncRequest, counts: Count
     sending.resolve_doubts(sync, ledger)
     with sync.reading() as session:
         whole, aging = request.whole or connection.tied_on != session.today, last_aging(session)
-        check = ledger_sync.keys_to_check(session, connection, whole=whole)
+        check = ledger_sync.keys_taken_as_open(session, connection) if whole else set()
+        to_be_written = ledger_sync.keys_of_waiting_writes(session, connection)
     since = datetime.fromisoformat(connection.cursor["since"]) if connection.cursor else None
     if since is None and aging and aging.as_of:  # taking over from files
         since = datetime.combine(aging.as_of, time(), UTC)
@@ -108,6 +109,8 @@ def _sync_ledger(sync: Sync, ledger: Ledger, request: SyncRequest, counts: Count
         reading.add(changed := ledger.changes(since))
         # An ERP does not always count a payment as a change to its invoice.
         check |= {part.key for document in changed.documents.values() for part in document.parts}
+    if whole or ledger.has_calls_for("writes"):  # or else a backlog would spend the calls that are kept for reading
+        check |= to_be_written
     reading.add(ledger.fetch(sorted(check - reading.keys)))
     with sync.reading() as session:
         plan = ledger_sync.plan_reading(session, connection, reading, whole=whole)
