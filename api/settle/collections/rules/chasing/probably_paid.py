@@ -47,12 +47,18 @@ def _payable_by(customers: dict[str, Customer], owed: ByAccount[Open]) -> ByPaye
 
 def _by_own_cash(cash: list[Receipt], accounts: ByPayer[Open], today: date) -> Covered[Open]:
     """Until a payment is explained, any of the balances may be wrong. A leftover holds only what it could pay."""
+    wholly_held: set[tuple[str, str]] = set()  # an invoice keeps its first reason, so more cash adds nothing to these
     for receipt in cash:
         unexplained = receipt.unapplied_amount == receipt.amount and today - receipt.booked_on <= UNEXPLAINED_FOR
         for invoices in accounts.get((receipt.customer_id, receipt.currency), ()):
+            if (account := (invoices[0].customer_id, receipt.currency)) in wholly_held:
+                continue
+            if unexplained:
+                wholly_held.add(account)
             amount = format_money(receipt.unapplied_amount, receipt.currency)
+            words = f"{amount} of the customer's cash is not yet applied."
             for invoice in invoices if unexplained else _could_pay(receipt.unapplied_amount, invoices):
-                yield invoice, f"{amount} of the customer's cash is not yet applied.", receipt.id
+                yield invoice, words, receipt.id
 
 
 def _by_credit(books: Reader, customer_ids: list[str], owed: ByAccount[Open]) -> Covered[Open]:
