@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from settle.books.authority import decide
 from settle.books.decisions import Decision, Proposal
-from settle.books.receivables import Customer
+from settle.cash.store import parties
 from settle.credit.rules.actions import SetCreditLimit
 from settle.credit.service.positions import limits_of
 from settle.customers.rules.directory import Directory
@@ -15,7 +15,7 @@ from settle.pipeline.executor import OpenBooks
 def set_limits(books: OpenBooks, wanted: Mapping[str, int | None], reason: str) -> list[Decision]:
     """Proposes these limits, given by customer id. One that is set already, or waits for approval, makes no
     decision."""
-    on_file = limits_of(books, Directory(books.find(Customer)))
+    on_file = limits_of(books, Directory(parties(books)))
     pending = books.find(Decision, action=SetCreditLimit.name, status="pending", customer_id__in=list(wanted))
     waiting = {(decision.customer_id, decision.params["amount"]) for decision in pending}
     actions = [

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from settle.books.exchange_rates import rates_of
 from settle.books.receipts import unapplied_receipts
-from settle.books.receivables import CreditNote, Customer
+from settle.books.receivables import CreditNote
+from settle.cash.rules.payers import NamedCustomer
+from settle.cash.store import parties
 from settle.credit import store
 from settle.credit.records import CreditLimit, OrderCheck
 from settle.credit.rules.exposure import ORDER_COUNTS_FOR, CreditPosition, OrderVerdict, judge_order, position
@@ -21,7 +23,7 @@ class CreditBook:
 
     def __init__(self, session: Session, customer_ids: Iterable[str] | None, *, leaving_out: str | None = None) -> None:
         self._session, self._rates = session, rates_of(session)
-        self.families = Directory(session.find(Customer))
+        self.families = Directory(parties(session))
         self.limits = limits_of(session, self.families)
         wanted = self.limits if customer_ids is None else customer_ids
         tops = {above for customer_id in wanted for above in self._answerable(customer_id)}
@@ -42,7 +44,7 @@ class CreditBook:
         for member in self.families.with_branches(customer_id):
             owed.update(self._owed[member])
             on_order.update(self._on_order[member])
-        name, limit = self._session.get(Customer, customer_id).name, self.limits.get(customer_id)
+        name, limit = self.families.name(customer_id), self.limits.get(customer_id)
         return position(customer_id, name, limit, owed, on_order, self._rates, self._session.today)
 
     def positions_over(self, customer_id: str) -> list[CreditPosition]:
@@ -57,7 +59,7 @@ class CreditBook:
         return [own, *(parent for parent in parents if parent in self.limits)]
 
 
-def limits_of(session: Session, families: Directory[Customer]) -> dict[str, int]:
+def limits_of(session: Session, families: Directory[NamedCustomer]) -> dict[str, int]:
     """A customer who was never given one takes the lowest of those who were merged into them."""
     records = session.find(CreditLimit)
     inherited: dict[str, int] = {}
