@@ -36,6 +36,12 @@ def test_each_entry_leaves_in_one_file_and_its_text_stays_text(org):
     assert (file(org), len(file(org, again=True))) == ([], 2)
 
 
+def test_the_summary_counts_what_waits_whether_or_not_it_has_left(org):
+    file(org, holds="payments")
+    summary = org.get("/postings/summary")
+    assert (summary["waiting"], summary["not_yet_exported"]) == (2, 1)
+
+
 def test_an_undo_needs_posting_only_if_the_entry_had_left(org):
     file(org)
     org.payment("q", 100_00, QUARRY, "INV 1041")

@@ -69,9 +69,13 @@ def list_postings(
 def summarise_postings(call: Call) -> PostingSummary:
     """Counts what waits, and says how fresh the invoices and the bank lines are."""
     session = call.session
+    # Three ranges of one index, so that each entry is counted once: all of a large book's history may be waiting.
+    in_a_file = session.count(Posting, status="to_post", exported_on__ne=None)
+    in_a_write = session.count(Posting, status="to_post", exported_on=None, write_id__ne=None)
+    in_neither = session.count(Posting, status="to_post", exported_on=None, write_id=None)
     return PostingSummary(
-        waiting=session.count(Posting, status="to_post"),
-        not_yet_exported=session.count(Posting, status="to_post", exported_on=None, write_id=None),
+        waiting=in_a_file + in_a_write + in_neither,
+        not_yet_exported=in_neither,
         fees_not_yet_exported=session.count(Payment, fee__ne=0, fee_exported_on=None),
         overdue=session.count(WorkItem, status="open", kind=postings.UNPOSTED),
         freshness=freshness(session),
