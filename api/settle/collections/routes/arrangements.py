@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
+from litestar.handlers import HTTPRouteHandler
 from msgspec import Meta
 
 from settle.books.fields import Amount, Input, Key, Line
@@ -149,32 +150,27 @@ def end_plan(call: Call, id: Id, data: WithReason) -> None:
         by_hand.end_arrangement(books, books.get(Plan, id), data.reason)
 
 
-@route("GET", "/v1/promises", needs="read")
-def list_promises(
-    call: Call,
-    status: PromiseStatus | None = None,
-    customer_id: Filter = None,
-    sort: Order = "id",
-    limit: Limit = 100,
-    cursor: Cursor = None,
-) -> Page[PromiseView]:
-    """Lists promises to pay, and whether each was kept."""
-    found = page(call.session, Promise, limit=limit, cursor=cursor, sort=sort, status=status, customer_id=customer_id)
-    return viewed(found, lambda promises: (view(PromiseView, promise) for promise in promises))
+def _listing(kind: type[Promise | Plan], shape: type[AgreementView], name: str, description: str) -> HTTPRouteHandler:
+    """Promises and plans are listed alike. `name` is the operation id."""
+
+    def listing(
+        call: Call,
+        status: PromiseStatus | None = None,
+        customer_id: Filter = None,
+        sort: Order = "id",
+        limit: Limit = 100,
+        cursor: Cursor = None,
+    ) -> Page[AgreementView]:
+        found = page(call.session, kind, limit=limit, cursor=cursor, sort=sort, status=status, customer_id=customer_id)
+        return viewed(found, lambda agreements: (view(shape, agreed) for agreed in agreements))
+
+    listing.__name__, listing.__doc__ = name, description
+    listing.__annotations__["return"] = Page[shape]  # type: ignore[valid-type]
+    return route("GET", f"/v1/{kind.table}", needs="read")(listing)
 
 
-@route("GET", "/v1/plans", needs="read")
-def list_plans(
-    call: Call,
-    status: PromiseStatus | None = None,
-    customer_id: Filter = None,
-    sort: Order = "id",
-    limit: Limit = 100,
-    cursor: Cursor = None,
-) -> Page[PlanView]:
-    """Lists payment plans, and whether each installment was kept."""
-    found = page(call.session, Plan, limit=limit, cursor=cursor, sort=sort, status=status, customer_id=customer_id)
-    return viewed(found, lambda plans: (view(PlanView, plan) for plan in plans))
+list_promises = _listing(Promise, PromiseView, "list_promises", "Lists promises to pay, and whether each was kept.")
+list_plans = _listing(Plan, PlanView, "list_plans", "Lists payment plans, and whether each installment was kept.")
 
 
 @route("GET", "/v1/holds", needs="read")
