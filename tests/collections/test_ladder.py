@@ -9,8 +9,10 @@ from msgspec.structs import replace
 
 from settle.books.authority import decide
 from settle.books.decisions import Proposal
+from settle.books.ledger import Allocation
 from settle.books.receivables import Contact, CreditNote, Customer, Invoice, Payment, Receipt
 from settle.cash.records import ShortPay
+from settle.collections.records import Promise
 from settle.collections.rules.chasing import dispatch, due_today, promises_kept, reminders
 from settle.collections.rules.chasing.arrangements import AgreePlan, PlaceHold, RecordPromise
 from settle.collections.rules.chasing.copies import SendStatement
@@ -24,6 +26,7 @@ from settle.collections.rules.chasing.ladder import (
     Translation,
     ladder_of,
 )
+from settle.collections.rules.chasing.probably_paid import covered
 from settle.customers.records import Note
 from settle.disputes.records import Dispute
 from settle.disputes.rules.actions import AnswerDispute, RequestEvidence
@@ -104,6 +107,15 @@ def test_a_customers_own_check_in_a_deposit_holds_its_reminder():
     fields = {"booked_on": FEBRUARY, "currency": "USD", "amount": 500_00, "unapplied_amount": 500_00}
     check = Receipt(id="rcp_1", payment_id=deposit.id, customer_id=ALDER.id, **fields)
     assert Office(invoice("A-1", 4_200_00), deposit, check).on("2026-03-05") == []
+
+
+def test_an_account_that_unexplained_cash_holds_is_not_gone_through_again_for_more_cash():
+    unexplained = replace(leftover(500_00), amount=500_00)
+    cash = [leftover(400_00), replace(unexplained, id="pay_2"), replace(unexplained, id="pay_3")]
+    books = Office(invoice("A-1", 400_00), invoice("A-2", 900_00), *cash)
+    held = covered(books, {ALDER.id: ALDER}, books.due_before(date.max))
+    reasons = [(owed.number, money_id) for owed, _, money_id in held]
+    assert reasons == [("A-1", "pay_1"), ("A-1", "pay_2"), ("A-2", "pay_2")]
 
 
 def test_credit_that_holds_one_invoice_is_not_also_taken_off_another():
@@ -261,3 +273,16 @@ def test_approving_new_wording_undoes_no_later_change():
 def test_a_ladder_that_makes_no_sense_is_refused(ladder):
     with pytest.raises(Invalid):
         ladder.check()
+
+
+@pytest.mark.parametrize(("reverses_id", "status"), [("alc_1", "broken"), (None, "kept")])
+def test_an_undone_payment_breaks_a_kept_promise_and_a_raised_invoice_does_not(reverses_id, status):
+    books = Office(owed := invoice("A-1"))
+    books.do(RecordPromise(customer_id=ALDER.id, invoice_ids=(owed.id,), promised_on=date(2026, 3, 17)))
+    paid = books.update(owed, open_amount=0)
+    books.on("2026-03-17")
+    raised = {"kind": "cash", "posted_on": books.today, "currency": "USD", "amount": -50_00}
+    books.put(Allocation(id="alc_2", invoice_id=owed.id, reverses_id=reverses_id, **raised))
+    books.update(paid, open_amount=50_00)
+    books.on("2026-03-25")
+    assert [promise.status for promise in books.find(Promise)] == [status]

@@ -55,3 +55,16 @@ def test_a_token_sum_buys_no_pause_without_a_person(org):
     write(org, "We will pay $50 towards INV-7101 on March 20.")
     org.run()
     assert org.all("promises") == [] and "$50.00, under a third" in org.work("mail")[0]["detail"]
+
+
+@pytest.mark.parametrize(("bounced_on", "status"), [("2026-03-18", "open"), ("2026-04-22", "broken")])
+def test_a_promise_is_no_longer_kept_once_its_payment_bounces(org, bounced_on, status):
+    write(org, "We will pay INV-7101 on March 20.")
+    org.run("2026-03-05")
+    org.payment("p", 1_200_00, "ALDERWOOD MACHINE", "INV-7101 CHECK 6618", on="2026-03-16")
+    org.run("2026-03-16")
+    assert [promise["status"] for promise in org.all("promises")] == ["kept"]
+    org.payment("r", -1_200_00, "ALDERWOOD MACHINE", "RETURNED ITEM CHECK 6618", on=bounced_on)
+    org.run(bounced_on)
+    closed_on = bounced_on if status == "broken" else None
+    assert [(promise["status"], promise["closed_on"]) for promise in org.all("promises")] == [(status, closed_on)]

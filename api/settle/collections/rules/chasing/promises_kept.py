@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from settle.books.books import Books, Reader
+from settle.books.ledger import Allocation
 from settle.books.receivables import Invoice
 from settle.collections.records import Promise
 from settle.collections.rules.chasing.office_days import calendar
@@ -14,13 +15,14 @@ from settle.customers.rules.contacts import change_chase
 from settle.invoices.records import Plan, PromiseStatus
 
 GRACE_DAYS = 2  # business days, for promised money to reach the bank statement
-LATELY = timedelta(30)  # for this long, a kept promise opens again if what kept it is taken back
+LATELY = timedelta(90)  # for this long, a promise stops being kept if what kept it is taken back
 
 
 def outcomes(books: Reader) -> list[Promise | Plan]:
     """The next version of each open promise and plan that the cash or the calendar has moved on."""
     running: list[Promise | Plan] = [*books.find(Promise, status="open"), *books.find(Plan, status="open")]
-    kept = _lately_kept(books, running)
+    kept = _lately_kept(books)
+    taken_over = {invoice_id for agreed in running for invoice_id in agreed.invoice_ids}
     invoices = books.preload(Invoice, (invoice_id for agreed in (*running, *kept) for invoice_id in agreed.invoice_ids))
     today, days = books.today, calendar(books)
 
@@ -36,22 +38,27 @@ def outcomes(books: Reader) -> list[Promise | Plan]:
             else plan_now(agreed, still_open, is_late)
         )
         if agreed.status == "kept":
-            if after.status == "open":  # what kept it was a mistake, or bounced, and its day has not passed
-                moved.append(replace(after, closed_on=None))
-        elif after != agreed:
-            moved.append(after if after.status == "open" else replace(after, closed_on=today))
+            if after.status == "kept" or not _was_taken_back(books, agreed):
+                continue
+            if after.status == "open" and not taken_over.isdisjoint(agreed.invoice_ids):
+                after = replace(after, status="replaced")
+        if after != agreed:
+            moved.append(replace(after, closed_on=None if after.status == "open" else today))
     return moved
 
 
-def _lately_kept(books: Reader, running: list[Promise | Plan]) -> list[Promise | Plan]:
-    """In the open period, and on invoices that no other promise or plan has taken over."""
+def _lately_kept(books: Reader) -> list[Promise | Plan]:
+    """In the open period: a locked month's count of kept promises never moves."""
     since = books.org.first_open(books.today - LATELY)
-    taken_over = {invoice_id for agreed in running for invoice_id in agreed.invoice_ids}
-    kept: list[Promise | Plan] = [
+    return [
         *books.find(Promise, status="kept", closed_on__gte=since),
         *books.find(Plan, status="kept", closed_on__gte=since),
     ]
-    return [agreed for agreed in kept if taken_over.isdisjoint(agreed.invoice_ids)]
+
+
+def _was_taken_back(books: Reader, agreed: Promise | Plan) -> bool:
+    """A payment bounced or was undone. An invoice that the ERP raises afterwards breaks nobody's word."""
+    return any(allocation.reverses_id for allocation in books.find(Allocation, invoice_id__in=agreed.invoice_ids))
 
 
 def promise_now(promise: Promise, still_open: int, is_late: Callable[[date], bool]) -> Promise:
