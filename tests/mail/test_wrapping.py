@@ -1,4 +1,5 @@
 from email.message import EmailMessage
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from settle.mail.rules.quoting import split_quoted
 from settle.mail.rules.repeated_text import Sample, repeats_in
 from settle.mail.rules.wrapping import message_in, wrapping_in
 from settle.mail.transport.mime import parse
+from tests.support.mail_scores import MAILS
 
 PROMISE, SIGNED = "We will pay INV-7101 on March 20.", "Regards,\nDana"
 FOREIGN_BANNER = "Bu ileti kurum haricinden geldi, lütfen dikkatli olun."
@@ -148,3 +150,41 @@ def test_only_what_the_html_adds_to_the_plain_text_counts_as_hidden(more, hidden
     message = mail(f"{PROMISE}\n\n{SIGNED}")
     message.add_alternative(f"<p><b>{PROMISE}</b></p>{more}<p>Regards,<br>Dana</p>", subtype="html")
     assert parse(bytes(message)).words.hidden == hidden
+
+
+OWN_WORDS = (MAILS / "own_words.txt").read_text().splitlines()  # model-written, to look like wrapping where they can
+CARD, DISCLAIMER = f"{SIGNED} Reyes\nAlderwood Machine Works", "This email is confidential and only for its addressee."
+PLACES = {
+    "last": f"{PROMISE}\n\n{{}}",
+    "first": f"{{}}\n\n{PROMISE}",
+    "above the greeting": f"{{}}\n\nHi,\n{PROMISE}",
+    "straight under a banner": f"CAUTION: External email. Do not click links.\n{{}}\n\n{PROMISE}",
+    "above the name": f"{PROMISE}\n\n{{}}\nDana Reyes",
+    "in the signature": f"{PROMISE}\n\n{CARD}\n{{}}",
+    "below the signature": f"{PROMISE}\n\n{CARD}\n\n{{}}",
+    "straight over a disclaimer": f"{PROMISE}\n\n{CARD}\n\n{{}}\n{DISCLAIMER}",
+    "straight over an advertisement": f"{PROMISE}\n\n{CARD}\n\n{{}}\nVisit us at www.alder.example",
+    "in a postscript": f"{PROMISE}\n\n{CARD}\n\nP.S. {{}}\n\n{DISCLAIMER}",
+}
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_customers_own_sentence_stays_in_the_message_however_like_wrapping_it_looks(place):
+    assert [words for words in OWN_WORDS if words not in message_in(PLACES[place].format(words))] == []
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        DISCLAIMER,
+        "Our offices are closed from 24 December to 2 January.",
+        "Join our free webinar on 12 May.",
+        "Suppliers can check payment status at https://portal.alder.example.",
+        "Alderwood GmbH, Amtsgericht Stuttgart HRB 12345.",
+    ],
+)
+def test_a_footer_goes_but_takes_no_grave_sentence_with_it(footer):
+    assert message_in(f"{PROMISE}\n\n{CARD}\n\n{footer}") == PROMISE
+    grave = ("Please write off the rest.", "We are in liquidation.", "Our new account is 20-00-00 55779911.")
+    for words, form in product(grave, ("{0} {1}", "{1} {0}", "{0}\n{1}", "{0}\n{1}\n{0}")):
+        assert words in message_in(f"{PROMISE}\n\n{CARD}\n\n{form.format(footer, words)}")

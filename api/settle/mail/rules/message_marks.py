@@ -23,12 +23,40 @@ CLAUSE = re.compile(
 _TRADE = re.compile(
     r"\b(?:pays?(?! (?:\w+ )?(?:respects?|attention))|paying|paid|payments?|invoic\w+|balance|credit\w*|refund\w*"
     r"|owe[sd]?|owing|debts?|goods"
-    r"|statement|disput\w+|lawyers?|solicitors?|attorneys?(?!.client)|counsel)\b"
+    r"|(?<!privacy )(?<!slavery )(?<!accessibility )statement|disput\w+|lawyers?|solicitors?|attorneys?(?!.client)"
+    r"|counsel)\b"
 )
 _DEALINGS = re.compile(
     r"\b(?:(?:the|your|our|all|open|next|last) (?:\w+ )?(?:orders?|contract|account|delivery|prices?|charge|fee|form"
     r"|parts|po|pdf|audit\w*)|accounts? (?:under|on)|terminat\w+|cancel\w*|clos(?:ing"
     r"|ure)|shut\w*|reject\w*|claim damages)\b"
+)
+# What customers write about. These lists only ever keep words in the message, so a word too many costs a question.
+_OF_A_SALE = (
+    r"(?:ship(?:ment|ping)?|freight|pallet|carton|charge|fee|amount|total|che(?:ck|que)|quantity|discount|debt|bill"
+    r"|invoice|loan|deal|offer|quote|photo|driver|rest|remainder|arrears|interest|money|cash|fund|owner|cost)s?"
+)
+_POINTS_AT_A_SALE = re.compile(
+    rf"\b(?:the|these|those|this|that) (?:(?:first|second|last|other|same|whole|late|\w+ing) )?{_OF_A_SALE}\b"
+    r"(?! (?:of (?!the|it)|status|run|process|portal|number))|\bthis (?:account|order)\b"
+    r"|^(?:that|which) (?:\w+s|was|will|should|would)\b|\b(?:a deal|pay (?:us|me)|the (?:books|paperwork))\b"
+)
+_TROUBLE = re.compile(
+    r"\b(?:wrong|incorrect|damage[ds]?|broken?|faulty|defect\w*|missing|short|late(?:r|ness)?|delay\w*|overdue|unpaid"
+    r"|complain\w*|unhappy|disappoint\w*|terrible|awful|poor|bad|wors[et]|unacceptable|protest|problems?|issues?"
+    r"|afford|tight|struggl\w+|deduct\w*|withh[oe]ld\w*|offset\w*|minus|half|exempt|arrears|freight|pending|on hold"
+    r"|suspend\w*|frozen|finished|permanent\w*|fire|flood\w*|hack\w*|ill|died|hospital|for sale|resend|reissue"
+    r"|shocking|rubbish|useless|furious|angry|against us|so much for|restructur\w+|duplicates?(?! invoices)|haircut"
+    r"|no (?:money|cash|funds|trust)|net of|better price\w*|leak\w*|crushed|nothing (?:came|arrived)|in court"
+    r"|new owners?"
+    r"|(?:not|n't) (?:agree|ship|deposit|cash|work(?:ing)?\W*$|open\W*$|ours))\b"
+)
+_TRADE_ABROAD = re.compile(
+    r"\b(?:rechnung(?:en)?\b|(?:be)?zahl(?:en|t|ung)|betrag|gutschrift|ware\b|lieferung|mahnung|fa[ck]?t+ur|factuur"
+    r"|pa[iy](?:er|ement)|paiero|solde\b|avoir\b|règlement de|marchandise|(?<!por )(?<!contas a )pag(?:ar|o\b|os\b|am"
+    r"|at)|saldo|mercanc"
+    r"|beta[al]+(?:en|ing|a|d)\b|zapła|płatno|lasku|ödeme|verkauft|vendu|vendid|schließen|fermons|cerramos)|плат"
+    r"|сч[её]т|支払|請求|付款|发票"
 )
 _SUPPOSED = re.compile(r"\b(?:if|unless|when|should you|whether|in case|although|who|which|that)\b[^,;]*")
 _HAPPENED = re.compile(
@@ -86,25 +114,35 @@ def speaks_of_trade(text: str) -> bool:
     return bool(_TRADE.search(text))
 
 
-def _tells_what_happened(statement: str) -> bool:
-    """ "The owner died". What happened to this very mail, or only might have, is no news."""
-    return not ITSELF.search(statement) and bool(_HAPPENED.search(_SUPPOSED.sub("", statement)))
+def points_at_a_sale(text: str) -> bool:
+    """ "The second shipment" or "these charges", or an invoice or a payment in another language."""
+    return bool(_POINTS_AT_A_SALE.search(text) or _TRADE_ABROAD.search(without_addresses(text)))
 
 
-def _tells_of_a_change(statement: str) -> bool:
+def tells_of_trouble(text: str) -> bool:
+    """What is only supposed, as in "if anything looks wrong", is none."""
+    return bool(_TROUBLE.search(re.sub(r"\b(?:if|unless)\b[^,;]*", "", without_addresses(text))))
+
+
+def tells_of_a_change(statement: str) -> bool:
     """ "This address is no longer read"."""
     return bool(_CHANGED.search(statement))
+
+
+def answers_our_mail(statement: str) -> bool:
+    """A notice speaks of "this email", and a customer of "your email"."""
+    return bool(_OUR_MAIL.search(statement))
+
+
+def tells_what_happened(statement: str) -> bool:
+    """ "The owner died". What happened to this very mail, or only might have, is no news."""
+    return not ITSELF.search(statement) and bool(_HAPPENED.search(_SUPPOSED.sub("", statement)))
 
 
 def _speaks_of_our_dealings(statement: str) -> bool:
     """ "The next order goes elsewhere". "If a mail asks for a payment" speaks of none."""
     asserted = _SUPPOSED.sub("", statement) if re.match(r"if|when|should", statement) else statement
     return speaks_of_trade(asserted) or bool(_DEALINGS.search(asserted))
-
-
-def _answers_our_mail(statement: str) -> bool:
-    """A notice speaks of "this email", and a customer of "your email"."""
-    return bool(_OUR_MAIL.search(statement))
 
 
 def _speaks_for_its_writer(statement: str) -> bool:
@@ -118,10 +156,10 @@ def _goes_on_from_the_message(statement: str) -> bool:
 
 
 _MARKS: tuple[Callable[[str], bool], ...] = (
-    _tells_what_happened,
-    _tells_of_a_change,
+    tells_what_happened,
+    tells_of_a_change,
     _speaks_of_our_dealings,
-    _answers_our_mail,
+    answers_our_mail,
     _speaks_for_its_writer,
     _goes_on_from_the_message,
 )

@@ -10,13 +10,13 @@ from settle.mail.rules.mentions import plain
 
 _A_MAIL = (
     r"(?:e?-?mail|messag|mensa[jg]|communicat|transmi|correspondence|nachricht|courriel|correo|bericht|mejl|meddel"
-    r"|wiadomo|viesti)\w*"
+    r"|wiadomo|viesti|e-posta|comunica[czç]|сообщени|письм)\w*"
 )
-_THIS = r"(?:this|these|the following|cet?|diese[rs]?|est[ae]|quest[ao]|dit|deze|de[nt]+[ae]|ta|tämä)"
+_THIS = r"(?:this|these|the following|cet?|diese[rs]?|est[ae]|quest[ao]|dit|deze|de[nt]+[ae]|ta|tämä|tento|bu|это)"
 ITSELF = re.compile(
     rf"\b{_THIS} (?:is an? )?(?:[\w-]+ )?(?:{_A_MAIL}\b(?! address)|sender|person|footer)"
     r"|\b(?:receiv\w+|sending) this\b"
-    r"|(?:この|本|外部|此)(?:メール|邮件|郵件)"
+    r"|(?:この|本|外部|此|社外)(?:からの|電子|电子)?(?:メール|邮件|郵件)|(?:본|이|외부) ?(?:메일|이메일)"
 )
 # What notices are about. A message about an invoice seldom has one of these, and hardly ever two.
 _NOTICE = re.compile(
@@ -26,12 +26,18 @@ _NOTICE = re.compile(
     r"|\bmal(?:ware|icious)|\bvirus\w*|\bscann(?:ed|ing)\b|\bcautio\w*|\b(?:beware|wary|vigilan\w+)\b|\bencrypt\w*"
     r"|\bcredentials|\bpasswor[dt]\w*|\blog-?in\b|\bspoof\w*|\bimpersonat\w+|\bcyber\w*|\bfraud\w*|\bscam\w*"
     r"|\b(?:often|usually) (?:get|receive)\b|\battackers?\b|\bcriminals?\b|\bafzender|\bexpéditeur|\babsender"
-    r"|\bremitente"
+    r"|\belectronic signature|\b(?:be bound|concluded)\b|\b(?:person|individual|entity|party) named|\bnamed (?:person"
+    r"|above)"
+    r"|\bvorstand|\baufsichtsrat|\balgemene voorwaarden|\bconditions générales|\bgeschäftsbedingungen"
+    r"|\bremitente|\btrade ?marks?\b|\b(?:trading|standard|general) conditions|\bauthority to\b|\bjunk\b|\bfooter\b"
+    r"|\bempfänger|\bby accident|\bnot (?:meant )?for you\b|\bthe right person|\bintercept\w+|\bp[eoa]r (?:error"
+    r"|errore|erreur|engano)\b|\birrtüml\w+|\briservat\w+"
     # whom it is for, and what they may do with it
-    r"|\b[ck]onfiden[tcz]i\w+|\bvertraulich\w*|\bprivileg\w+|\bproprietary|\bintended\b|\bmeant (?:\w+ )?for\b"
+    r"|\b[ck]onfiden[tcz]i(?!ally)\w+|\bvertraulich\w*|\bprivileg\w+|\bproprietary|\bintended\b|\bmeant (?:\w+ )?for\b"
     r"|\baddress?(?:ee|at)\w*|\brecipients?\b|\bdestinat[aá][ir]\w+|\bunauthori[sz]ed|\bprohibit\w+|\bunlawful"
     r"|\bdisclos\w+|\bdisseminat\w+|\b(?:in error|by mistake|mistakenly)\b|\bdisclaim\w+|\bliab(?:le|ility)"
-    r"|\bviews\b|\bopinions?\b|\bmonitor\w*|\bprivacy|\bgdpr\b|\b(?:personal data|data protection)\b|\bcopyright|©"
+    r"|\bviews\b|\bopinions?\b|\b(?:un)?monitor\w*|\bprivacy|\bgdpr\b|\b(?:personal data|data protection)\b"
+    r"|\bcopyright|©"
     r"|\breserved\b|\bbind(?:s|ing)?\b|\bconstitutes?\b|\bclassifi\w+|\b(?:do not|don't) reply"
     r"|\bautomatically generated"
     r"|\bunsubscribe (?:here|from|at)"
@@ -95,6 +101,11 @@ def weight_of_form(written: str) -> int:
     names = bool(_A_NAME.search(written)) + bool(_A_LONG_NAME.search(written))
     general = speaks_of_always(text) + bool(_BARE_SUBJECT.match(text))
     return set_off + names + general + (words >= WORDS_OF_A_LONG_NOTICE)
+
+
+def is_foreign(text: str) -> bool:
+    """It has none of the small words that English cannot do without."""
+    return not _ENGLISH.search(text) and (len(text.split()) >= FEWEST_FOREIGN_WORDS or not text.isascii())
 
 
 def speaks_of_always(text: str) -> bool:

@@ -12,15 +12,17 @@ A line is wrapping only when something shows it to be. Whatever is in doubt stay
 
 import re
 from collections.abc import Callable
+from functools import cache
 from itertools import groupby
+from typing import Protocol
 
 from msgspec import Struct
 
 from settle.mail.records.messages import parted
 from settle.mail.rules import message_marks, signatures
 from settle.mail.rules.mentions import plain, without_addresses
-from settle.mail.rules.notice_signs import is_framed, weight_of_topic
-from settle.mail.rules.small_print import is_small_print
+from settle.mail.rules.notice_signs import has_a_notices_subject, is_framed, weight_of_topic
+from settle.mail.rules.small_print import is_banner, is_footer, only_goes_with_a_notice
 
 EDGE_LINES = 60  # wrapping is looked for this far from each end
 SHORTEST_BANNER = 5  # words. "Many thanks" repeats too
@@ -43,11 +45,16 @@ class BodyLine(Struct, frozen=True):
     text: str
     numbers: tuple[int, ...]  # of the lines that it was sent as, from 0
     paragraph: int
+    last_width: int  # of the last line that it was sent as
 
     @property
     def key(self) -> str:
         """The same in each mail that carries it, whatever address, link or number was filled in."""
         return " ".join(re.findall(r"[^\W\d_]+", without_addresses(plain(self.text))))
+
+
+class Test(Protocol):
+    def __call__(self, text: str, *, outside: bool) -> bool: ...
 
 
 Repeats = frozenset[str]  # the keys of lines that other mails carry too
@@ -66,9 +73,9 @@ def lines_of(text: str) -> list[BodyLine]:
         if not sent:
             paragraph += 1
         elif _continues(previous, sent) and len(lines[-1].text) < LONGEST_LINE:
-            lines[-1] = BodyLine(f"{lines[-1].text} {sent}", (*lines[-1].numbers, number), paragraph)
+            lines[-1] = BodyLine(f"{lines[-1].text} {sent}", (*lines[-1].numbers, number), paragraph, len(sent))
         else:
-            lines.append(BodyLine(sent, (number,), paragraph))
+            lines.append(BodyLine(sent, (number,), paragraph, len(sent)))
         previous = sent
     return lines
 
@@ -111,13 +118,13 @@ def message_in(text: str, repeats: Repeats = NO_REPEATS) -> str:
 
 def _without_banner(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
     greeting = next((place for place, line in enumerate(lines[:EDGE_LINES]) if GREETING.match(plain(line.text))), 0)
-    is_notice = _notices(lines[:greeting], repeats, outside=True) if greeting else _notices(lines[:EDGE_LINES], repeats)
+    is_notice = _notices(lines[: greeting or EDGE_LINES], repeats, is_banner, outside=bool(greeting))
     first = next((place for place, line in enumerate(lines) if not is_notice(line)), len(lines))
     return lines[first:]
 
 
 def _without_footers(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
-    is_notice = _notices(lines[-EDGE_LINES:], repeats)
+    is_notice = _notices(lines[-EDGE_LINES:], repeats, is_footer)
     last = next((place for place in reversed(range(len(lines))) if not is_notice(lines[place])), 0)
     return lines[: last + 1]
 
@@ -153,16 +160,28 @@ def _may_start_signature(lines: list[BodyLine]) -> range:
 
 
 def _below_signature(lines: list[BodyLine], repeats: Repeats) -> Callable[[BodyLine], bool]:
-    is_notice = _notices(lines, repeats, outside=True)
-    return lambda line: signatures.is_sign_off(line.text) or signatures.is_card_line(line.text) or is_notice(line)
+    is_notice = _notices(lines, repeats, is_footer, outside=True)
+    cards = {
+        line.paragraph for line in lines if signatures.is_sign_off(line.text) or signatures.anchors_a_card(line.text)
+    }
+    cards |= {lines[0].paragraph} if lines else set()
+
+    def is_wrapping(line: BodyLine) -> bool:
+        on_a_card = line.paragraph in cards and signatures.is_card_line(line.text)
+        return on_a_card or signatures.is_sign_off(line.text) or is_notice(line)
+
+    return is_wrapping
 
 
-def _notices(lines: list[BodyLine], repeats: Repeats, *, outside: bool = False) -> Callable[[BodyLine], bool]:
-    """Whether one of `lines` is a rule across the page, repeats across mails, or is small print."""
+def _notices(
+    lines: list[BodyLine], repeats: Repeats, test: Test, *, outside: bool = False
+) -> Callable[[BodyLine], bool]:
+    """Whether one of `lines` is a rule across the page, repeats across mails, or passes `test`."""
     paragraphs = {number: list(its) for number, its in groupby(lines, lambda line: line.paragraph)}
 
-    def is_small(text: str) -> bool:
-        return len(text) <= LONGEST_LINE and is_small_print(text, outside=outside)
+    @cache
+    def passes(text: str) -> bool:
+        return len(text) <= LONGEST_LINE and test(text, outside=outside)
 
     def is_signed(line: BodyLine) -> bool:
         """A signature's capitals and addresses must not lend their weight to a sentence below them."""
@@ -171,14 +190,35 @@ def _notices(lines: list[BodyLine], repeats: Repeats, *, outside: bool = False) 
     def is_notice(line: BodyLine) -> bool:
         if line not in (paragraph := paragraphs.get(line.paragraph, [])):
             return False
-        if _RULE.fullmatch(line.text) or _repeats(line, repeats, outside):
+        if _RULE.fullmatch(line.text) or _repeats(line, repeats, outside) or passes(line.text):
             return True
-        worded = (part.text for part in paragraph if not (_RULE.fullmatch(part.text) or is_signed(part)))
+        if len(paragraph) == 1 or not (outside or len(paragraph) < len(lines)):
+            return False
+        worded = [part.text for part in paragraph if not (_RULE.fullmatch(part.text) or is_signed(part))]
         ended = (text if text.endswith((".", "!", "?")) else f"{text}." for text in worded)
-        apart = len(paragraph) > 1 and (outside or len(paragraph) < len(lines))
-        return is_small(line.text) or (apart and is_small(" ".join(ended)))
+        return _leans_on_its_neighbours(line, paragraph) and passes(" ".join(ended))
 
     return is_notice
+
+
+def _leans_on_its_neighbours(line: BodyLine, paragraph: list[BodyLine]) -> bool:
+    """A customer may type straight under a banner or over a footer, so being in its paragraph is not enough."""
+    text, place = plain(line.text), paragraph.index(line)
+    if place and _ran_out_of_room(paragraph[place - 1], line):
+        return True  # it is judged with the line above, as if they were one
+    is_enclosed = 0 < place < len(paragraph) - 1
+    is_a_sentence = text.endswith((".", "?"))
+    if weight_of_topic(text) > 2 or (has_a_notices_subject(text) and (is_enclosed or not is_a_sentence)):
+        return not (message_marks.answers_our_mail(text) or message_marks.marks_in(text) > is_enclosed)
+    is_a_heading = signatures.anchors_a_card(line.text) or (place == 0 and text.endswith((":", "!")))
+    is_a_button = not is_a_sentence and bool(weight_of_topic(text))
+    return (is_enclosed or is_a_heading or is_a_button) and only_goes_with_a_notice(line.text)
+
+
+def _ran_out_of_room(above: BodyLine, line: BodyLine) -> bool:
+    """A mail program broke the text at the end of a sentence, where `lines_of` does not join it."""
+    width = above.last_width
+    return width <= WIDEST_PAGE and width + len(line.text.split()[0]) >= NARROWEST_PAGE
 
 
 def _repeats(line: BodyLine, repeats: Repeats, outside: bool) -> bool:
