@@ -44,5 +44,5 @@ def _rows(data: bytes, name: str) -> list[list[str]]:
         return [[str(cell) for cell in row] for sheet in grid.from_workbook(data, "xlsx") for row in sheet.rows]
     text = decode(data)
     if name.endswith((".csv", ".tsv")):
-        return grid.from_text(text).rows
+        return list(grid.from_text(text).rows)
     return [line.split("\t") for line in (mime.from_html(text)[0] if text.lstrip()[:1] == "<" else text).splitlines()]

@@ -1,7 +1,7 @@
 """What reading a file gives, and the limits on it."""
 
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import date
 from typing import Any, Literal
 
@@ -65,7 +65,7 @@ class Parsed(Struct, kw_only=True):
     format: str
     variant: str = ""  # where the messages of one format word a line differently, such as camt.053 and camt.054
     kind: Kind
-    rows: list[Any]  # of the kind's type in `core.imports.rows`
+    rows: Sequence[Any]  # of the kind's type in `files.rows`. Those of a very long aging are packed
     warnings: list[str] = []
     disagreements: list[str] = []  # of the file with itself: a person confirms before it is loaded
     proofs: list[str] = []  # the balances and totals that it ties to
@@ -80,6 +80,11 @@ class Parsed(Struct, kw_only=True):
     layout: Layout | None = None
     to_mend: ToMend | None = None
     to_remember: Mapping | None = None  # what a person has said of its layout, if they had to say anything
+
+    def add(self, *rows: Any) -> None:
+        if not isinstance(self.rows, list):
+            self.rows = list(self.rows)
+        self.rows += rows
 
     def totals(self) -> dict[str, list[int]]:
         """By currency: the number of rows, the sum of the positive ones, and of the negative."""

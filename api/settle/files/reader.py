@@ -20,8 +20,10 @@ from settle.files.tables.table import Saved
 from settle.files.text import decode
 from settle.runtime.errors import Invalid, TooLarge
 
-__all__ = ["Options", "Parsed", "Unmapped", "check_size", "read"]
+__all__ = ["Content", "Options", "Parsed", "Unmapped", "check_size", "fetched", "read"]
 
+Content = bytes | Callable[[], bytes]  # or how to fetch it, so that nobody holds it while its table is read
+Opened = Parsed | list[grid.Grid]  # a table is still to be read from its sheets
 MAX_FILES_IN_ZIP = 5_000
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others are unpacked whole, whatever size they claim
@@ -42,17 +44,16 @@ def check_size(content: bytes) -> None:
         raise TooLarge(f"The file is over {MAX_BYTES // 2**20} MB, which is the limit. Split it by date.")
 
 
-def read(content: bytes, options: Options, saved: Saved = lambda layout: None, look_up: LookUp = no_books) -> Parsed:
+def fetched(content: Content) -> bytes:
+    return content() if callable(content) else content
+
+
+def read(content: Content, options: Options, saved: Saved = lambda layout: None, look_up: LookUp = no_books) -> Parsed:
     """Raises `Invalid` with the cause, or `Unclear` with a question.
 
     `saved` gives what was said of a layout before, and `look_up` what the books know of its numbers.
     """
-    check_size(content)
-    parsed = (
-        _read_zip(content, options, saved, look_up)
-        if content.startswith(_ZIP)
-        else _read_one(content, options, saved, look_up)
-    )
+    parsed = _read_opened(_open(fetched(content), options, saved, look_up), options, saved, look_up)
     if options.kind not in (None, parsed.kind):
         raise Invalid(f"The file is {parsed.format}, which is of the kind {parsed.kind} and not {options.kind}.")
     check_count(len(parsed.rows))
@@ -67,9 +68,20 @@ def read(content: bytes, options: Options, saved: Saved = lambda layout: None, l
     return parsed
 
 
-def _read_one(content: bytes, options: Options, saved: Saved, look_up: LookUp) -> Parsed:
+def _open(content: bytes, options: Options, saved: Saved, look_up: LookUp) -> Opened:
+    check_size(content)
+    if content.startswith(_ZIP):
+        return _read_zip(content, options, saved, look_up)
+    return _open_one(content, options, look_up)
+
+
+def _read_opened(opened: Opened, options: Options, saved: Saved, look_up: LookUp) -> Parsed:
+    return opened if isinstance(opened, Parsed) else read_table(opened, options, saved, look_up)
+
+
+def _open_one(content: bytes, options: Options, look_up: LookUp) -> Opened:
     if content.startswith(_XLS):
-        return read_table(grid.from_workbook(content, "xls"), options, saved, look_up)
+        return grid.from_workbook(content, "xls")
     if options.kind in (None, "remittance") and (documents.PDF.match(content) or documents.IMAGE.match(content)):
         return parsing.read_pages(content, options, look_up)
     for what, sign in _NOT_DATA.items():
@@ -88,14 +100,10 @@ def _read_one(content: bytes, options: Options, saved: Saved, look_up: LookUp) -
         if pattern.search(start):
             return reader(text, options)
     if start.startswith("<") and re.search(r"(?i)<(?:html|table|(?:ss:)?workbook)\b", start):
-        return read_table([grid.from_markup(text)], options, saved, look_up)
+        return [grid.from_markup(text)]
     if root:
         raise Invalid(f"The file is XML, but {root[:60]!r} is not a camt statement, OFX, or a UBL or CII invoice.")
-    if printed := parsing.read_printed(text, content, options, look_up):
-        return printed
-    grids = [grid.from_text(text)]
-    del text  # it is as large as the file, and memory peaks while the table is read
-    return read_table(grids, options, saved, look_up)
+    return parsing.read_printed(text, content, options, look_up) or [grid.from_text(text)]
 
 
 def _read_zip(content: bytes, options: Options, saved: Saved, look_up: LookUp) -> Parsed:
@@ -130,7 +138,7 @@ def _member(name: str, content: bytes, options: Options, saved: Saved, look_up: 
     try:
         if content.startswith(_ZIP):
             raise Invalid("It is a zip or a workbook inside a zip. Unpack it first.")
-        return _read_one(content, options, saved, look_up)
+        return _read_opened(_open_one(content, options, look_up), options, saved, look_up)
     except Unclear:
         raise
     except Invalid as error:
@@ -154,7 +162,7 @@ def _together(parts: list[Parsed]) -> Parsed:
         if (said := repr((part.rows, part.statements))) not in seen:
             seen.add(said)
             offset = whole.rows[-1].row if whole.rows else 0
-            whole.rows += [replace(row, row=row.row + offset) for row in part.rows]
+            whole.add(*(replace(row, row=row.row + offset) for row in part.rows))
             whole.statements += part.statements
             whole.quotes += part.quotes
             whole.warnings = list(dict.fromkeys(whole.warnings + part.warnings))

@@ -1,6 +1,6 @@
 """What a reader makes of a file, whatever its format. Amounts are in minor units, and dates are as written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Literal
 
@@ -120,7 +120,7 @@ class AgingFile(Struct, frozen=True, kw_only=True):
     """
 
     as_of: date | None
-    documents: list[DocumentRow]
+    documents: Sequence[DocumentRow]
     totalled: bool = True  # its file ends in a total, and so was not cut short
 
 

@@ -6,6 +6,7 @@ from settle.store.jobs import JobStatus
 from settle.store.session import Session
 
 KEPT_FOR = timedelta(days=7)
+PIECE = 8 * 2**20  # bytes
 
 
 def keep_file(session: Session, import_id: str, content: bytes) -> None:
@@ -18,9 +19,12 @@ def has_file(session: Session, import_id: str) -> bool:
 
 
 def file(session: Session, import_id: str) -> bytes:
-    sql = "SELECT content FROM import_files WHERE import_id = %s"
-    row = session.connection.execute(sql, [import_id], binary=True).fetchone()
-    return row[0] if row else b""
+    """Fetched in pieces, since a connection keeps a buffer as large as the largest row that it has received."""
+    sql, pieces = "SELECT substr(content, %s, %s) FROM import_files WHERE import_id = %s", list[bytes]()
+    while not pieces or len(pieces[-1]) == PIECE:
+        row = session.connection.execute(sql, [len(pieces) * PIECE + 1, PIECE, import_id], binary=True).fetchone()
+        pieces.append(row[0] if row else b"")
+    return b"".join(pieces)
 
 
 def drop_file(session: Session, import_id: str) -> None:

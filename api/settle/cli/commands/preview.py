@@ -35,8 +35,8 @@ def command(file: Path, as_json: bool, **given: Any) -> None:
     if parsed.assumed_currency and not told.currency and parsed.totals():
         warnings.append(f"The file names no currency, so it is shown in {next(iter(parsed.totals()))}.")
     if as_json:
-        same = ("format", "kind", "as_of", "proofs", "statements", "layout", "rows")
-        shown = {name: getattr(parsed, name) for name in same} | {"warnings": warnings}
+        same = ("format", "kind", "as_of", "proofs", "statements", "layout")
+        shown = {name: getattr(parsed, name) for name in same} | {"rows": list(parsed.rows), "warnings": warnings}
         click.echo(msgspec.json.encode(shown))
         return
     dated = f", as of {parsed.as_of}" if parsed.as_of else ""

@@ -221,7 +221,7 @@ class _Mail:
             self._keep(parsed.rows)
         return True
 
-    def _keep(self, rows: list[RemittanceRow]) -> None:
+    def _keep(self, rows: Sequence[RemittanceRow]) -> None:
         """The same advice may be both in the body and attached, or attached twice."""
         for advice in self._advices(rows):
             numbers = {line.number for line in advice.lines}
@@ -229,7 +229,7 @@ class _Mail:
             if not any(numbers & {line.number for line in known.lines} for known in alike):
                 self.found.advices.append(advice)
 
-    def _advices(self, rows: list[RemittanceRow]) -> Iterator[ProseAdvice]:
+    def _advices(self, rows: Sequence[RemittanceRow]) -> Iterator[ProseAdvice]:
         payments: dict[int, list[RemittanceRow]] = defaultdict(list)
         for row in rows:
             if row.payment_amount > 0:

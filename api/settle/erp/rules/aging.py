@@ -14,7 +14,7 @@ from settle.books.fields import FIRST_DAY, LAST_DAY, check_dates
 from settle.books.invoice_keys import reference_key
 from settle.erp.records import ErpReport, ReportedTotal
 from settle.erp.rules import truncated_aging
-from settle.erp.rules.document_identity import NO_NUMBER, Ours, match
+from settle.erp.rules.document_identity import NO_NUMBER, Ours, match, unmatched
 from settle.erp.rules.earlier_aging import plan_earlier
 from settle.erp.rules.planner import Planner, settle_absent
 from settle.erp.rules.reports import last_aging
@@ -22,6 +22,7 @@ from settle.erp.rules.steps import AgingPlan as AgingPlan
 from settle.erp.rules.steps import Finish
 from settle.erp.rules.steps import apply_steps as apply_steps
 from settle.erp.rules.undo import undo_aging as undo_aging
+from settle.files.packed import in_order
 from settle.files.rows import AgingFile, CustomerRow, DocumentRow
 
 MOST_REVIVED = 10  # invoices that a list may add behind the last aging's back before a person is asked
@@ -60,10 +61,10 @@ def _currencies(books: Reader, totals: Sequence[ReportedTotal]) -> set[str]:
     return {total.currency for total in totals} or {books.org.currency}
 
 
-def _plan_list(books: Reader, rows: list[DocumentRow], last: ErpReport | None, finish: Finish) -> AgingPlan:
+def _plan_list(books: Reader, rows: Sequence[DocumentRow], last: ErpReport | None, finish: Finish) -> AgingPlan:
     planner, _, _ = _compared(books, rows, None, None)
     confirm = _revived(planner, last)
-    return AgingPlan(steps=[*planner.steps(), finish], confirm=confirm, notes=planner.notes, counts=planner.tally())
+    return AgingPlan(steps=planner.steps(finish), confirm=confirm, notes=planner.notes, counts=planner.tally())
 
 
 def _plan_latest(books: Reader, aging: AgingFile, as_of: date, last: ErpReport | None, finish: Finish) -> AgingPlan:
@@ -74,18 +75,18 @@ def _plan_latest(books: Reader, aging: AgingFile, as_of: date, last: ErpReport |
     confirm = confirm or (None if aging.totalled else _cut_short(books, last, finish.rows, documents))
     if books.org.opening_on is None:
         planner.notes.append(f"This is the opening balance. Bank lines up to {as_of} are taken as history.")
-    return AgingPlan(steps=[*planner.steps(), finish], confirm=confirm, notes=planner.notes, counts=planner.tally())
+    return AgingPlan(steps=planner.steps(finish), confirm=confirm, notes=planner.notes, counts=planner.tally())
 
 
 def _compared(
-    books: Reader, rows: list[DocumentRow], as_of: date | None, last_as_of: date | None
+    books: Reader, rows: Sequence[DocumentRow], as_of: date | None, last_as_of: date | None
 ) -> tuple[Planner, list[Ours], dict[int, Ours]]:
     """Gives our documents that it may speak of, and by the row's place those that it lists."""
     faces = any(row.amount != row.open_amount or row.lines or row.corrects for row in rows)
     planner = Planner(books, as_of, faces=faces)
     documents = planner.candidates(rows)
     found = match(rows, documents, planner.directory, full=as_of is not None)
-    planner.add([row for at, row in enumerate(rows) if at not in found], since=last_as_of)
+    planner.add(unmatched(rows, found), since=last_as_of)
     for at, document in sorted(found.items()):
         planner.compare(document, rows[at])
     return planner, documents, found
@@ -116,11 +117,13 @@ def _digest(aging: AgingFile) -> str:
     """Of what it says, so that neither the order of its rows nor its encoding makes it new."""
     encode = msgspec.json.Encoder().encode
     said = attrgetter(*(name for name in DocumentRow.__struct_fields__ if name not in ("row", "contacts")))
-    rows = sorted(encode(said(row)) for row in aging.documents)
-    return hashlib.sha256(b"".join([encode(aging.as_of), *rows])).hexdigest()
+    digest = hashlib.sha256(encode(aging.as_of))
+    for encoded in in_order((encode(said(row)) for row in aging.documents), bytes):
+        digest.update(encoded)
+    return digest.hexdigest()
 
 
-def _cut_short(books: Reader, last: ErpReport | None, keys: list[str], documents: list[Ours]) -> str | None:
+def _cut_short(books: Reader, last: ErpReport | None, keys: Sequence[str], documents: list[Ours]) -> str | None:
     if not (last and last.rows_blob and (stored := books.read_blob(last.rows_blob))):
         return None
     before = stored.decode().split("\n")

@@ -13,6 +13,7 @@ from settle.books.invoice_keys import reference_key
 from settle.books.receivables import CreditNote, Invoice
 from settle.customers.rules.importing import ImportedCustomers, PlannedCustomer
 from settle.customers.rules.names import LEGAL_FORMS, name_key, parent_name
+from settle.files.packed import held_like
 from settle.files.rows import DocumentRow
 
 Ours = Invoice | CreditNote
@@ -132,6 +133,12 @@ def match(
     theirs = {at: identity for at, identity in theirs.items() if identity.number}
     pair([("who number", _always)])
     return found
+
+
+def unmatched(rows: Sequence[DocumentRow], found: dict[int, Ours]) -> Sequence[DocumentRow]:
+    if not found:
+        return rows
+    return held_like(rows, (row for at, row in enumerate(rows) if at not in found), DocumentRow)
 
 
 def _pairs(

@@ -13,7 +13,7 @@ from settle.books.ledger import Allocation
 from settle.books.receivables import Invoice
 from settle.erp.records import Posting
 from settle.erp.rules import earlier_balances, postings, to_post_entries
-from settle.erp.rules.document_identity import match
+from settle.erp.rules.document_identity import match, unmatched
 from settle.erp.rules.earlier_balances import Confirmed
 from settle.erp.rules.entries import without_cancelling_pairs
 from settle.erp.rules.planner import Planner
@@ -30,7 +30,7 @@ def plan_earlier(books: Reader, rows: Sequence[DocumentRow], as_of: date, latest
     planner = Planner(books, latest, faces=False)
     owed = [row for row in rows if row.open_amount > 0]
     found = match(owed, planner.candidates(owed), planner.directory, full=False)
-    unknown = [row for at, row in enumerate(owed) if at not in found]
+    unknown = unmatched(owed, found)
     planner.add([replace(row, amount=row.open_amount, open_amount=0) for row in unknown])
     theirs = {document.id: owed[at].open_amount for at, document in found.items()}
     currencies = {row.currency for row in rows} or {books.org.currency}

@@ -1,7 +1,7 @@
 """Turning what the ERP says, in a file or through a connector, into steps."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -29,6 +29,7 @@ from settle.erp.rules.steps import (
     SaveCustomer,
     SetParent,
 )
+from settle.files.packed import held_like, one_after_another, repeated
 from settle.files.rows import CustomerRow, DocumentRow
 from settle.runtime.errors import Invalid
 
@@ -46,7 +47,7 @@ class Planner:
         self.directory = ImportedCustomers(books)
         self.notes: list[str] = []
         self.counts: Counter[str] = Counter()
-        self.added: list[AddDocument] = []
+        self.added: Sequence[AddDocument] = []
         self._revised: list[PlanStep] = []
         self._balances: dict[type[Ours], list[PlanStep]] = {Invoice: [], CreditNote: []}
         entries: list[tuple[Any, int]] = [(entry, entry.unconfirmed) for entry in books.find(Posting, status="to_post")]
@@ -103,25 +104,26 @@ class Planner:
 
         `keys` are their external ids, where the source has its own. `since` is the last aging's date.
         """
+        steps = self._additions(rows, keys or self._free_keys(rows), since)
+        self.added = one_after_another(self.added, held_like(rows, steps, AddDocument))
+
+    def _additions(self, rows: Sequence[DocumentRow], keys: Iterable[str], since: date | None) -> Iterator[AddDocument]:
         opening_on = self.books.org.opening_on
         first = self.as_of is not None and opening_on is None
-        for row, key in zip(rows, keys or self._free_keys(rows), strict=True):
+        for row, key in zip(rows, keys, strict=True):
             opening = first or (opening_on is not None and row.issued_on <= opening_on)
             # A paid invoice is worth having only while its bank line may still come.
             if row.open_amount or (row.amount > 0 and not opening):
-                customer = self._customer(row).external_id
-                self.added.append(
-                    AddDocument(
-                        row=row,
-                        external_id=key,
-                        customer_external_id=customer,
-                        as_of=self.as_of,
-                        opening=opening,
-                        whole=not opening or (self.as_of is not None and not first),
-                        late=since is not None and row.issued_on < since,
-                    )
-                )
                 self.counts["new credits" if is_credit(row) else "new invoices"] += 1
+                yield AddDocument(
+                    row=row,
+                    external_id=key,
+                    customer_external_id=self._customer(row).external_id,
+                    as_of=self.as_of,
+                    opening=opening,
+                    whole=not opening or (self.as_of is not None and not first),
+                    late=since is not None and row.issued_on < since,
+                )
 
     def compare(self, document: Ours, row: DocumentRow) -> None:
         """Plans whatever differs between one of our documents and its row: customer, terms or balance."""
@@ -158,22 +160,24 @@ class Planner:
             self.counts["still to post in the ERP" if unshown else "higher in the ERP"] += 1
         return True
 
-    def steps(self) -> list[PlanStep]:
+    def steps(self, *last: PlanStep) -> Sequence[PlanStep]:
         """In the order in which they must run: credit balances depend on what the invoices' balances confirmed."""
         parties = self.directory.changed.values()
-        return [
+        customers = [
             *(SaveCustomer(party=party) for party in parties),
             *(
                 SetParent(external_id=party.external_id, parent_external_id=party.parent_external_id)
                 for party in parties
                 if party.parent_external_id
             ),
-            *self.added,
+        ]
+        changes = [
             *self._revised,
             *self._balances[Invoice],
             *([HoldDrops(as_of=self.as_of)] if self.unshown and (self.as_of or self.books.org.opening_on) else ()),
             *self._balances[CreditNote],
         ]
+        return one_after_another(customers, self.added, changes, last)
 
     def tally(self) -> dict[str, int]:
         people = Counter(
@@ -211,25 +215,35 @@ class Planner:
             terms |= {field: value for field, value in offered.items() if value}
         return {field: value for field, value in terms.items() if value != getattr(document, field)}
 
-    def _free_keys(self, rows: Sequence[DocumentRow]) -> list[str]:
+    def _free_keys(self, rows: Sequence[DocumentRow]) -> Iterator[str]:
         """An unused external id for each row: its number, with a date and a count added where that is taken."""
-        wanted = [PREFIX + number_of(row)[:180] for row in rows]
-        keys, counts, waiting = list(wanted), Counter[str](), list(range(len(rows)))
-        kinds = [kind for kind in (Invoice, CreditNote) if self.books.first(kind)]
-        given, day = set[str](), self.as_of or self.books.today
+        wanted = held_like(rows, (PREFIX + number_of(row)[:180] for row in rows), str)
+        contested = repeated(wanted) | self._on_the_books(wanted)
+        # Any other key is free, since each that is made here has a "~".
+        waiting = {at: key for at, key in enumerate(wanted) if key in contested or "~" in key}
+        keys, counts, given = dict[int, str](), Counter[str](), set[str]()
+        day = self.as_of or self.books.today
         while waiting:
-            for at in waiting:
-                counts[wanted[at]] += 1
-                keys[at] = wanted[at] if counts[wanted[at]] == 1 else f"{wanted[at]}~{day}~{counts[wanted[at]]}"
-            for kind in kinds:
-                clashing: list[Any] = self.books.find(kind, external_id__in=[keys[at] for at in waiting])
-                given.update(document.external_id for document in clashing)
-            refused = []
-            for at in waiting:
-                refused += [at] if keys[at] in given else []
+            for at, key in waiting.items():
+                counts[key] += 1
+                keys[at] = key if counts[key] == 1 else f"{key}~{day}~{counts[key]}"
+            given |= self._on_the_books([keys[at] for at in waiting])
+            refused = {}
+            for at, key in waiting.items():
+                if keys[at] in given:
+                    refused[at] = key
                 given.add(keys[at])
             waiting = refused
-        return keys
+        return (keys.get(at, key) for at, key in enumerate(wanted))
+
+    def _on_the_books(self, keys: Sequence[str]) -> set[str]:
+        """Those of these external ids that a document has."""
+        taken = set[str]()
+        for kind in filter(self.books.first, (Invoice, CreditNote)):
+            for start in range(0, len(keys), KEYS_PER_QUERY):
+                found: list[Any] = self.books.find(kind, external_id__in=keys[start : start + KEYS_PER_QUERY])
+                taken.update(document.external_id for document in found)
+        return taken
 
 
 def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours], as_of: date) -> str | None:

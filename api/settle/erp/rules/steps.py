@@ -19,9 +19,10 @@ from settle.erp.records import ErpReport, HeldDrop, ReportedTotal
 from settle.erp.rules import duplicate_credit_booking, postings, reloading, to_post_entries, unexplained_drops
 from settle.erp.rules.document_identity import face_amount, is_credit, number_of
 from settle.erp.rules.reconciler import Reconciler
+from settle.erp.rules.truncated_aging import as_blob
 from settle.erp.rules.undo_trail import UndoTrail
 from settle.files.rows import DocumentRow
-from settle.invoices.rules.loading import CreditNoteIn, InvoiceIn, add_credit_note, add_invoice
+from settle.invoices.rules.loading import Booking, CreditNoteIn, InvoiceIn, add_credit_note, add_invoice
 
 
 class PlanStep(Struct, frozen=True, kw_only=True, gc=False):
@@ -36,7 +37,7 @@ class PlanStep(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class AgingPlan(Struct, frozen=True, kw_only=True):
-    steps: list[PlanStep] = []
+    steps: Sequence[PlanStep] = []
     confirm: str | None = None  # why a person must confirm it first
     notes: list[str] = []
     counts: dict[str, int] = {}
@@ -115,6 +116,10 @@ class AddDocument(PlanStep, frozen=True, kw_only=True):
             "amount": face_amount(row),
         }
 
+    def _booking(self, open_amount: int, against: ledger.Account, source_id: str) -> Booking:
+        against = "opening_balance" if self.opening else against
+        return Booking(open_amount=open_amount, against=against, import_id=source_id, on=self._booked_on)
+
     def _invoice(self, books: Books, customer_id: str, source_id: str) -> None:
         row = self.row
         terms = self._terms()
@@ -123,10 +128,7 @@ class AddDocument(PlanStep, frozen=True, kw_only=True):
             terms["issued_on"] = self.as_of
         item = InvoiceIn(due_on=row.due_on, po_number=row.po_number, payment_reference=row.payment_reference, **terms)
         booked = item.amount if self.whole else row.open_amount
-        against: ledger.Account = "opening_balance" if self.opening else "sales"
-        invoice = add_invoice(
-            books, item, customer_id, open_amount=booked, against=against, import_id=source_id, on=self._booked_on
-        )
+        invoice = add_invoice(books, item, customer_id, self._booking(booked, "sales", source_id))
         if row.discount or row.lines:
             books.update(invoice, discount=row.discount, lines=row.lines)
         if paid := booked - row.open_amount:
@@ -138,16 +140,8 @@ class AddDocument(PlanStep, frozen=True, kw_only=True):
         row = self.row
         # An invoice with a negative balance was overpaid, which is cash on account.
         kind = row.kind if row.kind != "invoice" else "payment" if row.amount > 0 else "credit_note"
-        against: ledger.Account = "erp_clearing" if kind == "payment" else "sales"
-        note = add_credit_note(
-            books,
-            CreditNoteIn(**self._terms()),
-            customer_id,
-            open_amount=-row.open_amount,
-            against="opening_balance" if self.opening else against,
-            import_id=source_id,
-            on=self._booked_on,
-        )
+        booking = self._booking(-row.open_amount, "erp_clearing" if kind == "payment" else "sales", source_id)
+        note = add_credit_note(books, CreditNoteIn(**self._terms()), customer_id, booking)
         books.update(note, kind=kind)
 
 
@@ -266,7 +260,7 @@ class Finish(PlanStep, frozen=True, kw_only=True):
     digest: str
     totals: tuple[ReportedTotal, ...]
     balances_only: bool = False
-    rows: list[str] = []  # as `cut_short` names them
+    rows: Sequence[str] = []  # as `cut_short` names them
 
     @classmethod
     def run(cls, books: Books, steps: list[Self], source_id: str) -> None:
@@ -279,7 +273,7 @@ class Finish(PlanStep, frozen=True, kw_only=True):
         opening = step.as_of is not None and books.org.opening_on is None
         fields: dict[str, Any] = {"as_of": step.as_of, "digest": step.digest, "totals": step.totals, "opening": opening}
         fields["balances_only"] = step.balances_only
-        fields["rows_blob"] = books.put_blob("\n".join(step.rows).encode()) if step.rows else None
+        fields["rows_blob"] = books.put_blob(as_blob(step.rows)) if step.rows else None
         books.put(ErpReport(id=books.new_id(ErpReport), source_id=source_id, loaded_on=books.today, **fields))
         if opening:
             books.update(books.org, opening_on=step.as_of)

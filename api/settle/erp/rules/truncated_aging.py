@@ -1,13 +1,23 @@
 """Whether an aging with no total may have lost its last rows, which would read as invoices that were paid."""
 
-from collections.abc import Container, Sequence
+import io
+from collections.abc import Container, Iterable, Sequence
 
+from settle.files.packed import held_like
 from settle.files.rows import DocumentRow
 
 
-def row_keys(rows: Sequence[DocumentRow]) -> list[str]:
+def row_keys(rows: Sequence[DocumentRow]) -> Sequence[str]:
     """A key for each open invoice, in the file's order."""
-    return [f"{row.issued_on} {' '.join(row.number.split())}" for row in rows if row.open_amount > 0]
+    keys = (f"{row.issued_on} {' '.join(row.number.split())}" for row in rows if row.open_amount > 0)
+    return held_like(rows, keys, str)
+
+
+def as_blob(keys: Iterable[str]) -> bytes:
+    """A line for each. Joining them would first put them all in a list."""
+    blob = io.BytesIO()
+    blob.writelines(f"{key}\n".encode() for key in keys)
+    return blob.getvalue().removesuffix(b"\n")
 
 
 def number_in(key: str) -> str:

@@ -71,7 +71,7 @@ def _read_document(document: DocumentText, content: bytes, format: str, options:
                 content=content,
                 pages=document.pages,
                 currency=detail.advices[0].currency,
-                rows=parsed.rows,
+                rows=list(parsed.rows),
                 stated=doubts.other_total(detail),
             )
             parsed.rows, parsed.disagreements, parsed.proofs = [], [], []

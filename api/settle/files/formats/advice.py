@@ -44,7 +44,7 @@ def add_advices(parsed: Parsed, advices: Sequence[Advice]) -> None:
             paid, summed = shown(amount, advice.currency), shown(listed, advice.currency)
             parsed.disagree(f"{whose.removesuffix(' from ')} is {paid}, but its items come to {summed}.")
         payer_name, reference = tidy(advice.payer_name), tidy(advice.reference)
-        parsed.rows += [
+        rows = [
             RemittanceRow(
                 row=item.row,
                 number=tidy(item.number),
@@ -64,4 +64,5 @@ def add_advices(parsed: Parsed, advices: Sequence[Advice]) -> None:
             )
             for item in items
         ]
+        parsed.add(*rows)
         check_count(len(parsed.rows))

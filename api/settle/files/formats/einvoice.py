@@ -86,7 +86,7 @@ def read(content: bytes, options: Options) -> Parsed:
     items: list[list[str]] = []
     for element in xml.ended(content, (*ROOTS, *_ITEMS)):
         if xml.name(element) in ROOTS:
-            parsed.rows.append(_document(parsed, element, places, items, options))
+            parsed.add(_document(parsed, element, places, items, options))
             parsed.quotes += _exchange_rates(element, parsed.rows[-1].issued_on)
             items = []
         elif len(items) <= MOST_ITEMS:

@@ -31,7 +31,7 @@ def add_statement(
     balances: tuple[int | None, int | None] = (None, None),
 ) -> None:
     """Adds a statement and its lines. `period` is the first and last day that the file says it covers."""
-    parsed.rows += lines
+    parsed.add(*lines)
     check_count(len(parsed.rows))
     if days := [line.booked_on for line in lines] + [day for day in period if day]:
         statement = Statement(

@@ -105,6 +105,6 @@ def minor_units(digits: str, mark: DecimalMark, decimals: int) -> int | None:
 
 def evident_mark(digits: Iterable[str]) -> DecimalMark | None:
     """A last separator that is not followed by three digits can only be the decimal mark."""
-    ends = Counter([text[-3:] for text in digits])
+    ends = Counter(text[-3:] for text in digits)
     points, commas = (sum(count for end, count in ends.items() if mark in end) for mark in ".,")
     return ("comma" if commas > points else "point") if points or commas else None

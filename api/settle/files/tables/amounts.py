@@ -6,13 +6,14 @@ from contextlib import contextmanager
 
 from settle.files.formats.values import DECIMALS, shown
 from settle.files.options import DecimalMark, Unclear
+from settle.files.packed import held_like
 from settle.files.parsed import quoted
 from settle.files.tables.amount_formats import MARKS, Written, evident_mark, is_blank, minor_units, written
 from settle.files.tables.grid import Number
 from settle.files.tables.table import Table
 from settle.runtime.errors import Invalid
 
-Values = dict[str, list[int | None]]  # by field
+Values = dict[str, Sequence[int | None]]  # by field
 _MINOR_UNITS = re.compile(r"(?i)(?<![a-z])(?:cents|pence|paise|minor)(?![a-z])")
 _API_ID = re.compile(r"[a-z]{2,6}_(?=\w*\d)[A-Za-z0-9]{3,40}")
 _IN_HEADER = re.compile(
@@ -40,7 +41,7 @@ def with_figures(table: Table, fields: Sequence[str]) -> list[bool]:
     """For each row, whether any of these fields holds something."""
     found = [False] * len(table.rows)
     for field in filter(table.has, fields):
-        found = [known or not is_blank(cell) for known, cell in zip(found, table.cells(field), strict=True)]
+        found = [known or not is_blank(cell) for known, cell in zip(found, table.each_cell(field), strict=True)]
     return found
 
 
@@ -70,7 +71,7 @@ def _is_from_an_api(table: Table, at: Sequence[int], dated_by: str) -> bool:
 
 
 def are_whole(table: Table, fields: Sequence[str], at: Sequence[int]) -> bool:
-    return all(re.fullmatch(r"-?\d*", cell) for field in fields for cell in set(table.cells(field, at)))
+    return all(re.fullmatch(r"-?\d*", cell) for field in fields for cell in table.each_cell(field, at))
 
 
 def which_units() -> Unclear:
@@ -111,7 +112,7 @@ class Amounts:
         self.currencies = self._currencies()
         self.mark, self._values = self._settle()
 
-    def __getitem__(self, field: str) -> list[int | None]:
+    def __getitem__(self, field: str) -> Sequence[int | None]:
         if field not in self._values:
             self._values[field] = [None] * len(self.at)
         return self._values[field]
@@ -130,16 +131,16 @@ class Amounts:
     def one(self, cell: str, currency: str, *, debit_is_negative: bool = True) -> int | None:
         """A figure from outside the rows, such as a total. A bank's DR is negative, and a sales ledger's CR."""
         found = written(cell)
-        value = found and self._read([cell], [found], [currency], self.mark)[0]
+        value = found and next(self._read([cell], [found], [currency], self.mark))
         negative_side = -1 if debit_is_negative else 1
         return -abs(value) if found and value and found[2] == negative_side else value
 
-    def _cells_of(self, field: str) -> list[str]:
+    def _cells_of(self, field: str) -> Sequence[str]:
         """Of several columns, each row's one that is not zero."""
         table, places = self.table, self.table.columns[field]
         codes = {place: currency_in_header(table.header[place]) for place in places}
         if len(places) == 1 or not all(codes.values()):
-            return table.cells(field, self.at)
+            return held_like(table.rows, table.each_cell(field, self.at), str)
         cells = []
         for at in self.at:
             filled = [place for place in places if table.rows[at][place].strip("0.,- ")] or places[:1]
@@ -149,19 +150,22 @@ class Amounts:
             self._headed_in.append(codes[filled[0]])
         return cells
 
-    def _split(self, field: str, cells: list[str]) -> list[Written | None]:
-        found = [written(cell) if cell else None for cell in cells]
-        for place, figure in enumerate(found):
-            if figure is None and not is_blank(cells[place]):
-                raise self.table.fault(self.at[place], field, "is not an amount")
-        return found
+    def _split(self, field: str, cells: Sequence[str]) -> Sequence[Written | None]:
+        def split(at: int, cell: str) -> Written | None:
+            figure = written(cell) if cell else None
+            if figure is None and not is_blank(cell):
+                raise self.table.fault(at, field, "is not an amount")
+            return figure
+
+        return held_like(cells, map(split, self.at, cells), Written | None)
 
     def _currencies(self) -> list[str]:
         """Each row's: from its own column, else the marks on its amounts, the headers, the titles, the person."""
         table, marks = self.table, self._marks()
         marked = set(marks) - {""} or self._marks_on_totals()
         stated = self._stated_marks()
-        named = [""] * len(self.at) if self.home else table.cells("currency", self.at)
+        cells = [""] * len(self.at) if self.home else table.each_cell("currency", self.at)
+        named = held_like(table.rows, cells, str)
         for cell in sorted(set(named) - {""}):
             if cell.upper() not in MARKS:
                 raise table.fault(self.at[named.index(cell)], "currency", "is not a currency code")
@@ -186,36 +190,36 @@ class Amounts:
         return [mark for parts in found if (mark := "".join(parts).upper()) in MARKS]
 
     def _marks_on_totals(self) -> set[str]:
-        others = sorted(set(range(len(self.table.rows))).difference(self.at))[-100:]
+        others = self.table.other_rows(self.at)[-100:]
         found = (written(cell) for field in self.written for cell in self.table.cells(field, others))
         return {figure[3] for figure in found if figure and figure[3]}
 
     def _read(
-        self, cells: list[str], found: Sequence[Written | None], currencies: list[str], mark: DecimalMark
-    ) -> list[int | None]:
-        values: list[int | None] = []
+        self, cells: Sequence[str], found: Sequence[Written | None], currencies: list[str], mark: DecimalMark
+    ) -> Iterator[int | None]:
         for cell, figure, currency in zip(cells, found, currencies, strict=True):
             decimals = 0 if self.minor else DECIMALS[currency]
             value = figure and minor_units(figure[0], "point" if type(cell) is Number else mark, decimals)
-            values.append(-value if figure and value and figure[1] < 0 else value)
-        return values
+            yield -value if figure and value and figure[1] < 0 else value
 
     def _settle(self) -> tuple[DecimalMark, Values]:
         own_marks = self._balance_mark()
 
         def read(mark: DecimalMark) -> Values:
-            return {
-                field: self._read(self._cells[field], column, self.currencies, own_marks.get(field, mark))
-                for field, column in self.written.items()
-            }
+            values: Values = {}
+            for field, column in self.written.items():
+                figures = self._read(self._cells[field], column, self.currencies, own_marks.get(field, mark))
+                values[field] = held_like(column, figures, int | None)
+            return values
 
-        texts = [
+        in_text = (
             figure[0]
             for field, column in self.written.items()
             if field not in own_marks
             for cell, figure in zip(self._cells[field], column, strict=True)
             if figure and type(cell) is not Number
-        ]
+        )
+        texts = held_like(self.table.rows, in_text, str)
         mark = self.table.told.decimal or evident_mark(texts)
         if mark is None:
             both: dict[DecimalMark, Values] = {"point": read("point"), "comma": read("comma")}
@@ -228,7 +232,7 @@ class Amounts:
 
     def _first_unread(self, values: Values) -> tuple[str, int] | None:
         for field, column in self.written.items():
-            if values[field].count(None) > column.count(None):
+            if None in values[field] and values[field].count(None) > column.count(None):
                 return field, next(at for at, figure in enumerate(column) if figure and values[field][at] is None)
         return None
 
@@ -242,7 +246,7 @@ class Amounts:
         }
         return {"balance": "point"} if marks.pop("balance") == {"."} and set().union(*marks.values()) == {","} else {}
 
-    def _choose(self, both: dict[DecimalMark, Values], fits: list[DecimalMark], texts: list[str]) -> DecimalMark:
+    def _choose(self, both: dict[DecimalMark, Values], fits: list[DecimalMark], texts: Sequence[str]) -> DecimalMark:
         """Where every separator has three digits or more after it, as in 1,234 and 1.234."""
         if self.table.mapping.decimal in fits:
             return self.table.mapping.decimal
@@ -255,7 +259,7 @@ class Amounts:
         choices = {str(mark): "not an amount" if v is None else shown(v, currency) for mark, v in values.items()}
         raise Unclear("decimal", f"Nothing in its column settles the decimal mark of {quoted(example)}.", choices)
 
-    def _only_likely_mark(self, fits: list[DecimalMark], texts: list[str], example: str) -> DecimalMark | None:
+    def _only_likely_mark(self, fits: list[DecimalMark], texts: Sequence[str], example: str) -> DecimalMark | None:
         decimals = 0 if self.minor else max(DECIMALS[code] for code in set(self.currencies))
         if decimals == 0:  # so any separator groups thousands
             return fits[0] if len(fits) == 1 else "point" if "," in example else "comma"

@@ -145,7 +145,7 @@ def _days(
 
 def _date_hints(table: Table, rows: BankRows) -> list[str]:
     titled = [found for title in table.titles for found in dates_in(title)]
-    beside_lines = sorted(set(range(len(table.rows))).difference(rows.lines))
+    beside_lines = table.other_rows(rows.lines)
     return titled + table.cells("value_date", rows.lines) + table.cells("date", beside_lines)
 
 

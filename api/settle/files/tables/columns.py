@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import islice
@@ -63,7 +63,7 @@ def _is_word(cell: str) -> bool:
 class Column:
     """One column's cells, in the rows that are data."""
 
-    def __init__(self, place: int, header: str, cells: list[str]) -> None:
+    def __init__(self, place: int, header: str, cells: Sequence[str]) -> None:
         self.place, self.header, self.cells = place, header, cells
         self.name = header[:60] or f"column {place + 1}"
 

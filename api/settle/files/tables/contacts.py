@@ -51,7 +51,7 @@ def contacts_of(table: Table, at: Sequence[int]) -> list[tuple[Contact, ...]]:
     """For each row, the person whom it names or gives a phone for. An address alone makes no contact."""
     if not table.has("contact", "phone"):
         return [()] * len(at)
-    return list(map(_contact, *(table.cells(field, at) for field in ("contact", "role", "email", "phone"))))
+    return list(map(_contact, *(table.each_cell(field, at) for field in ("contact", "role", "email", "phone"))))
 
 
 @lru_cache(4096)

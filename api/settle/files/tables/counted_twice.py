@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from settle.files.packed import repeated
 from settle.files.parsed import Parsed, quoted
 from settle.files.rows import BankLine, DocumentRow
 
@@ -15,7 +16,7 @@ _REMOVE = "If it is a total or a balance, remove that row."
 
 def doubt_bank_totals(parsed: Parsed) -> None:
     """A total or a closing balance may be dated like a line. It has words of its own, and is the sum of the others."""
-    lines: list[BankLine] = parsed.rows
+    lines: Sequence[BankLine] = parsed.rows
     # Of three round amounts, one is often the sum of the other two by luck.
     if len(lines) < 3 or (len(lines) == 3 and not any(line.amount % 100 for line in lines)):
         return
@@ -66,20 +67,22 @@ def doubt_invoice_total(parsed: Parsed) -> None:
     """The one row with no number is the last, and is the sum of the others."""
     if len(parsed.rows) < 3 or parsed.rows[-1].number:
         return
-    *rest, last = parsed.rows
-    if last.open_amount and all(row.number for row in rest) and last.open_amount == sum(r.open_amount for r in rest):
+    last, unnumbered = parsed.rows[-1], sum(not row.number for row in parsed.rows)
+    if last.open_amount and unnumbered == 1 and last.open_amount == sum(r.open_amount for r in parsed.rows if r.number):
         words = f"Row {last.row}, {quoted(last.customer)}, is the sum of the others, and would be loaded as owed."
         parsed.disagree(f"{words} {_REMOVE}")
 
 
 def doubt_repeated_invoices(parsed: Parsed) -> None:
     """An export with a row for each item or payment repeats the invoice. Installments fall due on different days."""
-    invoices: list[DocumentRow] = [
-        row for row in parsed.rows if row.kind == "invoice" and row.number and row.open_amount
-    ]
-    if len({invoice.number for invoice in invoices}) == len(invoices):
+
+    def invoices() -> Iterator[DocumentRow]:
+        return (row for row in parsed.rows if row.kind == "invoice" and row.number and row.open_amount)
+
+    if not (numbers := repeated(invoice.number for invoice in invoices())):
         return
-    alike = Counter((row.number, row.customer, row.issued_on, row.due_on, row.amount) for row in invoices)
+    suspects = (row for row in invoices() if row.number in numbers)
+    alike = Counter((row.number, row.customer, row.issued_on, row.due_on, row.amount) for row in suspects)
     (number, *_), count = alike.most_common(1)[0]
     if count > 1:
         words = f"The invoice {quoted(number)} is on {count} rows with one amount and due date, and each would be owed."

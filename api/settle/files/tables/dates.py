@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, date, timedelta, tzinfo
 
 from settle.files.options import DateOrder, Unclear
+from settle.files.packed import held_like
 from settle.files.parsed import quoted
 from settle.files.tables.date_formats import ORDERS, Readings, readings
 from settle.files.tables.table import Table
 
-Dates = dict[str, list[date | None]]  # by field
+Dates = dict[str, Sequence[date | None]]  # by field
 _NAMES = {"dmy": "day, then month", "mdy": "month, then day", "ymd": "year, month, day"}
 
 
@@ -27,7 +28,7 @@ def read_dates(
     Where two readings remain, the file's other dates (`hints`) are heard, and then `proof`, which says whether a
     reading agrees with the rest of the file.
     """
-    cells = {field: table.cells(field, at) for field in fields} | {"also": list(also)}
+    cells = {field: held_like(table.rows, table.each_cell(field, at), str) for field in fields} | {"also": also}
     read = {cell: readings(cell, zone) for column in cells.values() for cell in set(column) if cell}
     fits = {order: {cell: days[place] for cell, days in read.items()} for place, order in enumerate(ORDERS)}
     orders = [order for order in ORDERS if all(fits[order].values())]
@@ -37,7 +38,7 @@ def read_dates(
         _refuse(table, cells, at, fits[best], read, best)
 
     def columns(order: DateOrder) -> Dates:
-        return {field: list(map(fits[order].get, column)) for field, column in cells.items()}
+        return {field: held_like(column, map(fits[order].get, column), date | None) for field, column in cells.items()}
 
     orders = [table.mapping.date_order] if table.mapping.date_order in orders else _in_use(table, orders, fits)
     orders = _narrowed(orders, lambda order: _suits(hints, order))
@@ -86,7 +87,7 @@ def _in_use(table: Table, orders: list[DateOrder], fits: dict[DateOrder, dict[st
 
 def _refuse(
     table: Table,
-    cells: dict[str, list[str]],
+    cells: dict[str, Sequence[str]],
     at: Sequence[int],
     best: dict[str, date | None],
     read: dict[str, Readings],

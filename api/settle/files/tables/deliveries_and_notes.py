@@ -122,7 +122,7 @@ def read_deliveries(table: Table) -> Parsed:
         )
         if not delivery.damaged <= received <= delivery.shipped:
             raise table.fault(row, "shipped", "is less than was received, or more was damaged than received")
-        parsed.rows.append(delivery)
+        parsed.add(delivery)
     return parsed
 
 

@@ -1,5 +1,6 @@
 """A delivery platform's or a marketplace's statement: each order, and what was taken from it."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
@@ -66,7 +67,7 @@ def read_fees(table: Table) -> Parsed:
             net=row.net,
             paid_on=paid_on.get(at[place]),
         )
-        parsed.rows.append(line)
+        parsed.add(line)
     parsed.warnings += _warnings(table, names, figures)
     return parsed
 
@@ -93,7 +94,7 @@ def _order_days(table: Table, at: list[int]) -> list[date]:
 
 
 def _keys(
-    table: Table, at: list[int], names: list[str], orders: list[str], days: list[date], figures: list[Figures]
+    table: Table, at: list[int], names: list[str], orders: Sequence[str], days: list[date], figures: list[Figures]
 ) -> tuple[list[str], list[str]]:
     """Each row's external id, and its statement's name."""
     keys, statements, latest = [], [], max(days, default=None)

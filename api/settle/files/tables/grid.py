@@ -8,6 +8,7 @@ import sys
 import unicodedata
 import zipfile
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -17,7 +18,8 @@ import msgspec
 from lxml import etree
 from msgspec import Struct
 
-from settle.files.parsed import MAX_BYTES, MAX_ROWS, check_count, cut_off
+from settle.files.packed import held
+from settle.files.parsed import MAX_BYTES, check_count, cut_off
 from settle.runtime.errors import Invalid, TooLarge
 
 MAX_COLUMNS = 500
@@ -26,6 +28,7 @@ MAX_MARKUP = 25 * 2**20  # an HTML or XML table is held whole, at many times its
 WORKBOOK_SECONDS = 120
 MAX_MEMORY = 2 * 2**30  # for reading a workbook
 SPARE_CELLS, SPARE_MEMORY = 250_000, 48 * 2**20  # what the smallest workbook may take
+_PIECE = 2**18  # characters
 _SEPARATORS = ",;\t|"
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how exports stop Excel from dropping leading zeros
 
@@ -38,7 +41,7 @@ class Number(str):
 
 class Grid(Struct, frozen=True):
     format: str
-    rows: list[list[str]]
+    rows: Sequence[list[str]]  # those of a very long CSV are packed
     name: str = ""
     separator: str = ""
     ends_mid_line: bool = False
@@ -52,23 +55,41 @@ def from_text(text: str) -> Grid:
     if text.count(separator) > MAX_CELLS:
         raise TooLarge(f"The table has over {MAX_CELLS:,} cells, which is the limit. Split it by date.")
     check_count(text.count("\n") // 4)  # before the work of splitting; a cell may hold a few line breaks
-    lines = io.TextIOWrapper(
-        io.BytesIO(text.encode() + b"\n\0"), "utf-8", newline=""
-    )  # StringIO is four times as large
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-    once = lru_cache(2**14)(str)  # a date or a name that fills a column is held once
-    try:
-        rows = [[*map(once, map(str.strip, row))] for row in islice(reader, MAX_ROWS + 1000)]
-    except csv.Error:
-        raise Invalid(f"Line {reader.line_num} has a quote that is never closed, or a cell that is too long.") from None
-    check_count(len(rows) - 999)
-    if rows.pop() != ["\0"]:  # an open quote swallowed the mark that was put after the last line
-        raise cut_off(f"closing the quote that row {len(rows) + 1} opens")
-    if '="' in text:
-        rows = [[kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in row] for row in rows]
+    rows = held(_rows(text, separator), list[str], expected=max(map(text.count, "\n\r")))
     return Grid(
         "csv", rows, separator=separator, ends_mid_line=not text.endswith(("\n", "\r")), ends_quoted=text.endswith('"')
     )
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=separator != "\t")
+    once = lru_cache(2**14)(str)  # a date or a name that fills a column is held once
+    rows = ([*map(once, map(str.strip, row))] for row in reader)
+    if '="' in text:
+        rows = ([kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in row] for row in rows)
+    try:
+        row, number = next(rows), 1
+        for following in rows:
+            yield row
+            row, number = following, number + 1
+            check_count(number - 999)
+    except csv.Error:
+        raise Invalid(f"Line {reader.line_num} has a quote that is never closed, or a cell that is too long.") from None
+    if row != ["\0"]:  # an open quote swallowed the mark that was put after the last line
+        raise cut_off(f"closing the quote that row {number} opens")
+
+
+def _lines(text: str) -> Iterator[str]:
+    """With a mark after the last. They are split a piece at a time, so that the whole text is never copied."""
+    start = 0
+    while end := text.find("\n", start + _PIECE) + 1:
+        yield from _split(text[start:end])
+        start = end
+    yield from _split(text[start:] + "\n\0")
+
+
+def _split(text: str) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO is four times as large
 
 
 def _separator(start: str) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from itertools import compress, repeat
 
 from msgspec import Struct
 
 from settle.files.formats.values import shown
+from settle.files.packed import held_like
 from settle.files.parsed import Parsed, quoted
 from settle.files.tables.amounts import Amounts
 from settle.files.tables.arithmetic import less
@@ -16,7 +18,7 @@ from settle.files.tables.columns import NO, YES, Column
 from settle.files.tables.date_formats import is_date, readings
 from settle.files.tables.invoice_columns import holds_sides
 from settle.files.tables.invoice_headers import NOT_AN_INVOICE_NUMBER, PAYABLES, RECEIVABLES_TITLE, STATUSES, TYPES
-from settle.files.tables.table import Table
+from settle.files.tables.table import Table, row_places
 
 CREDITS = ("credit_note", "payment")
 _OF_A_LIST = re.compile(r"(?i)\b(?:sales )?(?:invoices?|list|report|register)\b")
@@ -36,10 +38,6 @@ class RowStatus(Struct, frozen=True, gc=False):
     told: bool = False  # a person gave the word this meaning, so it stands against the amounts
 
 
-def column_of(table: Table, place: int, at: Sequence[int]) -> Column:
-    return Column(place, table.header[place], [table.rows[row][place] for row in at])
-
-
 def types_of(table: Table, at: Sequence[int]) -> list[str]:
     """Words that are not known count as invoices here. `ask_about_words` asks about them."""
     place, words = _type_words(table, at)
@@ -47,11 +45,11 @@ def types_of(table: Table, at: Sequence[int]) -> list[str]:
     return [meanings[word] or "invoice" for word in words]
 
 
-def _type_words(table: Table, at: Sequence[int]) -> tuple[int, list[str]]:
+def _type_words(table: Table, at: Sequence[int]) -> tuple[int, Sequence[str]]:
     """From the type's column, or else the letters that begin a number such as CN-7 or EST-12."""
     if table.has("type"):
-        return table.columns["type"][0], table.cells("type", at)
-    found = map(NOT_AN_INVOICE_NUMBER.match, table.cells("number", at))
+        return table.columns["type"][0], held_like(table.rows, table.each_cell("type", at), str)
+    found = map(NOT_AN_INVOICE_NUMBER.match, table.each_cell("number", at))
     return table.columns["number"][0], [letters[0] if letters else "" for letters in found]
 
 
@@ -83,7 +81,7 @@ def standings_of(table: Table, at: Sequence[int], as_of: date | None) -> list[Ro
     found = [RowStatus()] * len(at)
     for field in ("status", "paid_on", "voided_on"):
         for place in table.columns.get(field, ()):
-            column = column_of(table, place, at)
+            column = table.column(place, at)
             said = {cell: _standing(table, field, place, cell, as_of) for cell in column.values}
             said |= _words_among_dates(table, column, field) if field != "status" else {}
             found = [_stronger(known, said.get(cell)) for known, cell in zip(found, column.cells, strict=True)]
@@ -113,7 +111,7 @@ def doubt_dates_of_payment(parsed: Parsed, table: Table, at: Sequence[int], stan
     """Where only a date closes an invoice that its status calls unpaid, the date may be one that is planned."""
     if table.has("open_amount", "paid") or table.is_told("paid_on") or not table.has("paid_on"):
         return
-    for row, word, standing in zip(at, table.cells("status", at), standings, strict=True):
+    for row, word, standing in zip(at, table.each_cell("status", at), standings, strict=True):
         if (standing.meaning, standing.field) == ("settled", "paid_on") and _UNPAID.match(word):
             parsed.disagree(str(table.fault(row, "status", f"would be loaded as paid, by its {table.name('paid_on')}")))
             return
@@ -125,9 +123,9 @@ def _stronger(known: RowStatus, other: RowStatus | None) -> RowStatus:
 
 def ask_about_words(table: Table, at: Sequence[int], balances: Sequence[int], is_aging: bool, ties: bool) -> None:
     """A word is harmless on rows with nothing open, and a type where signs or a total fix its direction."""
-    owing = [row for row, balance in zip(at, balances, strict=True) if balance]
+    owing = row_places(compress(at, balances))
     for place in table.columns.get("status", ()) if not is_aging else ():
-        STATUSES.meanings(table, column_of(table, place, owing))
+        STATUSES.meanings(table, table.column(place, owing))
     if ties:
         return
     place, words = _type_words(table, owing)
@@ -136,52 +134,54 @@ def ask_about_words(table: Table, at: Sequence[int], balances: Sequence[int], is
     TYPES.ask(table, column, [word for word in unknown if not is_signed or TYPES.known(word) == "not_a_debt"])
 
 
-def by_amounts(read: Amounts, fields: dict[str, list[str]], standings: list[RowStatus]) -> list[int]:
+def by_amounts(read: Amounts, fields: dict[str, list[str]], standings: list[RowStatus]) -> Iterator[int]:
     """`fields` has the fields to add up for `ages`, `paid` and `added`. CR is a minus."""
     table = read.table
 
-    def signed(field: str) -> list[int]:
-        return [-abs(v) if mark > 0 else v for v, mark in zip(read.or_zero(field), read.sides(field), strict=True)]
+    def signed(field: str) -> Iterator[int]:
+        figures = zip(read[field], read.sides(field), strict=True)
+        return (-abs(value or 0) if mark > 0 else value or 0 for value, mark in figures)
 
     if fields["ages"]:
-        return [sum(parts) for parts in zip(*map(signed, fields["ages"]), strict=True)]
+        return map(sum, zip(*map(signed, fields["ages"]), strict=True))
     if table.has("open_amount"):
-        for at, cell, standing in zip(read.at, table.cells("open_amount", read.at), standings, strict=True):
+        for at, cell, standing in zip(read.at, table.each_cell("open_amount", read.at), standings, strict=True):
             if not cell and standing.meaning != "settled" and len(table.columns["open_amount"]) == 1:
                 raise table.fault(at, "open_amount", "is not an amount")
         return signed("open_amount")
     read.required("amount")
     # What was paid or added has the total's direction, whichever sign it is printed with.
     changes = less(sizes(read, fields["added"]), sizes(read, fields["paid"]))
-    return [
+    return (
         total + (change if total >= 0 else -change) for total, change in zip(signed("amount"), changes, strict=True)
-    ]
+    )
 
 
-def sizes(read: Amounts, fields: list[str]) -> list[int]:
+def sizes(read: Amounts, fields: list[str]) -> Sequence[int]:
     """Each row's sum over these fields, without their signs."""
-    return [sum(map(abs, parts)) for parts in zip([0] * len(read.at), *map(read.or_zero, fields), strict=True)]
+    rows = zip(repeat(0, len(read.at)), *map(read.__getitem__, fields), strict=True)
+    return held_like(read.table.rows, (sum(map(abs, filter(None, parts))) for parts in rows), int)
 
 
 def by_standing(
-    parsed: Parsed, read: Amounts, paid: list[int], standings: list[RowStatus], owed: list[int]
-) -> list[int]:
+    parsed: Parsed, read: Amounts, paid: Sequence[int], standings: list[RowStatus], owed: Sequence[int]
+) -> Sequence[int]:
     """Some billing systems print what was due at first as the amount due, whatever was paid since."""
-    table, totals, left, written_off = read.table, read.or_zero("amount"), list(owed), Counter[str]()
-    for place, (at, standing, balance) in enumerate(zip(read.at, standings, owed, strict=True)):
+    table, totals, left, written_off = read.table, read["amount"], list(owed), Counter[str]()
+    for place, (at, standing, balance, total) in enumerate(zip(read.at, standings, owed, totals, strict=True)):
         if standing.meaning == "part_paid" and not table.has("open_amount", "paid"):
             raise table.fault(at, "status", "does not say how much is left. Export the open balances too")
         if standing.meaning == "written_off" and balance > 0:
             left[place] = 0
             written_off[read.currencies[place]] += balance
-        elif standing.meaning == "settled" and _closes(table, standing, balance, totals[place], paid[place]):
+        elif standing.meaning == "settled" and _closes(table, standing, balance, total or 0, paid[place]):
             left[place] = 0
-        elif standing.meaning == "settled" and balance > 0 and not _is_part_payment(standing, balance, totals[place]):
+        elif standing.meaning == "settled" and balance > 0 and not _is_part_payment(standing, balance, total or 0):
             problem = f"says that it is paid, yet {shown(balance, read.currencies[place])} would be loaded as owed"
             parsed.disagree(str(table.fault(at, standing.field, problem)))
     for currency, amount in written_off.items():
         parsed.warnings.append(f"{shown(amount, currency)} is written off by its status, and is not loaded as owed.")
-    return left
+    return held_like(owed, left, int)
 
 
 def _closes(table: Table, standing: RowStatus, balance: int, total: int, paid: int) -> bool:
@@ -201,7 +201,7 @@ def doubt_headings(parsed: Parsed, table: Table, documents: Sequence[int]) -> No
         return
     headings = [title for title in table.titles if _OF_A_LIST.search(title) or TYPES.known(title) == "credit_note"]
     if table.has("customer"):  # or else the headings are the customers' names
-        others = (table.rows[at] for at in set(range(len(table.rows))).difference(documents))
+        others = (table.rows[at] for at in table.other_rows(documents))
         headings += sorted("".join(row) for row in others if sum(map(bool, row)) == 1)
     for heading in headings:
         words = _OF_A_LIST.sub("", heading).strip(" :")
@@ -216,17 +216,19 @@ def _has_credit(parsed: Parsed) -> bool:
     return any(row.open_amount < 0 for row in parsed.rows)
 
 
-def doubt_signs(parsed: Parsed, table: Table, at: Sequence[int], types: list[str], balances: list[int]) -> None:
+def doubt_signs(parsed: Parsed, table: Table, at: Sequence[int], types: list[str], balances: Sequence[int]) -> None:
     """Signs that contradict their types are a question."""
-    rows = [(row, kind, balance) for row, kind, balance in zip(at, types, balances, strict=True) if balance]
-    invoices = [(row, balance) for row, kind, balance in rows if kind == "invoice"]
-    credits = [(row, balance) for row, kind, balance in rows if kind in CREDITS]
+
+    def rows_of(kinds: Sequence[str], test: Callable[[int], object]) -> Sequence[int]:
+        rows = zip(at, types, balances, strict=True)
+        return row_places(row for row, kind, balance in rows if kind in kinds and test(balance))
+
+    invoices, negative = rows_of(["invoice"], bool), rows_of(["invoice"], lambda balance: balance < 0)
+    credits, positive = rows_of(CREDITS, bool), rows_of(CREDITS, lambda balance: balance > 0)
     field = "open_amount" if table.has("open_amount") else "amount"
-    negative = [row for row, balance in invoices if balance < 0]
     if len(negative) * 2 > len(invoices) and (table.has("type") or len(negative) > 1):
         fault = table.fault(negative[0], field, "has a minus, as most of the invoices here have")
         parsed.disagree(f"{fault} They would be loaded as credit that you owe.")
-    positive = [row for row, balance in credits if balance > 0]
     if positive and len(positive) < len(credits):
         fault = table.fault(positive[0], field, "is a credit by its type, but lacks the minus that other credits have")
         parsed.disagree(f"{fault} It would be loaded as owed.")

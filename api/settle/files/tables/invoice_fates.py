@@ -11,7 +11,7 @@ from settle.files.tables.columns import UNIT, YES, Column
 from settle.files.tables.fates import ColumnEvidence, DoubtfulColumn, Verdict
 from settle.files.tables.invoice_columns import CHARGES, IN_HOME_CURRENCY
 from settle.files.tables.invoice_headers import STATUSES, TYPES
-from settle.files.tables.table import Table
+from settle.files.tables.table import Table, row_places
 
 LONGEST_CODE = 12
 _FOREIGN_FIELDS = ("foreign_open_amount", "foreign_amount")
@@ -40,8 +40,8 @@ class InvoiceEvidence(ColumnEvidence):
     ) -> None:
         super().__init__(table, at, ("open_amount", "amount", "paid"))
         self.is_aging = is_aging  # it calls itself one, so all its rows are open for what it says
-        self.customers, self.customer_column = customers, Column(0, "", list(customers))
-        self.owing = [row for row, amount in enumerate(owed) if amount]
+        self.customers, self.customer_column = customers, Column(0, "", customers)
+        self.owing = row_places(compress(range(len(owed)), owed))
         self.has_credit = min(owed, default=0) < 0
         self.open, self.total = self.first("open_amount"), self.first("amount")
         self.says_what_was_paid = table.has("open_amount", "paid", "paid_on", "status")

@@ -1,7 +1,9 @@
 """Holding an aging's rows to its totals."""
 
 import re
-from itertools import accumulate
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import islice
 
 from settle.files.formats.values import shown
 from settle.files.parsed import Parsed
@@ -11,7 +13,9 @@ from settle.files.tables.outline import ReportOutline
 _GRAND_TOTAL = re.compile(r"(?i)\W*(?:grand|report)?\W*(?:totals?|gesamt\w*|summe|총?합 ?계|合[計计])\W*$")
 
 
-def tie_to_total(parsed: Parsed, outline: ReportOutline, read: Amounts, fields: list[str], amounts: list[int]) -> bool:
+def tie_to_total(
+    parsed: Parsed, outline: ReportOutline, read: Amounts, fields: list[str], amounts: Sequence[int]
+) -> bool:
     """Whether `amounts` sum to the report's total of `fields`."""
     if not outline.totals or not amounts:
         return False
@@ -34,15 +38,16 @@ def tie_to_total(parsed: Parsed, outline: ReportOutline, read: Amounts, fields: 
     return False
 
 
-def _stated_totals(outline: ReportOutline, read: Amounts, fields: list[str], amounts: list[int]) -> dict[int, int]:
+def _stated_totals(outline: ReportOutline, read: Amounts, fields: list[str], amounts: Sequence[int]) -> dict[int, int]:
     """By row. One with no label must be the sum of the rows since an earlier total, or it is a lost document."""
-    table, by_row = read.table, dict(zip(read.at, amounts, strict=True))
-    running = list(accumulate((by_row.get(at, 0) for at in range(len(table.rows))), initial=0))
-    starts, stated = {0}, {}
+    table, starts, stated = read.table, {0}, {}
+    unsummed, running, summed = iter(amounts), 0, 0
     for at, label in outline.totals:
+        above = bisect_left(read.at, at)
+        running, summed = running + sum(islice(unsummed, above - summed)), above
         cells = (table.rows[at][place] for field in fields for place in table.columns[field])
         stated[at] = sum(read.one(cell, read.currencies[0], debit_is_negative=False) or 0 for cell in cells)
-        if not label and running[at] - stated[at] not in starts:
+        if not label and running - stated[at] not in starts:
             raise table.fault(at, fields[0], "is in a row with no date or number, and is no total of the rows above")
-        starts.add(running[at])
+        starts.add(running)
     return stated

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from datetime import date, timedelta
 
+import msgspec
 from msgspec import Struct
 
 from settle.books.fields import LAST_DAY
 from settle.books.receivables import Discount
+from settle.files.packed import held_like
 from settle.files.parsed import Parsed, quoted, tidy
 from settle.files.rows import DocumentKind, DocumentRow
 from settle.files.tables import (
@@ -31,7 +34,7 @@ from settle.files.tables.invoice_balances import CREDITS, RowStatus
 from settle.files.tables.invoice_columns import find_columns, is_titled_aging
 from settle.files.tables.invoice_totals import tie_to_total
 from settle.files.tables.outline import ReportOutline, outline_of
-from settle.files.tables.table import Table
+from settle.files.tables.table import Table, row_places
 from settle.runtime.errors import Invalid
 
 NO_CUSTOMER = "No customer"  # holds the journal entries that name none, so that the books still tie to the report
@@ -54,7 +57,7 @@ _EARLY_PAYMENT = re.compile(
 class LoadedRows(Struct):
     """The rows that are loaded, and what is known of each."""
 
-    at: list[int] = []
+    at: MutableSequence[int] = msgspec.field(default_factory=row_places)
     customers: list[str] = []
     types: list[str] = []
     standings: list[RowStatus] = []
@@ -62,6 +65,13 @@ class LoadedRows(Struct):
 
 
 def read_invoices(table: Table) -> Parsed:
+    parsed, outline, ties = _read_documents(table)
+    _doubt_the_debts(parsed, table, outline, ties)
+    return parsed
+
+
+def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
+    """Also gives whether they tie to the report's total. The columns that they were made from are let go."""
     ages = find_columns(table)
     parsed, titled = table.parsed(), is_titled_aging(table)
     with (
@@ -78,7 +88,7 @@ def read_invoices(table: Table) -> Parsed:
         read = Amounts(table, money, rows.at, minor=minor, home=table.has("foreign_open_amount"))
         balances, ties = _balances(parsed, outline, rows, read, summed, titled)
         added = invoice_balances.sizes(read, added_fields)
-    faces = [face and face + (more if face > 0 else -more) for face, more in zip(read["amount"], added, strict=True)]
+    faces = (face and face + (more if face > 0 else -more) for face, more in zip(read["amount"], added, strict=True))
     invoice_balances.ask_about_words(table, rows.at, balances, titled, ties)
     invoice_balances.doubt_dates_of_payment(parsed, table, rows.at, rows.standings)
     evidence = invoice_fates.InvoiceEvidence(table, rows.at, balances, rows.customers, titled)
@@ -91,11 +101,10 @@ def read_invoices(table: Table) -> Parsed:
         parsed.as_of = _only_date_in_the_titles(table, days["issued_on"])
     parsed.aging = not table.told.partial and bool(titled or outline.bucketed or looks_open or table.told.as_of)
     parsed.company = next(filter(_is_name, table.titles[:2]), "")[:300]
-    parsed.rows = _documents(rows, read, faces, balances, days)
+    parsed.rows = held_like(table.rows, _documents(rows, read, faces, balances, days), DocumentRow)
     if conversion:
         parsed.quotes = conversion.quotes([document.issued_on for document in parsed.rows], parsed.as_of)
-    _doubt_the_debts(parsed, table, outline, ties)
-    return parsed
+    return parsed, outline, ties
 
 
 def _doubt_the_debts(parsed: Parsed, table: Table, outline: ReportOutline, ties: bool) -> None:
@@ -120,7 +129,7 @@ def _listed(parsed: Parsed, table: Table, outline: ReportOutline, is_aging: bool
     has_items = table.has("line_item")
     types = invoice_balances.types_of(table, every)
     standings = invoice_balances.standings_of(table, every, table.told.as_of)
-    invoices = zip(table.cells("number", every), table.cells("amount", every), strict=True)
+    invoices = zip(table.each_cell("number", every), table.each_cell("amount", every), strict=True)
     for at, name, kind, standing, invoice in zip(every, outline.customers, types, standings, invoices, strict=True):
         not_owed = kind == "payable" or (kind == "not_a_debt" and not is_aging)
         if why := _LEFT_OUT.get(kind if not_owed else standing.meaning):
@@ -162,10 +171,10 @@ def _balances(
     read: Amounts,
     summed: dict[str, list[str]],
     is_aging: bool,
-) -> tuple[list[int], bool]:
+) -> tuple[Sequence[int], bool]:
     """What is open on each row, and whether the rows tie to the report's total."""
     table = read.table
-    balances = invoice_balances.by_amounts(read, summed, rows.standings)
+    balances = held_like(table.rows, invoice_balances.by_amounts(read, summed, rows.standings), int)
     if invoice_balances.types_are_sides(table) and min(balances, default=0) >= 0:
         balances = [-owed if kind in CREDITS else owed for owed, kind in zip(balances, rows.types, strict=True)]
     if states_balances := bool(summed["ages"]) or table.has("open_amount"):
@@ -227,7 +236,7 @@ def _as_of(table: Table) -> list[str]:
     return [] if table.told.as_of else dated[:1]
 
 
-def _only_date_in_the_titles(table: Table, issued: list[date | None]) -> date | None:
+def _only_date_in_the_titles(table: Table, issued: Sequence[date | None]) -> date | None:
     """Over a list of what is open, one date that no invoice is later than is the list's own, in any language."""
     written = {phrase for title in table.titles for phrase in dates_in(title)}
     latest = max(filter(None, issued), default=LAST_DAY)
@@ -236,12 +245,12 @@ def _only_date_in_the_titles(table: Table, issued: list[date | None]) -> date | 
     return possible.pop() if len(possible) == 1 else None
 
 
-def _dates(table: Table, at: list[int], stated: list[str]) -> Dates:
+def _dates(table: Table, at: Sequence[int], stated: list[str]) -> Dates:
     def agrees(columns: Dates) -> bool:
         """Nothing is issued after the report's date or due before it is issued, and the days late add up."""
         as_of = table.told.as_of or next(iter(columns["also"]), None)
         for issued, due, late in zip(
-            columns["issued_on"], columns["due_on"], table.cells("days_late", at), strict=True
+            columns["issued_on"], columns["due_on"], table.each_cell("days_late", at), strict=True
         ):
             if issued and issued > min(as_of or LAST_DAY, due or LAST_DAY):
                 return False
@@ -254,20 +263,20 @@ def _dates(table: Table, at: list[int], stated: list[str]) -> Dates:
 
 
 def _documents(
-    rows: LoadedRows, read: Amounts, faces: list[int | None], balances: list[int], days: Dates
-) -> list[DocumentRow]:
-    table, documents, names = read.table, [], codes_and_names(read.table, rows.customers)
+    rows: LoadedRows, read: Amounts, faces: Iterable[int | None], balances: Sequence[int], days: Dates
+) -> Iterator[DocumentRow]:
+    table, names = read.table, codes_and_names(read.table, rows.customers)
     amounts, contacts = _in_own_currency(read, faces, balances), contacts_of(table, read.at)
-    texts = (table.cells(field, read.at) for field in ("po_number", "terms", "email"))
+    texts = (table.each_cell(field, read.at) for field in ("po_number", "terms", "email"))
     cells = zip(*(table.identifiers(field, read.at) for field in ("number", "customer_key")), *texts, strict=True)
-    dates = zip(days["issued_on"], days["due_on"], strict=True)
-    for place, ((number, key, order, terms, addresses), (issued, due)) in enumerate(zip(cells, dates, strict=True)):
+    facts = zip(cells, amounts, days["issued_on"], days["due_on"], strict=True)
+    for place, ((number, key, order, terms, addresses), (balance, face, currency), issued, due) in enumerate(facts):
         if (issued := issued or due) is None:
             raise table.fault(read.at[place], "issued_on" if table.has("issued_on") else "due_on", "is not a date")
-        (balance, face, currency), (code, name) = amounts[place], names[rows.customers[place]]
+        code, name = names[rows.customers[place]]
         kind = _KINDS.get(rows.types[place], "invoice")
         sign = _sign(kind, balance, face or 0, rows.credits_lack_a_minus)
-        document = DocumentRow(
+        yield DocumentRow(
             row=table.numbers[read.at[place]],
             kind="credit_note" if sign < 0 and kind == "invoice" else kind,
             number=tidy(number, 200),
@@ -284,18 +293,18 @@ def _documents(
             balance_only=face is None,
             contacts=contacts[place],
         )
-        documents.append(document)
-    return documents
 
 
-def _in_own_currency(read: Amounts, faces: list[int | None], balances: list[int]) -> list[tuple[int, int | None, str]]:
+def _in_own_currency(
+    read: Amounts, faces: Iterable[int | None], balances: Sequence[int]
+) -> Iterator[tuple[int, int | None, str]]:
     """Each row's balance, face and currency: the foreign ones where it has them."""
-    home = list(zip(balances, faces, read.currencies, strict=True))
+    home = zip(balances, faces, read.currencies, strict=True)
     if not read.home:
         return home
     foreign = Amounts(read.table, ("foreign_open_amount", "foreign_amount"), read.at)
     abroad = zip(foreign["foreign_open_amount"], foreign["foreign_amount"], foreign.currencies, strict=True)
-    return [ours if left is None else (left, face, code) for ours, (left, face, code) in zip(home, abroad, strict=True)]
+    return (ours if left is None else (left, face, code) for ours, (left, face, code) in zip(home, abroad, strict=True))
 
 
 def _sign(kind: DocumentKind, balance: int, face: int, credits_lack_a_minus: bool) -> int:

@@ -158,10 +158,10 @@ def read_ledger(table: Table) -> Parsed:
             reference=tidy(references[place], 200),
             description=tidy(descriptions[place]),
         )
-        parsed.rows.append(entry)
+        parsed.add(entry)
         if refunds[place] and entry.kind == "sale":
             facts = {"kind": "refund", "amount": abs(refunds[place]), "fee": None, "tax": None}
-            parsed.rows.append(replace(entry, external_id=f"{entry.external_id}/refund", **facts))
+            parsed.add(replace(entry, external_id=f"{entry.external_id}/refund", **facts))
     for why, count in left_out.items():
         parsed.left_out(count, why)
     return parsed

@@ -1,9 +1,10 @@
 """The shape of a report: its group headings, its documents and its totals."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from settle.files.tables.amount_formats import written
@@ -11,7 +12,7 @@ from settle.files.tables.amounts import with_figures
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.invoice_headers import BUCKET
 from settle.files.tables.schema import plain
-from settle.files.tables.table import TOTAL, Table
+from settle.files.tables.table import TOTAL, Table, row_places
 
 DEEPEST = 10  # headings under headings
 _NO_NAME = re.compile(r"(?i):|@|^\S*\d\S*$|^(?:page|net) \d")  # a label, an address or a code
@@ -35,7 +36,7 @@ class ReportRow(Struct, kw_only=True, gc=False):
 
 
 class ReportOutline(Struct):
-    documents: list[int] = []
+    documents: MutableSequence[int] = msgspec.field(default_factory=row_places)
     customers: list[str] = []  # for each document: its own, or the headings that it stands under
     totals: list[tuple[int, str]] = []  # with their labels
     bucketed: bool = False  # its headings are ages, such as "1 - 30 days past due"
@@ -114,19 +115,23 @@ def role_of(row: ReportRow) -> Role:
 
 
 def outline_of(table: Table, money: list[str]) -> ReportOutline:
-    outline, keys = ReportOutline(), table.cells("customer_key")
+    outline, names = ReportOutline(), dict[str, str]()
     labels = {row[0] or next(filter(None, row), "") for row in table.rows}
     subtotaled = {_group_of(label) for label in labels if TOTAL.match(label)}
     headings = [name for row in table.title_rows[-1:] if (name := _after_name_label(row))]
     figures = {place for field in money for place in table.columns[field]}
-    rows = list(_rows(table, money, figures, labels))
-    roles = list(map(role_of, rows))
-    if not table.has("customer", "customer_key") and {"heading", "customer"}.isdisjoint(roles):
-        _find_headings_of_several_cells(table, rows, roles, figures)
-    for at, (row, role) in enumerate(zip(rows, roles, strict=True)):
+
+    def with_roles() -> Iterator[tuple[ReportRow, Role]]:
+        return ((row, role_of(row)) for row in _rows(table, money, figures, labels))
+
+    rows = with_roles()
+    if not table.has("customer", "customer_key") and {"heading", "customer"}.isdisjoint(r for _, r in with_roles()):
+        rows = _with_headings_of_several_cells(table, rows, figures)
+    for at, ((row, role), key) in enumerate(zip(rows, table.each_cell("customer_key"), strict=True)):
         if role == "document":
+            name = row.customer or ":".join(headings) or key
             outline.documents.append(at)
-            outline.customers.append(row.customer or ":".join(headings) or keys[at])
+            outline.customers.append(names.setdefault(name, name))  # held once, however many rows it has
             continue
         table.set_aside([at], "a total" if role in ("total", "end_of_group") else "a heading or a note")
         outline.totals += [(at, row.label if TOTAL.match(row.label) else "")] if role == "total" else []
@@ -137,20 +142,23 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
     return outline
 
 
-def _find_headings_of_several_cells(table: Table, rows: list[ReportRow], roles: list[Role], figures: set[int]) -> None:
+def _with_headings_of_several_cells(
+    table: Table, rows: Iterable[tuple[ReportRow, Role]], figures: set[int]
+) -> Iterator[tuple[ReportRow, Role]]:
     """Where nothing else names a customer, the first row above each group does, beside its code, phone or terms.
 
     Those may stand in any column, so the row is known by having no date and no amount where a document has them.
     """
     dates = {place for field in ("issued_on", "due_on") for place in table.columns.get(field, ())}
-    for at, row in enumerate(rows):
-        starts_a_group = at == 0 or roles[at - 1] in ("total", "end_of_group")
-        if not starts_a_group or roles[at] == "end_of_group" or TOTAL.match(row.label):
-            continue
-        names = [cell for cell in row.cells if re.search(r"[^\W\d]{3}", cell) and not _NO_NAME.search(cell)]
-        has_date = any(is_date(row.cells[place]) for place in dates)
-        if names and not has_date and not any(written(row.cells[place]) for place in figures):
-            row.customer, roles[at] = names[0], "heading"
+    starts_a_group = True
+    for row, role in rows:
+        if starts_a_group and role != "end_of_group" and not TOTAL.match(row.label):
+            names = [cell for cell in row.cells if re.search(r"[^\W\d]{3}", cell) and not _NO_NAME.search(cell)]
+            has_date = any(is_date(row.cells[place]) for place in dates)
+            if names and not has_date and not any(written(row.cells[place]) for place in figures):
+                row.customer, role = names[0], "heading"
+        starts_a_group = role in ("total", "end_of_group")
+        yield row, role
 
 
 def _headings_after(row: ReportRow, role: Role, headings: list[str], subtotaled: set[str]) -> list[str]:
@@ -165,7 +173,7 @@ def _headings_after(row: ReportRow, role: Role, headings: list[str], subtotaled:
 
 def _rows(table: Table, money: list[str], figures: set[int], labels: set[str]) -> Iterator[ReportRow]:
     groups = {"", *map(plain, labels)} if any(map(TOTAL.match, labels)) else set()
-    fields = map(table.cells, ("issued_on", "due_on", "number", "type", "customer"))
+    fields = map(table.each_cell, ("issued_on", "due_on", "number", "type", "customer"))
     for cells, has_amount, issued, due, number, kind, name in zip(
         table.rows, with_figures(table, money), *fields, strict=True
     ):

@@ -161,7 +161,7 @@ def read_payouts(table: Table) -> Parsed:
             payment_method=tidy(method),
             failed=at[place] in failed,
         )
-        parsed.rows.append(row)
+        parsed.add(row)
     return parsed
 
 

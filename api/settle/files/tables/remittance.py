@@ -1,6 +1,7 @@
 """Remittance detail as a table: a payer's advice, a lockbox export, or an ERP's report of payments or deposits."""
 
 import re
+from collections.abc import Sequence
 
 from settle.files.detail import doubts
 from settle.files.detail.items import Items
@@ -137,7 +138,7 @@ def _is_an_erps_report(table: Table) -> bool:
 def _read_erps_report(table: Table) -> Parsed:
     parsed, (at, headings) = table.parsed(), _sort_rows(table)
     read, days = Amounts(table, ("amount",), at), read_dates(table, ("date",), at)
-    columns = [table.cells(field, at) for field in ("type", "payer")]
+    columns: list[Sequence[str]] = [table.cells(field, at) for field in ("type", "payer")]
     columns += [table.identifiers(field, at) for field in ("number", "reference")]
     rows = []
     for place, (kind, payer, number, reference, amount) in enumerate(

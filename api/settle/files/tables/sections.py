@@ -13,8 +13,7 @@ def rows_between(table: Table, loaded: Sequence[int]) -> list[int]:
     """The rows that are not loaded, and have a loaded one somewhere under them."""
     if not loaded or loaded[-1] == len(loaded) - 1:
         return []
-    kept = set(loaded)
-    return [at for at in range(loaded[-1]) if at not in kept]
+    return [at for at in table.other_rows(loaded) if at < loaded[-1]]
 
 
 def headings(table: Table, loaded: Sequence[int]) -> dict[int, str]:

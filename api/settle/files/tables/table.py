@@ -2,14 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from functools import cached_property
+from itertools import compress, islice, repeat
 from operator import itemgetter
 
 from msgspec.structs import asdict, replace
 
 from settle.files.detail.on_books import LookUp, no_books
 from settle.files.options import Kind, Mapping, Options, Unclear
+from settle.files.packed import held_like, picked
 from settle.files.parsed import Parsed, check_count, cut_off, quoted
 from settle.files.tables.columns import Column
 from settle.files.tables.date_formats import is_date
@@ -37,6 +40,11 @@ def _key(kind: Kind, names: Sequence[str]) -> str:
     return hashlib.sha256("|".join([kind, *filter(None, map(plain, names))]).encode()).hexdigest()[:20]
 
 
+def row_places(at: Iterable[int] = ()) -> MutableSequence[int]:
+    """For the places or the numbers of many rows. A list of them is ten times as large."""
+    return array("i", at)
+
+
 class Table:
     """`rows` are those under the header that hold anything. A row is named by its place among them."""
 
@@ -61,6 +69,7 @@ class Table:
         self.reasons: dict[int, str] = {}  # by place: why a column is used as it is, or is not used
         self.rows_set_aside: dict[str, list[int]] = {}  # by reason
         self.questions: list[Unclear] = []  # reading goes on, so that a person sees the totals as they answer
+        self._cells_by_place: dict[int, Sequence[str]] = {}
 
     def _score(self, header: list[str]) -> Score:
         named = {field: name for field, name in self.told.columns.items() if not name[:1].isdigit()}
@@ -89,11 +98,19 @@ class Table:
         return columns | {field: sorted(places + columns.get(field, [])) for field, places in added.items()}
 
     @cached_property
-    def _body(self) -> tuple[list[list[str]], list[int]]:
-        width, header, rows, numbers = len(self.header), self.header, [], []
+    def _body(self) -> tuple[Sequence[list[str]], Sequence[int]]:
+        numbers = row_places()
+        rows = held_like(self.grid.rows, self._filled_rows(numbers), list[str])
+        check_count(len(rows))
+        self._check_last_row(numbers)
+        return rows, numbers
+
+    def _filled_rows(self, numbers: MutableSequence[int]) -> Iterator[list[str]]:
+        """Each as wide as the header. Adds their numbers to `numbers`."""
+        width, header = len(self.header), self.header
         if width * len(self.grid.rows) > MAX_CELLS:
             raise TooLarge(f"The table has over {MAX_CELLS:,} cells, which is the limit. Split it by date.")
-        for number, row in enumerate(self.grid.rows[self.start :], self.start + 1):
+        for number, row in enumerate(islice(self.grid.rows, self.start, None), self.start + 1):
             if not any(row) or row == header or (row[0][:3] in _RULES and not "".join(row).strip("-=* ")):
                 continue
             if len(row) > width and any(row[width:]) and any(header):
@@ -101,13 +118,10 @@ class Table:
                 raise Invalid(
                     f"Row {number} has {extra} beyond the last column. Quote the cell that holds a separator."
                 )
-            rows.append(row if len(row) >= width else row + [""] * (width - len(row)))
             numbers.append(number)
-        check_count(len(rows))
-        self._check_last_row(numbers)
-        return rows, numbers
+            yield row if len(row) >= width else row + [""] * (width - len(row))
 
-    def _check_last_row(self, numbers: list[int]) -> None:
+    def _check_last_row(self, numbers: Sequence[int]) -> None:
         """With no line end after it, a row that is shorter than the others was cut."""
         if self.grid.ends_mid_line and len(numbers) > 1:
             last, others = self.grid.rows[numbers[-1] - 1], (self.grid.rows[number - 1] for number in numbers[:-1])
@@ -126,17 +140,33 @@ class Table:
         return last if lacks_decimals or re.fullmatch(r"[-+]?\d[\d.,]*[.,]", last) else ""
 
     @cached_property
-    def rows(self) -> list[list[str]]:
+    def rows(self) -> Sequence[list[str]]:
         return self._body[0]
 
     @cached_property
-    def numbers(self) -> list[int]:
+    def numbers(self) -> Sequence[int]:
         """Each row's number, as a spreadsheet shows it."""
         return self._body[1]
 
     def profile(self, at: Sequence[int]) -> list[Column]:
         """Every column, in the rows `at`."""
-        return self._profile(list(map(self.rows.__getitem__, at)))
+        return [self.column(place, at) for place in range(len(self.header))]
+
+    def column(self, place: int, at: Sequence[int]) -> Column:
+        return Column(place, self.header[place], picked(self._whole_column(place), at))
+
+    def _whole_column(self, place: int) -> Sequence[str]:
+        """It is taken out of the rows once, since it is far quicker to unpack alone."""
+        if place not in self._cells_by_place:
+            self._cells_by_place[place] = held_like(self.rows, map(itemgetter(place), self.rows), str)
+        return self._cells_by_place[place]
+
+    def other_rows(self, at: Iterable[int]) -> list[int]:
+        """The places of all rows but these, in order."""
+        others = [True] * len(self.rows)
+        for place in at:
+            others[place] = False
+        return list(compress(range(len(others)), others))
 
     @cached_property
     def sample(self) -> list[Column]:
@@ -147,8 +177,8 @@ class Table:
         return self.grid.samples[key]
 
     def _sample(self, dated_only: bool) -> list[Column]:
-        body, width = self.grid.rows[self.start :], len(self.header)
-        ends = body if len(body) <= 2 * ROWS_TRIED else body[:ROWS_TRIED] + body[-ROWS_TRIED:]
+        every, width, first_end = self.grid.rows, len(self.header), self.start + ROWS_TRIED
+        ends = [*every[self.start : first_end], *every[max(first_end, len(every) - ROWS_TRIED) :]]
         rows = [row + [""] * (width - len(row)) for row in ends if sum(map(bool, row)) > 1 and row != self.header]
         columns = self._profile(rows)
         if not dated_only:
@@ -216,23 +246,29 @@ class Table:
             raise self.which_column(field, words, [column.place for column in self.sample if column.values] or None)
 
     def cells(self, field: str, at: Sequence[int] | None = None) -> list[str]:
+        return list(self.each_cell(field, at))
+
+    def each_cell(self, field: str, at: Sequence[int] | None = None) -> Iterator[str]:
         """Blanks where the table lacks the field. Several columns are joined."""
         if not (places := self.columns.get(field)):
-            return [""] * len(self.rows if at is None else at)
-        rows = self.rows if at is None else map(self.rows.__getitem__, at)
-        if len(places) == 1:
-            return list(map(itemgetter(places[0]), rows))
-        return [" ".join(dict.fromkeys([row[place] for place in places if row[place]])) for row in rows]
+            return repeat("", len(self.rows if at is None else at))
+        whole = map(self._whole_column, places)
+        columns = [iter(cells) if at is None else map(cells.__getitem__, at) for cells in whole]
+        if len(columns) == 1:
+            return columns[0]
+        return (" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*columns, strict=True))
 
-    def identifiers(self, field: str, at: Sequence[int]) -> list[str]:
+    def identifiers(self, field: str, at: Sequence[int]) -> Sequence[str]:
         """Numbers that name something, as they were before a spreadsheet took them for quantities."""
-        cells = self.cells(field, at)
-        for place, cell in enumerate(cells):
-            if found := cell[:1].isdigit() and _AS_QUANTITY.fullmatch(cell):
-                if found[2]:
-                    raise self.fault(at[place], field, "has lost digits in a spreadsheet. Use the file as exported")
-                cells[place] = re.sub(r"\D", "", found[1])
-        return cells
+
+        def restored(row: int, cell: str) -> str:
+            if not (found := cell[:1].isdigit() and _AS_QUANTITY.fullmatch(cell)):
+                return cell
+            if found[2]:
+                raise self.fault(row, field, "has lost digits in a spreadsheet. Use the file as exported")
+            return re.sub(r"\D", "", found[1])
+
+        return held_like(self.rows, map(restored, at, self.each_cell(field, at)), str)
 
     def name(self, field: str) -> str:
         return self.header[self.columns[field][0]] if field in self.columns else ""

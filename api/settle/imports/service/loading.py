@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -172,13 +173,8 @@ class _Worker:
         report_progress(self.database, self.running, "Reading the file")
         with self.database.session(self.running.org_id) as session:
             source = session.get(Import, self.import_id)
-            reading, content = (
-                planning.ImportReader(self.database, session, source.options),
-                store.file(session, source.id),
-            )
-        if hashlib.sha256(content).hexdigest() != source.sha256:
-            raise Invalid("The stored file is no longer the one that was sent. Send it again.")
-        parsed = reading.read(content)
+            reading = planning.ImportReader(self.database, session, source.options)
+        parsed = reading.read(lambda: self._content(source))
         report_progress(self.database, self.running, f"Checking {len(parsed.rows):,} rows against the books")
         with self.database.session(self.running.org_id, snapshot=True) as session:
             plan = planning.plan_load(session, source, parsed)
@@ -194,6 +190,13 @@ class _Worker:
             store.drop_file(books, source.id)
 
         self._write(plan, "Loading", {"state": "loading", **facts}, finish)
+
+    def _content(self, source: Import) -> bytes:
+        with self.database.session(self.running.org_id) as session:
+            content = store.file(session, source.id)
+        if hashlib.sha256(content).hexdigest() != source.sha256:
+            raise Invalid("The stored file is no longer the one that was sent. Send it again.")
+        return content
 
     def refuse(self, error: Exception) -> None:
         """Records why the file was refused, and marks a part-written import to be taken back. If the reason is a
@@ -238,10 +241,11 @@ class _Worker:
         With several batches, `Org.loading_import_id` hides the import until the last. `begin` is set on the `Import`
         with the first batch, and `finish` runs with the last.
         """
-        batches, counted = list(plan.batches(BATCH if begin else REVERSAL_BATCH)), Counter[str]()
+        size, counted = BATCH if begin else REVERSAL_BATCH, Counter[str]()
+        count = max(math.ceil(sum(len(part.items) for part in plan.parts) / size), 1)
         owners, length = dict[str, str](), 0
-        for number, batch in enumerate(batches, 1):
-            last = number == len(batches)
+        for number, batch in enumerate(plan.batches(size), 1):
+            last = number == count
             with self._writing() as books:
                 # Whoever wrote since the last batch may have merged two customers.
                 books.memo[OWNERS] = owners = owners if books.length == length else {}
@@ -257,5 +261,5 @@ class _Worker:
                     finish(books, +counted)
                     books.update(books.org, loading_import_id=None)
                 else:
-                    jobs.renew(books, self.running, f"{verb}: {100 * number // len(batches)}%")
+                    jobs.renew(books, self.running, f"{verb}: {100 * number // count}%")
             length = books.length + len(books.events)

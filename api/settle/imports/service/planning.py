@@ -1,6 +1,7 @@
 """Reading a file with what the organization has said of its layout, and working out what it would change."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -43,13 +44,13 @@ class ImportReader:
         self._account, self._saved = _scope(books, options), books.find(SavedMapping, forgotten=False)
         self._accounts = [] if options.currency else books.find(BankAccount)
 
-    def read(self, content: bytes) -> Parsed:
+    def read(self, content: reader.Content) -> Parsed:
         """Parses the file. A bank file that names no currency is read in its account's, which may not be the
         organization's."""
         try:
             parsed = reader.read(content, self.options, self._mapping, self._on_books)
         except Invalid:
-            if holds_rates(content, self._home):
+            if holds_rates(reader.fetched(content), self._home):
                 raise Invalid(_RATES_GO_ELSEWHERE) from None
             raise
         if parsed.kind == "bank" and parsed.assumed_currency:
@@ -107,7 +108,7 @@ def described(source: Import, parsed: Parsed) -> Import:
 
 def plan_load(books: Reader, source: Import, parsed: Parsed) -> ImportPlan:
     """All that loading the file will write. Raises `Unclear` where a person must answer or confirm first."""
-    codes = {row.currency for row in (*parsed.rows, *parsed.statements) if hasattr(row, "currency")}
+    codes = {row.currency for row in chain(parsed.rows, parsed.statements) if hasattr(row, "currency")}
     if withdrawn := codes - EXPONENTS.keys():
         raise Invalid(f"The file is in {min(withdrawn)}, which is no longer a currency, so the books cannot hold it.")
     plan = _plan(books, described(source, parsed), parsed)

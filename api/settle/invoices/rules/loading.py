@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from settle.books import ledger, mistakes
 from settle.books.batches import Loaded, by_external_id, load
@@ -58,6 +58,18 @@ class CreditNoteIn(Input, frozen=True, kw_only=True):
     amount: Amount
 
 
+class Booking(Struct, frozen=True, kw_only=True):
+    """How a new document comes onto the books."""
+
+    open_amount: int | None = None  # of one that was partly settled before it came to us
+    against: Account = "sales"
+    import_id: str | None = None
+    on: date | None = None  # of one that is booked after its date
+
+
+_AS_ISSUED = Booking()
+
+
 def load_invoices(books: Books, items: Sequence[InvoiceIn], on_added: Callable[[Invoice], None]) -> Loaded:
     customer_ids = _owners(books, items)
     stated = [StatedRate(item.currency, item.issued_on, item.exchange_rate) for item in items if item.exchange_rate]
@@ -73,36 +85,17 @@ def load_invoices(books: Books, items: Sequence[InvoiceIn], on_added: Callable[[
     return load(books, Invoice, items, create, revise)
 
 
-def add_invoice(
-    books: Books,
-    item: InvoiceIn,
-    customer_id: str,
-    *,
-    open_amount: int | None = None,
-    against: Account = "sales",
-    import_id: str | None = None,
-    on: date | None = None,
-) -> Invoice:
-    """Puts a new invoice on the books.
-
-    `open_amount` is for one that was partly settled before it came to us, and `on` for one that is booked after its
-    date.
-    """
-    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(on or item.issued_on)
+def add_invoice(books: Books, item: InvoiceIn, customer_id: str, booking: Booking = _AS_ISSUED) -> Invoice:
+    fields = _as_booked(books, item, booking)
+    booked, on = fields["booked_amount"], fields["posted_on"]
     invoice = Invoice(
         id=books.new_id(Invoice),
-        external_id=item.external_id,
-        currency=item.currency,
-        booked_amount=booked,
-        posted_on=on,
-        open_amount=booked,
-        open_since=on,
         closed_on=None if booked else on,
         exchange_rate=item.exchange_rate,
-        import_id=import_id,
+        **fields,
         **_invoice_terms(item, customer_id),
     )
-    ledger.post(books, on, "receivable", against, booked, item.currency, invoice.id, rate=item.exchange_rate)
+    ledger.post(books, on, "receivable", booking.against, booked, item.currency, invoice.id, rate=item.exchange_rate)
     return books.put(invoice)
 
 
@@ -129,29 +122,9 @@ def load_credit_notes(books: Books, items: Sequence[CreditNoteIn]) -> Loaded:
     return load(books, CreditNote, items, create, revise)
 
 
-def add_credit_note(
-    books: Books,
-    item: CreditNoteIn,
-    customer_id: str,
-    *,
-    open_amount: int | None = None,
-    against: Account = "sales",
-    import_id: str | None = None,
-    on: date | None = None,
-) -> CreditNote:
-    booked, on = item.amount if open_amount is None else open_amount, books.org.first_open(on or item.issued_on)
-    note = CreditNote(
-        id=books.new_id(CreditNote),
-        external_id=item.external_id,
-        currency=item.currency,
-        booked_amount=booked,
-        posted_on=on,
-        open_amount=booked,
-        open_since=on,
-        import_id=import_id,
-        **_terms(item, customer_id),
-    )
-    ledger.post(books, on, against, "customer_credit", booked, item.currency, note.id)
+def add_credit_note(books: Books, item: CreditNoteIn, customer_id: str, booking: Booking = _AS_ISSUED) -> CreditNote:
+    note = CreditNote(id=books.new_id(CreditNote), **_as_booked(books, item, booking), **_terms(item, customer_id))
+    ledger.post(books, note.posted_on, booking.against, "customer_credit", note.booked_amount, note.currency, note.id)
     return books.put(note)
 
 
@@ -191,6 +164,20 @@ def _owners(books: Books, items: Sequence[InvoiceIn | CreditNoteIn]) -> dict[str
         known = by_external_id(books, Customer, keys)
         at = next(at for at, key in enumerate(keys) if key not in known)
         raise Invalid(f"{error} The first to name one is items[{at}], {items[at].external_id!r}.") from None
+
+
+def _as_booked(books: Books, item: InvoiceIn | CreditNoteIn, booking: Booking) -> dict[str, Any]:
+    booked = item.amount if booking.open_amount is None else booking.open_amount
+    on = books.org.first_open(booking.on or item.issued_on)
+    return {
+        "external_id": item.external_id,
+        "currency": item.currency,
+        "booked_amount": booked,
+        "posted_on": on,
+        "open_amount": booked,
+        "open_since": on,
+        "import_id": booking.import_id,
+    }
 
 
 def _terms(item: InvoiceIn | CreditNoteIn, customer_id: str) -> dict[str, Any]:
