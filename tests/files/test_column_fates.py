@@ -319,3 +319,15 @@ def test_a_subtotal_with_no_amount_ends_its_group_and_dr_means_owed_in_a_total()
     parsed = parse(f"{titles}{groups}Grand Total,,,18.00 Dr\n")
     assert ([row.customer for row in parsed.rows], str(parsed.as_of)) == (["A", "B"], "2026-02-28")
     assert parsed.proofs == ["The rows sum to the report's total of 18.00 USD."]
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [("Alpha,Beta", ("550.00,100.00", "610.00,200.00")), ("Alpha,Status", ("550.00,Open", "610.00,Open"))],
+)
+def test_a_column_that_is_asked_about_is_not_called_useless(columns, rows):
+    with pytest.raises(Unclear) as caught:
+        parse(listed(columns, *rows))
+    fates = {column.key: column for column in caught.value.layout.fates}
+    assert fates["Alpha"].fate == "asked"
+    assert not any("no use" in column.why for column in fates.values())

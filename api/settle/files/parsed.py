@@ -1,5 +1,6 @@
 """What reading a file gives, and the limits on it."""
 
+import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from datetime import date
@@ -18,6 +19,12 @@ MAX_NOTES = 20
 LINE, TEXT = 300, 20_000  # the most characters that the books keep of a name and of a narration
 _MAIN_AMOUNT = dict.fromkeys(("bank", "remittance", "ledger"), "amount")
 _MAIN_AMOUNT |= {"invoices": "open_amount", "payouts": "net", "fees": "net"}
+_CONTROLS = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # a terminal's code for a color, or for moving its cursor
+    r"|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\([0-B]"  # for a title or a link; for a character set
+    r"|(?!\s)[\x00-\x1f\x7f-\x9f]"
+    r"|[\u202a-\u202e\u2066-\u2069]"  # these turn the text after them around
+)
 
 
 class ColumnFate(Struct, frozen=True, kw_only=True):
@@ -122,6 +129,9 @@ def quoted(value: str) -> str:
 
 
 def tidy(text: str, most: int = LINE) -> str:
+    """On one line, and with no control characters."""
+    if not text.isprintable():
+        text = _CONTROLS.sub("", text)
     return " ".join((text if text.isascii() else unicodedata.normalize("NFKC", text)).split())[:most]
 
 

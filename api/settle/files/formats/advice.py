@@ -1,5 +1,6 @@
 """What every remittance format comes down to: one payment, and the items that it is for."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -8,6 +9,8 @@ from msgspec import Struct
 from settle.files.formats.values import shown
 from settle.files.parsed import Parsed, check_count, tidy
 from settle.files.rows import RemittanceRow
+
+_IN_THOUSANDS = re.compile(r"[0-9]{1,3}(?: [0-9]{3})+")
 
 
 class Item(Struct, gc=False):
@@ -31,6 +34,12 @@ class Advice(Struct, kw_only=True, gc=False):
     items: list[Item] = []
 
 
+def _check_number(written: str) -> str:
+    """Check 4471 may be typed as a quantity is, "4 471". Spaces in any other reference are part of it."""
+    reference = tidy(written)
+    return reference.replace(" ", "") if _IN_THOUSANDS.fullmatch(reference) else reference
+
+
 def add_advices(parsed: Parsed, advices: Sequence[Advice]) -> None:
     for number, advice in enumerate(advices, 1):
         items = advice.items or [Item(advice.row, "", None)]
@@ -43,7 +52,7 @@ def add_advices(parsed: Parsed, advices: Sequence[Advice]) -> None:
             whose = " ".join(filter(None, ("The payment", advice.reference[:60], f"from {advice.payer_name[:60]}")))
             paid, summed = shown(amount, advice.currency), shown(listed, advice.currency)
             parsed.disagree(f"{whose.removesuffix(' from ')} is {paid}, but its items come to {summed}.")
-        payer_name, reference = tidy(advice.payer_name), tidy(advice.reference)
+        payer_name, reference = tidy(advice.payer_name), _check_number(advice.reference)
         rows = [
             RemittanceRow(
                 row=item.row,

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from settle.files.options import Choice, Unclear
+from settle.files.options import Choice, Question, Unclear
 from settle.files.parsed import ColumnFate, Layout, RowsSetAside, quoted
 from settle.files.tables import arithmetic
 from settle.files.tables.columns import UNIT, Column
@@ -21,6 +21,7 @@ from settle.files.tables.table import SAMPLE_ROWS, Table
 ROWS_NAMED = 5
 _A_NUMBER = re.compile(r"#|\b(?:no|nr|num|number|id|code|ref|qty|quantity|count|days?|year|month|period|zip)\b|nummer")
 NOT_NEEDED = "Settle has no use for it"
+NOT_YET_WEIGHED = "for now, until the question is answered"
 
 
 class DoubtfulColumn(Struct, frozen=True):
@@ -145,7 +146,8 @@ def ask_meaning(table: Table, column: Column, doubt: DoubtfulColumn) -> None:
     table.questions.append(Unclear("meanings", text, choices, table.key_of(column.place)))
 
 
-def layout_of(table: Table) -> Layout:
+def layout_of(table: Table, stopped_at: Unclear | None = None) -> Layout:
+    """`stopped_at` is a question that ended the reading, so that some columns were never weighed."""
     schema = table.schema
     return Layout(
         key=table.key,
@@ -153,7 +155,7 @@ def layout_of(table: Table) -> Layout:
         columns={field: [place + 1 for place in places] for field, places in table.columns.items()},
         fields=schema.fields,
         sample=[[str(cell)[:200] for cell in row] for row in _first_rows(table)],
-        fates=[_fate(table, place) for place in range(len(table.header))],
+        fates=[_fate(table, place, stopped_at) for place in range(len(table.header))],
         meanings=[Choice(field, schema.label(field)) for field in schema.fields],
         several=sorted(schema.many),
         rows_set_aside=[
@@ -168,15 +170,24 @@ def _first_rows(table: Table) -> list[list[str]]:
     return [row for row in table.grid.rows[table.start : table.start + 5 * SAMPLE_ROWS] if any(row)][:SAMPLE_ROWS]
 
 
-def _fate(table: Table, place: int) -> ColumnFate:
+def _fate(table: Table, place: int, stopped_at: Unclear | None) -> ColumnFate:
     key, field, told = table.key_of(place), table.field_of(place), place in table.told_meanings
     why = "you said so" if told else table.reasons.get(place, "")
-    if any(unclear.question.option == "meanings" and unclear.question.field == key for unclear in table.questions):
+    questions = [unclear.question for unclear in (stopped_at, *table.questions) if unclear]
+    if any(question.option == "meanings" and question.field == key for question in questions):
         return ColumnFate(key=key, fate="asked", why="it may change what is owed or paid")
     if field:
         return ColumnFate(key=key, fate="used", field=field, label=table.schema.label(field), why=why)
+    if not told and (wanted := _offered_as(questions, place)):
+        return ColumnFate(key=key, fate="asked", why=f"it may be the {table.schema.label(wanted)}")
     if place in table.kept_as_text:
         return ColumnFate(key=key, fate="text", why="its words may name the payer or an invoice")
     if not why and table.sample[place].shape == "empty":
         why = "it is empty"
-    return ColumnFate(key=key, fate="ignored", why=why or NOT_NEEDED)
+    return ColumnFate(key=key, fate="ignored", why=why or (NOT_YET_WEIGHED if stopped_at else NOT_NEEDED))
+
+
+def _offered_as(questions: Sequence[Question], place: int) -> str | None:
+    """The field that a person is asked to choose a column for, if this column is among the choices."""
+    offers = (question for question in questions if question.option == "columns")
+    return next((offer.field for offer in offers if str(place + 1) in (choice.value for choice in offer.choices)), None)

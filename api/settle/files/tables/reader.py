@@ -30,7 +30,7 @@ def read_table(grids: Sequence[Grid], options: Options, saved: Saved, look_up: L
     try:
         parsed = kinds.KINDS[table.schema.kind].read(table)
     except Unclear as unclear:
-        raise Unmapped(unclear, layout_of(table), table.schema.kind, table.questions) from None
+        raise Unmapped(unclear, layout_of(table, stopped_at=unclear), table.schema.kind, table.questions) from None
     except Invalid:
         if not table.questions:
             raise
