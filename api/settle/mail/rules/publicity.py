@@ -24,7 +24,8 @@ _PUBLICITY = re.compile(
     r"|products|collection(?= at| now| online)|demo|tour|story|news|updates|offers|deals|sale|promo\w*|coupon|inbox"
     r"|here(?=\W*$)|a quote today|about our \w+"
     r"|a friend|free|linkedin|facebook|instagram|twitter|youtube|tiktok|trustpilot|google|yelp|social media|teams"
-    r"|(?:find out|learn|read|see) more|paperless|e-billing|signature|preferences|fundrais\w+|(?:my|our) (?:service"
+    r"|(?:find out|learn|read|see) more|paperless|our new online|e-billing|signature|preferences"
+    r"|fundrais\w+|(?:my|our) (?:service"
     r"|calendar)"
     r"|(?:a meeting|time) with me|a meeting\W*$|this reply|my name|(?:ethics|hot|help) ?line|(?:how|what) (?:we"
     r"|i)(?:'m|'re| are| am)? d\w+)\b"
@@ -46,7 +47,8 @@ _ANNOUNCES = re.compile(
     r"|how (?:did|am|are|was) (?:we|i|my|our) (?:do|doing|service)\b(?: today)?\?)"
 )
 _CREDENTIALS = re.compile(
-    r"\b(?:certified|accredited|iso ?\d{4,5}|award\w*|winners?|finalist|voted|named (?:one|a|among)|ranked|rated"
+    r"\b(?:certified|accredited|iso ?\d{4,5}|award\w*|winners?|shortlisted|finalist|voted"
+    r"|named (?:one|a|among)|ranked|rated"
     r"|top \d+"
     r"|(?:member|signatory|sponsor|supporter|partner)s? (?:of|to)|employer|(?:place|places) to work|b corp\w*|licensed"
     r"|(?:family|employee|wom[ae]n|veteran|minority|locally|independently)[ -](?:owned|run)|celebrating"
@@ -76,7 +78,7 @@ _PRAISE = re.compile(
 )
 _NO_SLOGAN = re.compile(
     r"\b(?:i|me|my|not|no|never|nothing|but|if|please|must|should|need\w*|expect\w*|these|those|this|that|it|is|are"
-    r"|has|have|will|can't|cannot|\w+n't|too|less|lack\w*|low)\b|\?|^the\b|\d(?<!since \d)(?<!\d\d)"
+    r"|has|have|will|can't|cannot|\w+n't|too|another|reminder|less|lack\w*|low)\b|\?|^the\b|\d(?<!since \d)(?<!\d\d)"
 )
 LONGEST_SLOGAN = 12  # words
 
@@ -109,7 +111,7 @@ def is_a_hook(written: str) -> bool:
     asks_anyone = text.endswith("?") and not re.match(
         r"why|who|where|when|what|can|could|will|would you (?!like)", text
     )
-    rest = re.sub(r"your (?:problem|issue)", "", text)
+    rest = re.sub(r"your (?:problem|issue)|^how was", "", text)
     return (
         bool(asks_anyone or _PUBLICITY.search(text))
         and not marks.has_figures(text)
@@ -142,7 +144,8 @@ def is_a_row_of_links(written: str, text: str) -> bool:
 
 def is_a_slogan(written: str, text: str) -> bool:
     """ "Precision you can count on": it praises, and asserts nothing that could be false of one day."""
-    brief = len(text.split()) <= LONGEST_SLOGAN and not _NO_SLOGAN.search(text)
+    said = re.sub(r" is (?=our (?:\w+ )*(?:passion|priority|business|promise)\b)", " ", text)
+    brief = len(text.split()) <= LONGEST_SLOGAN and not _NO_SLOGAN.search(said)
     return brief and bool(_PRAISE.search(text)) and is_for_anyone(text.replace("future", ""))
 
 

@@ -22,15 +22,16 @@ SIGN_OFF = (
     r"(?:(?:with |many )?(?:\w+ )?(?:regards|wishes)|(?:many |with )?thanks(?: again| so much| (?:and|&) \w* ?regards)?"
     r"|best|cheers|thank you|thx|(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|respectfully|warmly|br|rgds)"
 )
-_SIGN_OFF_LINE = re.compile(rf"--?|{SIGN_OFF}[,.!]?|sent (?:from|via|with)(?: [a-z-]+){{1,5}}\.?")
+_SIGN_OFF_LINE = re.compile(rf"--?|{SIGN_OFF}[,.!]?|sent (?:from|via|with|using)(?: [a-z-]+){{1,5}}\.?")
 _FROM_A_DEVICE = re.compile(
-    r"(?:sent|typed|dictated) (?:from|via|with|on) (?:my |an? |the (?:go|move|road))|dictated\b|.{0,60}\b(?:typos"
+    r"(?:sent|typed|dictated) (?:from|via|with|on) (?:my |an? |the (?:go|move|road))|dictated\b"
+    r"|typed (?:with|on)\b|.{0,60}\b(?:typos"
     r"|autocorrect|brevity)\b"
     r"|(?:\w+ ){1,3}(?:iphone|ipad|android|smartphone|galaxy|móvil|celular|outlook)\b(?: \w+){0,3}\.?$"
 )
 _WISHES_WELL = re.compile(
     r"(?:(?:have|enjoy|wishing you) (?:an?|your|the) (?:\w+ ){0,2}(?:day|week(?:end)?|evening|afternoon|one)"
-    r"|take care|stay (?:safe|well)(?: and \w+)?|(?:talk|speak) soon|all the best|with (?:gratitude"
+    r"|take care(?: now)?|stay (?:safe|well)(?: and \w+)?|(?:talk|speak) soon|all the best|with (?:gratitude"
     r"|appreciation))[,.!]*"
 )
 _MOTTO = re.compile(r"[\"'].{10,}[\"'](?: ?[-~]? ?[\w.:, ]{1,40})?")
@@ -121,7 +122,7 @@ def is_card_line(line: str, *, any_case: bool = False) -> bool:
     if re.search(r"\b(?:it|that|these|them|this)\b", text):
         return False
     if _CONTACT.search(text):  # "For payment status visit ..." names a subject, and says nothing of it
-        return marks_in(text) <= (speaks_of_trade(text) and text.startswith("for "))
+        return marks_in(text) <= (speaks_of_trade(text) and bool(re.match(r"for (?!the|th[ia]|your)", text)))
     return bool(any_case or a_label) and not marks_in(text)
 
 

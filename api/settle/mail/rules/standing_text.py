@@ -33,7 +33,8 @@ _REGISTER = re.compile(
     r"|\b(?:sitz der gesellschaft|au capital de|cap\. soc|as trustee for|limited by guarantee)"
 )
 _STATUTE = re.compile(
-    r"\b(?:regulation \(eu\)|gdpr|dsgvo|rgpd|hipaa|ferpa|ccpa|popia|cfr|u\.s\.c|circular 230|itar|public records?"
+    r"\b(?:regulation \(eu\)|2016/679|gdpr|dsgvo|rgpd|hipaa|ferpa|ccpa|popia|cfr|u\.s\.c"
+    r"|circular 230|itar|public records?"
     r"|freedom of information|datenschutz\w*|(?:act|directive) (?:of )?(?:19|20)\d\d)\b"
 )
 _HOUSE_RULES = re.compile(
@@ -54,11 +55,13 @@ _HOUSE_RULES = re.compile(
     r"|(?:all )?(?:purchases|sales|orders|dealings|business) (?:is|are) (?:\w+ )?(?:governed|subject|conducted"
     r"|undertaken)"
     r"|terms of (?:business|sale|purchase) apply|service of (?:legal )?(?:proceedings|documents|process)"
-    r"|never ask (?:you )?for|before (?:you )?(?:ink|print)\w*|umwelt|ausdruck\w*|imprim\w+|stampa\w+|sheet of paper)"
+    r"|never ask (?:you )?for|before (?:you )?(?:ink|print)\w*|need to print|umwelt|ausdruck\w*"
+    r"|imprim\w+|stampa\w+|sheet of paper)"
 )
 _TO_ANY_SUPPLIER = re.compile(
     r"\b(?:suppliers?|vendors?|invoices|statements|remittances|queries|[ei]nquiries|questions|e-?invoic\w+"
-    r"|(?:payment|invoice) (?:status|runs?)|standard (?:payment )?terms|(?:every|each|an|one) invoice|no po\b"
+    r"|^payments (?=are (?:made|issued|run|processed))|(?:payment|invoice) (?:status|runs?)"
+    r"|standard (?:payment )?terms|(?:every|each|an|one) invoice|no po\b"
     r"|this (?:mailbox|inbox))"
 )
 _A_PROCEDURE = re.compile(
@@ -74,7 +77,8 @@ _A_PROCEDURE = re.compile(
 _OF_OUR_OWN_INVOICES = re.compile(
     r"\b(?:th(?:e|ese|ose|is|at)|both|two|open|outstanding) invoices?\b(?! (?:status|number|date))"
     r"|^(?:\w+ )?your (?:invoices?|statements?)"
-    r"|\b(?:i|me|my|new|effective|starting|moving|moved|changing|cop(?:y|ies)|not in|yet|still|need|on\W*$"
+    r"|\b(?:i|me|my|new|addressed to|made out|effective|starting|moving|moved|changing|cop(?:y|ies)"
+    r"|not in|yet|still|need|on\W*$"
     r"|before any)\b|^from\b|^this one"
 )
 
