@@ -22,6 +22,8 @@ def payment_records(session: Session, customer_ids: Sequence[str] | None = None)
     """How each of these customers has paid, or with no `customer_ids` how all have."""
     wanted = "(%(ids)s::text[] IS NULL OR {} = ANY(%(ids)s))"
     theirs = wanted.format("customer_id")
+    # `closed_on` takes a few customers straight to their open invoices on an index, past all that they have paid.
+    their_open = "open_amount > 0 AND (%(ids)s::text[] IS NULL OR (customer_id = ANY(%(ids)s) AND closed_on IS NULL))"
     counts = ", ".join(f"coalesce({name}, 0) AS {name}" for name in PaymentRecord.__struct_fields__[1:])
     sql = f"""SELECT c.id AS customer_id, {counts}
         FROM customers c
@@ -32,10 +34,10 @@ def payment_records(session: Session, customer_ids: Sequence[str] | None = None)
                 ORDER BY closed_on DESC, id LIMIT %(most)s) latest) paid
         LEFT JOIN (
             SELECT customer_id, count(*) AS open_invoices FROM invoices
-            WHERE open_amount > 0 AND posted_on <= %(today)s AND {theirs} GROUP BY 1) open ON open.customer_id = c.id
+            WHERE {their_open} AND posted_on <= %(today)s GROUP BY 1) open ON open.customer_id = c.id
         LEFT JOIN (
             SELECT customer_id, count(*) AS overdue, count(*) FILTER (WHERE due_on < %(long_overdue)s) AS long_overdue
-            FROM invoices WHERE open_amount > 0 AND due_on < %(overdue)s AND open_amount * 2 > amount AND {theirs}
+            FROM invoices WHERE {their_open} AND due_on < %(overdue)s AND open_amount * 2 > amount
                 AND posted_on <= %(today)s AND id NOT IN (SELECT invoice_id FROM disputes WHERE closed_on IS NULL)
             GROUP BY 1) late ON late.customer_id = c.id
         LEFT JOIN (
