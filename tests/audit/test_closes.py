@@ -58,6 +58,17 @@ def test_cash_that_no_statement_covers_is_not_passed_as_tied(march):
     assert "a statement: $30.00, NOT TIED." in march.post("/closes", through="2026-03-31")["certificate"]
 
 
+def test_each_currencys_bank_lines_tie_apart(march):
+    euros = {"external_id": "euros", "booked_on": "2026-03-25", "currency": "EUR", "amount": 30_00}
+    march.load("payments", euros)
+    found = march.get("/reports/close", through="2026-03-31")["ties"]
+    assert [(tie["currency"], tie["ours"], tie["theirs"]) for tie in found if "ank lines" in tie["name"]] == [
+        ("EUR", 30_00, 30_00),
+        ("EUR", 30_00, None),
+        ("USD", 800_44, 800_44),
+    ]
+
+
 def test_a_reversed_import_ties_in_a_locked_period_and_is_gone_after_it(march):
     march.settings(locked_through="2026-03-25")
     march.post(f"/imports/{march.statement}/reverse", reason="wrong company")

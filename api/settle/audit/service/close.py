@@ -48,16 +48,16 @@ def summary(session: Session, through: date) -> CloseSummary:
 
 
 def _ties(session: Session, through: date, currency: str, totals: DayEndBalances) -> Iterator[Tie]:
-    receivable = totals.receivables.get(currency, 0)
+    receivable, lines = totals.receivables.get(currency, 0), sums.bank_lines(session, currency, through)
     for name, ours, account, sign in (
         ("Receivables", receivable, "receivable", 1),
         ("Unapplied cash", totals.unapplied_cash.get(currency, 0), "unapplied_cash", -1),
         ("Customer credit", totals.open_credit.get(currency, 0), "customer_credit", -1),
-        ("Bank lines", sums.bank_lines(session, currency, through), "bank", 1),
+        ("Bank lines", lines.total, "bank", 1),
     ):
         theirs = sign * totals.ledger.get(currency, {}).get(account, 0)
         yield Tie(name=f"{name} to the ledger", currency=currency, ours=ours, theirs=theirs)
-    if (loose := sums.lines_of_no_account(session, currency, through)) is not None:
+    if (loose := lines.of_no_account) is not None:
         note = "They were loaded with no bank account, so no statement covers them."
         yield Tie(name="Other bank lines to a statement", currency=currency, ours=loose, theirs=None, note=note)
     name, erp = "Receivables to the ERP", erp_total(session, through, currency)
