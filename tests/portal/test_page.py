@@ -269,3 +269,16 @@ def test_the_verifier_catches_a_customer_who_gave_themselves_credit(org, alder):
         given = decide(books, Proposal(action=GiveCredit(invoice_id=invoice["id"], amount=5_00), origin="portal"))
     org.tampered = True
     assert failures(verify_org(org.database, org.id))["online_payments"].record_id == given.id
+
+
+def test_a_deduction_that_was_partly_credited_is_not_shown_as_refused(org, alder):
+    line = {"number": "INV-7101", "amount": 1_125_00, "deduction": 75_00, "reason": "A4 Shortage"}
+    advice = {"external_id": "r", "customer_external_id": "alder", "dated_on": "2026-03-01", "currency": "USD"}
+    org.load("remittances", advice | {"amount": 1_125_00, "lines": [line]})
+    org.payment("p", 1_125_00, "ALDERWOOD MACHINE")
+    org.run("2026-03-12")
+    (deduction,) = org.all("deductions")
+    org.post(f"/disputes/{deduction['id']}/credit", amount=25_00, reason="One case was lost.")
+    org.post(f"/deductions/{deduction['id']}/charge-back", reason="The rest was delivered.", tell=False)
+    (shown,) = alder.get("/portal/account")["disputes"]
+    assert (shown["state"], shown["credited"]) == ("credited", 25_00)

@@ -342,7 +342,8 @@ def _disputes(session: Session, disputes: list[Dispute], asked: list[Activity]) 
 def _dispute_state(dispute: Dispute, credited: int, *, has_files: bool) -> DisputeState:
     if dispute.status in OPEN_DISPUTE:
         return "evidence_asked" if dispute.status == "evidence_asked" and not has_files else "in_review"
-    if dispute.outcome == "credited" and credited > 0:
+    partly_credited = dispute.credited > 0  # a deduction, whose rest was charged back, repaid or written off
+    if (dispute.outcome == "credited" or partly_credited) and credited > 0:
         return "credited"
     return "rejected" if dispute.outcome in ("rejected", "charged_back") else "closed"
 
