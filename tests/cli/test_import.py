@@ -27,6 +27,15 @@ def test_preview_needs_no_database_and_gives_the_option_that_answers_its_questio
     assert "12.50 GBP in" in shown and "\x1b" not in shown
 
 
+def test_preview_shows_a_shops_orders_by_number_and_takes_their_refunds_off(tmp_path):
+    (file := tmp_path / "orders.csv").write_text(
+        "Order Number,Order Status,Order Date,Payment Method Title,Order Refund Amount,Order Total Amount\n"
+        "1043,Refunded,2026-02-02 15:11,Credit Card (Stripe),30.00,80.00\n"
+    )
+    shown = CliRunner().invoke(main, ["preview", str(file)]).stdout
+    assert "2026-02-02  1043  refund" in shown and "80.00 USD added, 30.00 USD taken off" in shown
+
+
 def test_an_aging_and_a_bank_export_are_enough_on_a_fresh_install(tmp_path):
     def ago(days):
         return datetime.now(UTC).date() - timedelta(days)

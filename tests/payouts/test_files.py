@@ -55,7 +55,7 @@ def test_a_shops_order_export_meets_its_stripe_report(found):
         "report.csv",
         "automatic_payout_id,automatic_payout_effective_at,balance_transaction_id,created,currency,gross,fee,net,"
         "reporting_category,description,payment_metadata[order_id]",
-        "po_1,2026-02-04,txn_1,2026-02-02,usd,61.59,2.09,59.50,charge,,1041",
+        "po_1,2026-02-04,txn_1,2026-02-02,usd,61.59,2.09,59.50,charge,,1041.0",  # as a spreadsheet saves it
         "po_1,2026-02-04,txn_2,2026-02-02,usd,80.00,2.62,77.38,charge,Fernleaf - Order 1043,",
         "po_2,2026-02-09,txn_3,2026-02-05,usd,-80.00,0.00,-80.00,refund,REFUND FOR CHARGE (Fernleaf - Order 1043),",
     )

@@ -98,6 +98,8 @@ class Parsed(Struct, kw_only=True):
         field, totals = _MAIN_AMOUNT.get(self.kind), dict[str, list[int]]()
         for row in self.rows if field else ():
             amount, total = getattr(row, field or ""), totals.setdefault(row.currency, [0, 0, 0])
+            if self.kind == "ledger" and row.kind == "refund":  # a shop's entries have no sign
+                amount = -amount
             total[0] += 1
             total[1 if amount > 0 else 2] += amount
         return totals

@@ -7,6 +7,12 @@ from settle.cli import file_options, options
 
 ROWS_SHOWN = 10
 _SHOWN = ("row", "booked_on", "issued_on", "dated_on", "ordered_on", "number", "order_id", "external_id", "name")
+# A shop's and a platform's rows are known by their order. Their ids are often made up by Settle.
+_SHOWN_OF = {
+    "ledger": ("booked_on", "reference", "kind"),
+    "payouts": ("row", "dated_on", "external_id", "reference", "kind"),
+    "fees": ("ordered_on", "order_id"),
+}
 _SHOWN_LAST = ("customer", "payer_name", "narration")
 
 
@@ -43,7 +49,8 @@ def command(file: Path, as_json: bool, **given: Any) -> None:
     click.echo(f"{file.name}: {parsed.variant or parsed.format}, {parsed.kind}{dated}, {len(parsed.rows):,} rows")
     for line in file_options.layout_in_words(parsed.layout) if parsed.layout else ():
         click.echo(line)
-    click.echo("\n".join(["", *map(_row, parsed.rows[:ROWS_SHOWN]), *(["  …"] * (len(parsed.rows) > ROWS_SHOWN)), ""]))
+    rows = [_row(row, _SHOWN_OF.get(parsed.kind, _SHOWN)) for row in parsed.rows[:ROWS_SHOWN]]
+    click.echo("\n".join(["", *rows, *(["  …"] * (len(parsed.rows) > ROWS_SHOWN)), ""]))
     click.echo(
         "\n".join(
             [*file_options.totals_in_words(parsed), *parsed.proofs, *(f"Warning: {warning}" for warning in warnings)]
@@ -51,13 +58,13 @@ def command(file: Path, as_json: bool, **given: Any) -> None:
     )
 
 
-def _row(row: Any) -> str:
+def _row(row: Any, fields: tuple[str, ...]) -> str:
     from settle.files.formats.values import shown
 
     amount = next((getattr(row, name) for name in ("open_amount", "net", "amount") if hasattr(row, name)), None)
     cells = [
         f"{getattr(row, name):>4}" if name == "row" else str(getattr(row, name, "") or "")
-        for name in _SHOWN
+        for name in fields
         if hasattr(row, name)
     ]
     cells += [] if amount is None else [f"{shown(amount, row.currency):>18}"]

@@ -137,7 +137,8 @@ def read_payouts(table: Table) -> Parsed:
     cells = list(zip(*(table.cells(field, at) for field in fields), strict=True))
     given = [_id(kinds[place], net, *row[:3]) for place, (*_, net), row in zip(at, figures, cells, strict=True)]
     ids = row_ids(given, list(zip(names, days[dated_by], figures, (row[3] for row in cells), strict=True)))
-    for place, (own, source, payout_id, reference, transfer, description, method) in enumerate(cells):
+    orders = table.identifiers("reference", at)
+    for place, (own, source, payout_id, _, transfer, description, method) in enumerate(cells):
         if (day := days[dated_by][place]) is None:
             raise table.fault(at[place], dated_by, "is not a date")
         gross, fee, tax, net = figures[place]
@@ -153,7 +154,7 @@ def read_payouts(table: Table) -> Parsed:
             fee=fee,
             tax=tax,
             net=net,
-            reference=tidy(reference or _order(table, at[place], description) or _charge(source, net)),
+            reference=tidy(orders[place] or _order(table, at[place], description) or _charge(source, net)),
             payout_external_id=tidy(payout_id, 180) or _paid_with(table, names[place], days["settled_on"][place]),
             settled_on=days["settled_on"][place],
             transfer_reference=tidy(transfer),
