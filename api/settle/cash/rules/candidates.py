@@ -66,7 +66,8 @@ def _guesses(items: OpenItems, cash: Cash, payer: Payer) -> list[Option]:
     larger = sorted(
         (invoice for invoice in invoices if invoice.open_amount >= cash.amount), key=lambda invoice: invoice.open_amount
     )
-    nearest = [Option([invoice], "It is the payer's nearest in amount.") for invoice in larger[:2]]
+    reasons = ("It is the payer's nearest in amount.", "It is the payer's next nearest in amount.")
+    nearest = [Option([invoice], reason) for invoice, reason in zip(larger, reasons, strict=False)]
     return [*nearest, Option(sorted(invoices, key=lambda invoice: invoice.due_on), "Oldest first.")]
 
 
