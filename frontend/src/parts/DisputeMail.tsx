@@ -27,7 +27,7 @@ function Unread({ message: { id, status } }: { message: Schemas["MessageView"] }
     done: "Marked as dealt with",
   });
   const action = (
-    <span className="flex gap-2">
+    <span className="flex flex-wrap gap-2">
       <LinkButton to={`/mail?id=${id}`}>Open</LinkButton>
       {useMay()("work") && status === "waiting" && (
         <Button busy={finish.isPending} onClick={() => finish.mutate()}>

@@ -10,7 +10,7 @@ export default function ShortPay({ item }: { item: Schemas["WorkItemView"] }) {
   const pending = useList("/v1/decisions", { invoice_id: item.invoice_id!, action: "credit_note", status: "pending" });
   const waiting = !pending.outdated && pending.items.length > 0;
   return (
-    <div className="flex gap-2">
+    <div className="flex flex-wrap gap-2">
       {waiting && <LinkButton to="/queue?view=everyone&tab=approvals">A credit awaits approval</LinkButton>}
       {may && !waiting && (
         <ReasonDialog

@@ -16,7 +16,7 @@ export default function MergeCustomer({ id }: { id: string }) {
         description="For one customer that is here twice. Choose the one to keep."
         trigger={<Button icon={Merge}>Merge into another customer</Button>}
       >
-        <Choose id={id} />
+        <Choose id={id} name={customer.name} />
       </Dialog>
       <Unmerge from={customer} />
     </div>
@@ -44,9 +44,13 @@ function Unmerge({ from }: { from: Schemas["CustomerView"] }) {
   ));
 }
 
-function Choose({ id }: { id: string }) {
+/** Until something is typed, customers who share the first long word of its name come first. */
+function Choose({ id, name }: { id: string; name: string }) {
   const [text, setText] = useState("");
-  const found = useList("/v1/customers", { q: useDebounced(text) || undefined, limit: 8, sort: "name" });
+  const q = useDebounced(text) || undefined;
+  const alike = useList("/v1/customers", { q: name.match(/\S{4,}/)?.[0] ?? name, limit: 8, sort: "name" }).items;
+  const found = useList("/v1/customers", { q, limit: 8, sort: "name" }).items;
+  const offered = new Map([...(q ? [] : alike), ...found].map((other) => [other.id, other]));
   const preview = useAct((into_id: string) =>
     reply(client.POST("/v1/customers/{id}/merge-preview", { params: { path: { id } }, body: { into_id } })),
   );
@@ -57,8 +61,9 @@ function Choose({ id }: { id: string }) {
         <Input type="search" maxLength={200} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>
       <div className="flex flex-col gap-1">
-        {found.items
+        {[...offered.values()]
           .filter((other) => other.id !== id && !other.merged_into_id)
+          .slice(0, 8)
           .map((other) => (
             <button
               key={other.id}

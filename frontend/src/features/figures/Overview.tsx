@@ -60,7 +60,12 @@ export function Overview({ pack }: { pack: Pack }) {
         >
           {amount(figures, "collected", figures.collected)}
         </Stat>
-        <Stat label="Standard DSO" hint={<>{ratio(figures, "best_possible_dso")} if nothing were overdue</>}>
+        <Stat
+          label="Standard DSO"
+          hint={
+            figures.best_possible_dso !== null && <>{ratio(figures, "best_possible_dso")} if nothing were overdue</>
+          }
+        >
           {ratio(figures, "standard_dso")}
         </Stat>
         <Stat label="Collection effectiveness">{ratio(figures, "cei_percent")}</Stat>

@@ -120,14 +120,18 @@ function Outcome({ id }: { id: string }) {
       <Stats>
         {lines.map(({ status, count, amount, unapplied_amount, currency }) => {
           const partly = unapplied_amount > 0 && unapplied_amount < amount;
+          const isPayout = status === "payout"; // it is matched to a processor's payouts, never applied
           return (
             <Stat
               key={status + currency}
-              label={partly ? "Partly applied" : PAYMENT_STATUSES[status]!}
+              label={partly && !isPayout ? "Partly applied" : PAYMENT_STATUSES[status]!}
               hint={
                 <Link className="link" to={`/payments?import_id=${id}&status=${status}`}>
                   {plural(count, "line")}
-                  {partly && `, with ${formatMoney(unapplied_amount, currency)} left to apply`}
+                  {isPayout &&
+                    unapplied_amount > 0 &&
+                    `, with ${formatMoney(unapplied_amount, currency)} not matched yet`}
+                  {!isPayout && partly && `, with ${formatMoney(unapplied_amount, currency)} left to apply`}
                 </Link>
               }
             >

@@ -65,6 +65,10 @@ export default function Findings() {
   const waiting = useList("/v1/approvals", { status: "pending" }).items.filter(
     (approval) => approval.action === "fee_dispute",
   );
+  const questions = useList("/v1/findings", { status: "asked", limit: 1 }).items;
+  const partlyChecked = useList("/v1/fee-statements", { provider, sort: "-id" }).items.find(
+    (audited) => audited.fees_without_terms > 0 && (!statement || audited.statement === statement),
+  );
   return (
     <ListPage
       title="Fee audit"
@@ -84,9 +88,17 @@ export default function Findings() {
               {unchecked[0].title}, so its fees are not checked.
             </Notice>
           )}
+          {partlyChecked && (
+            <Notice action={<LinkButton to="/fees/statements">See statements</LinkButton>}>
+              <Money amount={partlyChecked.fees_without_terms} currency={partlyChecked.currency} /> on{" "}
+              {partlyChecked.provider} statement {partlyChecked.statement} is not checked. Add that fee to the contract,
+              or load the statement again and say what its column means.
+            </Notice>
+          )}
           {waiting[0] && (
             <Notice action={<LinkButton to={`/queue?id=${waiting[0].id}`}>Review</LinkButton>}>
-              {plural(waiting.length, "dispute")} to approve. Answer the questions first, and they go in the same mail.
+              {plural(waiting.length, "dispute")} to approve.
+              {questions.length > 0 && " Answer the questions first, and they go in the same mail."}
             </Notice>
           )}
           <FindingTotals />
@@ -199,7 +211,7 @@ function Question({ finding }: { finding: Finding }) {
       <Field label="Note">
         <Textarea rows={2} maxLength={2000} value={note} onChange={(event) => setNote(event.target.value)} />
       </Field>
-      <div className="flex gap-2">
+      <div className="flex flex-wrap gap-2">
         <Button variant="primary" hotkey="y" disabled={answer.isPending} onClick={() => answer.mutate(true)}>
           Yes, dispute it
         </Button>

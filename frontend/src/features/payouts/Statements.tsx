@@ -13,7 +13,7 @@ const VERDICTS: Record<Statement["verdict"], [string, Tone]> = {
   clean: ["Clean", "good"],
 };
 
-const figure = (header: string, field: "gross" | "fees" | "claimed"): Column<Statement> => ({
+const figure = (header: string, field: "gross" | "fees" | "fees_without_terms" | "claimed"): Column<Statement> => ({
   header,
   numeric: true,
   minor: field !== "claimed",
@@ -31,6 +31,7 @@ const COLUMNS: Column<Statement>[] = [
   { header: "Lines", numeric: true, minor: true, cell: (statement) => statement.lines.toLocaleString() },
   figure("Gross", "gross"),
   figure("Fees", "fees"),
+  figure("Not checked", "fees_without_terms"),
   figure("Found", "claimed"),
 ];
 
