@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 
+from settle.files.tables.grid import Number
 from tests.support.detail import books
 
 NAMES = ("Alderwood Machine Works", "Birchfield Dairy", "Cedar Point Marine", "Dunmore Tile & Stone", "Elkhorn Feed Co")
@@ -36,15 +37,21 @@ class MadeUp:
 
 
 class _Office:
-    def __init__(self, seed):
+    def __init__(self, seed, in_a_workbook):
+        """A workbook keeps no zeros after the point, so its office has many round amounts."""
         self.luck = luck = random.Random(seed)
         self.money, self.numbering = luck.choice(AMOUNT_SPELLINGS), luck.choice(NUMBERINGS)
+        self.in_a_workbook = in_a_workbook
+        if in_a_workbook:
+            self.money = lambda cents: Number(f"{cents / 100:.15g}")
         self.day, self.issued = luck.choice(list(zip(DAY_SPELLINGS, ISSUE_DAY_SPELLINGS, strict=True)))
         self.owed = {}
 
     def documents(self, customer, most):
         """Some invoices, and now and then a credit memo."""
         amounts = [self.luck.randrange(200_00, 4_000_00) for _ in range(self.luck.randint(1, most))]
+        if self.in_a_workbook:
+            amounts = [round(amount, self.luck.choice((0, -1, -2))) for amount in amounts]
         new = {self.numbering.format(7101 + len(self.owed) + at): amount for at, amount in enumerate(amounts)}
         if self.luck.random() < 0.2:
             new[f"CM{310 + len(self.owed)}"] = -self.luck.randrange(10_00, 40_00)
@@ -65,8 +72,8 @@ def _table(columns, records):
     return [header, *([record.get(column, "") for column in columns] for record in records)]
 
 
-def lockbox(seed):
-    office = _Office(seed)
+def lockbox(seed, in_a_workbook=False):
+    office = _Office(seed, in_a_workbook)
     luck, money = office.luck, office.money
     columns = office.columns(("check", "payer", "amount", "number", "paid"), ("day", "box", "routing", "item", "kind"))
     style, records, payments = luck.choice(("on every row", "on the first row", "on its own row")), [], []
@@ -86,8 +93,8 @@ def lockbox(seed):
     return MadeUp(_table(columns, records), office.owed, payments)
 
 
-def card_batch(seed):
-    office = _Office(seed)
+def card_batch(seed, in_a_workbook=False):
+    office = _Office(seed, in_a_workbook)
     luck, records, payments = office.luck, [], []
     columns = office.columns(("number", "paid", "day"), ("payer", "sale", "card", "brand", "batch", "tip"))
     for name in luck.sample(NAMES, luck.randint(1, 5)):
@@ -99,9 +106,9 @@ def card_batch(seed):
     return MadeUp(_table(columns, records), office.owed, payments)
 
 
-def retailers_advice(seed):
+def retailers_advice(seed, in_a_workbook=False):
     """A deduction is a column, or a row under the invoice's number or under one that is made from it."""
-    office = _Office(seed)
+    office = _Office(seed, in_a_workbook)
     luck, money = office.luck, office.money
     style = luck.choice(("column", "{}", "{}SC", "CB-{}", "99{}"))
     needed = ("number", "paid", "code", *(("gross", "deducted") if style == "column" else ()))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import Literal
 
 from msgspec import Struct
@@ -27,6 +28,7 @@ _AS_QUANTITY = re.compile(r"\d{1,3}(?:,\d{3})+|\d+\.0")
 _PADDING = re.compile(r"^0+(?=[A-Za-z]+-?\d)")
 _WHOLE = re.compile(r"\d{1,3}(?:[,. ']\d{3})+|\d+[.,]0")
 _PLAIN_AMOUNT = re.compile(r"-?[0-9]{1,9}\.[0-9]{2}")
+_ONE_DECIMAL = re.compile(r"-?\d+[.,]\d")
 _NUMBER_LABELS = {"", "INV", "INVOICE", "NO", "INVNO", "INVOICENO"}
 
 
@@ -57,6 +59,26 @@ class DetailRow(Struct, frozen=True, eq=False, gc=False):
 
     def has(self, *kinds: Kind) -> bool:
         return any(cell.kind in kinds for cell in self.cells)
+
+
+def with_round_amounts(rows: list[DetailRow]) -> list[DetailRow]:
+    """A spreadsheet writes 1,250.00 as 1250. So in a row that seems to have no amount, a whole number in a column of
+    amounts is one, unless it is a date, is on the books, or is a count beside its label."""
+    amounts = [(column, cell) for row in rows for column, cell in enumerate(row.cells) if cell.kind == "money"]
+    if not any(type(cell.text) is Number or _ONE_DECIMAL.fullmatch(cell.text) for _, cell in amounts):
+        return rows
+    columns = {column for column, _ in amounts}
+
+    def as_an_amount(column: int, cell: Cell) -> Cell:
+        is_round = column in columns and cell.amount and not (cell.documents or any(cell.days))
+        return Cell(cell.text, "money", cell.amount) if is_round else cell
+
+    def mended(row: DetailRow) -> DetailRow:
+        if row.has("money") or sum(bool(cell.text) for cell in row.cells) <= 2:
+            return row
+        return DetailRow(row.number, list(starmap(as_an_amount, enumerate(row.cells))))
+
+    return list(map(mended, rows))
 
 
 def thousandths(minor: int, currency: str) -> int:

@@ -13,7 +13,15 @@ from msgspec import Struct
 
 from settle.files.detail import check_lines, hints, text_tables
 from settle.files.detail.advices import advices_of
-from settle.files.detail.cells import PLACES, CellReader, DetailRow, amounts_of, decimal_mark, keys_in
+from settle.files.detail.cells import (
+    PLACES,
+    CellReader,
+    DetailRow,
+    amounts_of,
+    decimal_mark,
+    keys_in,
+    with_round_amounts,
+)
 from settle.files.detail.on_books import LookUp, OnBooks
 from settle.files.detail.paid_column import PaidColumn, candidates
 from settle.files.detail.readings import TableReading
@@ -82,7 +90,7 @@ def _check_width(source: Source) -> None:
 def _rows(source: Source, cells: CellReader) -> list[DetailRow]:
     if isinstance(source, str):
         return text_tables.rows_of(source, cells)
-    return check_lines.with_headings_parted(cells.rows(enumerate(source, 1)), cells)
+    return check_lines.with_headings_parted(with_round_amounts(cells.rows(enumerate(source, 1))), cells)
 
 
 def _is_in_cents(rows: list[DetailRow]) -> bool:
