@@ -3,22 +3,25 @@
 import pytest
 
 from settle.files.options import Options
-from settle.files.tables import bank_rows, outline
+from settle.files.tables import bank_rows, report_rows
 from settle.files.tables.bank_headers import BANK
 from settle.files.tables.grid import from_text
+from settle.files.tables.report_rows import ReportRow
 from settle.files.tables.table import Table
 
 REPORT_ROWS = {
-    outline.dated_document: outline.ReportRow(cells=["2026-01-15", "5.00"], dated=True, has_amount=True),
-    outline.printed_on: outline.ReportRow(cells=["2026-01-15", ""], dated=True),
-    outline.labelled_customer: outline.ReportRow(cells=["A/C:", "ALD", "Name:", "Alderwood"]),
-    outline.total_with_no_amount: outline.ReportRow(cells=["Total Alder"], label="Total Alder", names_a_group=True),
-    outline.heading: outline.ReportRow(cells=["Total Wine"], label="Total Wine"),
-    outline.labelled_total: outline.ReportRow(cells=["Total", "5.00"], label="Total", has_amount=True),
-    outline.percentages: outline.ReportRow(cells=["Share", "100%"], label="Share", has_amount=True),
-    outline.undated_document: outline.ReportRow(cells=["2041", "5.00"], number="2041", has_amount=True),
-    outline.unlabelled_total: outline.ReportRow(cells=["", "5.00"], has_amount=True, amount_has_digits=True),
-    outline.named_heading: outline.ReportRow(cells=["Alder", "555-0101"], customer="Alder"),
+    report_rows.dated_document: ReportRow(cells=["2026-01-15", "5.00"], dated=True, has_amount=True),
+    report_rows.printed_on: ReportRow(cells=["2026-01-15", ""], dated=True),
+    report_rows.labelled_customer: ReportRow(cells=["A/C:", "ALD", "Name:", "Alderwood"]),
+    report_rows.total_with_no_amount: ReportRow(cells=["Total Alder"], label="Total Alder", names_a_group=True),
+    report_rows.heading: ReportRow(cells=["Total Wine"], label="Total Wine"),
+    report_rows.labelled_total: ReportRow(cells=["Total", "5.00"], label="Total", has_amount=True),
+    report_rows.page_top: ReportRow(cells=["Page 2"], label="Page 2", repeats_a_title=True),
+    report_rows.labels_and_values: ReportRow(cells=["Phone:", "555-0101", "Terms:", "30"], has_amount=True),
+    report_rows.percentages: ReportRow(cells=["Share", "100%"], label="Share", has_amount=True),
+    report_rows.undated_document: ReportRow(cells=["2041", "5.00"], number="2041", has_amount=True),
+    report_rows.unlabelled_total: ReportRow(cells=["", "5.00"], has_amount=True, amount_has_digits=True),
+    report_rows.named_heading: ReportRow(cells=["Alder", "555-0101"], customer="Alder"),
 }
 STATEMENT_ROWS = {
     bank_rows.in_the_summary: "Statement Summary,,",
@@ -33,9 +36,9 @@ STATEMENT_ROWS = {
 }
 
 
-@pytest.mark.parametrize("rule", [rule for _, rule in outline.RULES], ids=lambda rule: rule.__name__)
+@pytest.mark.parametrize("rule", [rule for _, rule in report_rows.RULES], ids=lambda rule: rule.__name__)
 def test_each_rule_for_a_reports_rows_is_the_first_to_fit_its_example(rule):
-    assert next(fits for _, fits in outline.RULES if fits(REPORT_ROWS[rule])) is rule
+    assert next(fits for _, fits in report_rows.RULES if fits(REPORT_ROWS[rule])) is rule
 
 
 @pytest.mark.parametrize(("role", "rule"), bank_rows.RULES)

@@ -150,8 +150,8 @@ def _read_with_answers(
             if org:
                 with database.session(org.id) as session:
                     reading = planning.ImportReader(database, session, own)
-                return reading.read(content), own
-            return read(content, own), own
+                return reading.read(content, path.name), own
+            return read(content, own, name=path.name), own
         except Unclear as unclear:
             option = unclear.question.option
             if getattr(told, option) and not getattr(own, option):

@@ -14,7 +14,7 @@ from settle.files.detail.on_books import LookUp, no_books
 from settle.files.formats import bai2, camt, einvoice, lockbox, mt940, ofx, x12, xml
 from settle.files.options import Options, Unclear
 from settle.files.parsed import MAX_BYTES, Parsed, check_count
-from settle.files.tables import grid
+from settle.files.tables import aging_date, grid
 from settle.files.tables.reader import Unmapped, read_table
 from settle.files.tables.table import Saved
 from settle.files.text import decode
@@ -48,15 +48,25 @@ def fetched(content: Content) -> bytes:
     return content() if callable(content) else content
 
 
-def read(content: Content, options: Options, saved: Saved = lambda layout: None, look_up: LookUp = no_books) -> Parsed:
+def read(
+    content: Content,
+    options: Options,
+    saved: Saved = lambda layout: None,
+    look_up: LookUp = no_books,
+    *,
+    name: str = "",
+) -> Parsed:
     """Raises `Invalid` with the cause, or `Unclear` with a question.
 
-    `saved` gives what was said of a layout before, and `look_up` what the books know of its numbers.
+    `saved` gives what was said of a layout before, and `look_up` what the books know of its numbers. The file's
+    `name` can only date an aging.
     """
     parsed = _read_opened(_open(fetched(content), options, saved, look_up), options, saved, look_up)
     if options.kind not in (None, parsed.kind):
         raise Invalid(f"The file is {parsed.format}, which is of the kind {parsed.kind} and not {options.kind}.")
     check_count(len(parsed.rows))
+    if parsed.aging and parsed.as_of is None:
+        aging_date.date_by_name(parsed, name)
     moving = Counter(
         statement
         for statement in parsed.statements

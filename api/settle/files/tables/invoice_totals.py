@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from settle.files.formats.values import shown
 from settle.files.parsed import Parsed
 from settle.files.tables.amounts import Amounts
 from settle.files.tables.outline import ReportOutline
 
+_NO_TOTAL = "is in a row with no date or number, and is no total of the rows"
 _GRAND_TOTAL = re.compile(r"(?i)\W*(?:grand|report)?\W*(?:totals?|gesamt\w*|summe|총?합 ?계|合[計计])\W*$")
 
 
@@ -17,6 +18,7 @@ def tie_to_total(
     parsed: Parsed, outline: ReportOutline, read: Amounts, fields: list[str], amounts: Sequence[int]
 ) -> bool:
     """Whether `amounts` sum to the report's total of `fields`."""
+    _check_totals_over(outline, read, fields, amounts)
     if not outline.totals or not amounts:
         return False
     table, currency = read.table, read.currencies[0]
@@ -45,9 +47,20 @@ def _stated_totals(outline: ReportOutline, read: Amounts, fields: list[str], amo
     for at, label in outline.totals:
         above = bisect_left(read.at, at)
         running, summed = running + sum(islice(unsummed, above - summed)), above
-        cells = (table.rows[at][place] for field in fields for place in table.columns[field])
-        stated[at] = sum(read.one(cell, read.currencies[0], debit_is_negative=False) or 0 for cell in cells)
+        stated[at] = _stated_in(read, fields, at)
         if not label and running - stated[at] not in starts:
-            raise table.fault(at, fields[0], "is in a row with no date or number, and is no total of the rows above")
+            raise table.fault(at, fields[0], f"{_NO_TOTAL} above")
         starts.add(running)
     return stated
+
+
+def _check_totals_over(outline: ReportOutline, read: Amounts, fields: list[str], amounts: Sequence[int]) -> None:
+    """Each must be the sum of the rows down to the next, or it is a lost document."""
+    for at, end in pairwise([*outline.totals_over, len(read.table.rows)]):
+        if _stated_in(read, fields, at) != sum(amounts[bisect_left(read.at, at) : bisect_left(read.at, end)]):
+            raise read.table.fault(at, fields[0], f"{_NO_TOTAL} below")
+
+
+def _stated_in(read: Amounts, fields: list[str], at: int) -> int:
+    cells = (read.table.rows[at][place] for field in fields for place in read.table.columns[field])
+    return sum(read.one(cell, read.currencies[0], debit_is_negative=False) or 0 for cell in cells)

@@ -14,6 +14,7 @@ from settle.files.packed import held_like
 from settle.files.parsed import Parsed, quoted, tidy
 from settle.files.rows import DocumentKind, DocumentRow
 from settle.files.tables import (
+    aging_date,
     arithmetic,
     counted_twice,
     fates,
@@ -28,7 +29,7 @@ from settle.files.tables.aging_columns import codes_and_names
 from settle.files.tables.amounts import Amounts, in_minor_units, one_field_each
 from settle.files.tables.columns import Column
 from settle.files.tables.contacts import contacts_of, emails
-from settle.files.tables.date_formats import dates_in, readings
+from settle.files.tables.date_formats import dates_in
 from settle.files.tables.dates import Dates, read_dates
 from settle.files.tables.invoice_balances import CREDITS, RowStatus
 from settle.files.tables.invoice_columns import find_columns, is_titled_aging
@@ -45,7 +46,6 @@ _LEFT_OUT = {
     "not_a_debt": "estimates, orders and sales that were paid at once",
 }
 _WITHOUT_TAX = re.compile(r"\b(?:excl\w*|ex (?:vat|gst|tax)|before tax|net(?:to)?$|ht$)")
-LONGEST_QUIET = timedelta(45)  # from a report's newest invoice to its own date
 MOST_DISCOUNT = 1_000  # basis points: "50% 10" is a down payment, and "30/60" two installments
 _EARLY_PAYMENT = re.compile(
     r"(?i)(?<![\w./])(?P<whole>[0-9]{1,2})(?:[.,](?P<part>[0-9]{1,2}))?"
@@ -94,11 +94,11 @@ def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
     evidence = invoice_fates.InvoiceEvidence(table, rows.at, balances, rows.customers, titled)
     conversion = rate_columns.of_invoices(evidence, read.currencies)
     _account_for_columns(parsed, evidence)
-    days = _dates(table, rows.at, _as_of(table))
+    days = _dates(table, rows.at, aging_date.as_stated(table))
     looks_open = table.has("open_amount") and not table.has("status", "line_item") and all(balances)
     parsed.as_of = table.told.as_of or next(iter(days["also"]), None)
     if looks_open and parsed.as_of is None:
-        parsed.as_of = _only_date_in_the_titles(table, days["issued_on"])
+        parsed.as_of = aging_date.only_date_in_the_titles(table, days["issued_on"])
     parsed.aging = not table.told.partial and bool(titled or outline.bucketed or looks_open or table.told.as_of)
     parsed.company = next(filter(_is_name, table.titles[:2]), "")[:300]
     parsed.rows = held_like(table.rows, _documents(rows, read, faces, balances, days), DocumentRow)
@@ -223,26 +223,6 @@ def _doubt_lines_as_invoices(parsed: Parsed, evidence: invoice_fates.InvoiceEvid
 def _with_one_total_twice(numbers: Column, total: Column, evidence: invoice_fates.InvoiceEvidence) -> str | None:
     alike = Counter(zip(numbers.cells, evidence.customers, total.figures, strict=True))
     return next((number for (number, _, _), count in alike.items() if number and count > 1), None)
-
-
-def _as_of(table: Table) -> list[str]:
-    """The report's date as its titles write it, unless the person gave one."""
-    marked = [title[found.start() :] + " " + title for title in table.titles if (found := words.AS_OF.search(title))]
-    dated = [found for title in marked for found in dates_in(title)]
-    if not dated and is_titled_aging(table):
-        periods = (title.split(" to ") for title in table.titles)
-        alone = [days[-1] for days in periods if all(dates_in(day) == [day] for day in days)]
-        dated = alone if len(alone) == 1 else []
-    return [] if table.told.as_of else dated[:1]
-
-
-def _only_date_in_the_titles(table: Table, issued: Sequence[date | None]) -> date | None:
-    """Over a list of what is open, one date that no invoice is later than is the list's own, in any language."""
-    written = {phrase for title in table.titles for phrase in dates_in(title)}
-    latest = max(filter(None, issued), default=LAST_DAY)
-    ways = readings(written.pop())[: 1 if table.day_first else 2] if len(written) == 1 else ()
-    possible = {day for day in ways if day and latest <= day <= latest + LONGEST_QUIET}
-    return possible.pop() if len(possible) == 1 else None
 
 
 def _dates(table: Table, at: Sequence[int], stated: list[str]) -> Dates:

@@ -159,7 +159,7 @@ def start_import(call: Call, data: Form) -> ImportView:
 @route("POST", "/v1/import-previews", needs="load", secret=True, **UPLOAD)
 def preview_import(call: Call, data: Form) -> FilePreview:
     """Reads a file and says what loading it would do, or what must be answered first. It writes nothing."""
-    return preview(call.database, call.caller.org_id, data.content(), data.options())
+    return preview(call.database, call.caller.org_id, data.file.filename, data.content(), data.options())
 
 
 @route("POST", "/v1/import-suggestions", needs="load", secret=True, **UPLOAD)

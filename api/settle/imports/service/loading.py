@@ -174,7 +174,7 @@ class _Worker:
         with self.database.session(self.running.org_id) as session:
             source = session.get(Import, self.import_id)
             reading = planning.ImportReader(self.database, session, source.options)
-        parsed = reading.read(lambda: self._content(source))
+        parsed = reading.read(lambda: self._content(source), source.name)
         report_progress(self.database, self.running, f"Checking {len(parsed.rows):,} rows against the books")
         with self.database.session(self.running.org_id, snapshot=True) as session:
             plan = planning.plan_load(session, source, parsed)

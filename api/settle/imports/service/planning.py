@@ -44,11 +44,11 @@ class ImportReader:
         self._account, self._saved = _scope(books, options), books.find(SavedMapping, forgotten=False)
         self._accounts = [] if options.currency else books.find(BankAccount)
 
-    def read(self, content: reader.Content) -> Parsed:
+    def read(self, content: reader.Content, name: str = "") -> Parsed:
         """Parses the file. A bank file that names no currency is read in its account's, which may not be the
         organization's."""
         try:
-            parsed = reader.read(content, self.options, self._mapping, self._on_books)
+            parsed = reader.read(content, self.options, self._mapping, self._on_books, name=name)
         except Invalid:
             if holds_rates(reader.fetched(content), self._home):
                 raise Invalid(_RATES_GO_ELSEWHERE) from None

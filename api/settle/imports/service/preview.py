@@ -42,11 +42,11 @@ class FilePreview(Struct, frozen=True, kw_only=True):
     notes: list[str] = []
 
 
-def preview(database: Database, org_id: str, content: bytes, options: Options) -> FilePreview:
+def preview(database: Database, org_id: str, name: str, content: bytes, options: Options) -> FilePreview:
     with database.session(org_id, snapshot=True) as session:
         reading = planning.ImportReader(database, session, options)
     try:
-        parsed = reading.read(content)
+        parsed = reading.read(content, name)
     except Unmapped as unclear:
         asked: dict[str, Any] = {"question": unclear.question, "questions": unclear.questions}
         if unclear.draft:
