@@ -69,6 +69,7 @@ class _ReceiptPositions:
         payment_ids |= {receipt.payment_id for receipt in unapplied_receipts(books)}
         payment_ids |= {sent.payment_id for sent in books.find(SentReceipt, on_account__ne=0)}
         lines = books.preload(Payment, payment_ids)
+        lines |= _withdrawn_twins(books, lines.values())
         self.receipts = [receipt for own in receipts_of(books, lines.values()).values() for receipt in own]
         of_lines: dict[str, Any] = {"payment_id__in": list(lines)}
         allocations = {allocation.id: allocation for allocation in books.find(Allocation, **of_lines)}
@@ -167,6 +168,13 @@ class _ReceiptPositions:
 
     def _is_in_an_aging(self, receipt: Receipt) -> bool:
         return not self.in_an_aging.isdisjoint((receipt.id, receipt.payment_id))
+
+
+def _withdrawn_twins(books: Reader, lines: Collection[Payment]) -> dict[str, Payment]:
+    """The reversed lines that these may be reloads of. The ERP may hold their cash, though no entry of theirs waits."""
+    alike = {(line.booked_on, line.amount) for line in lines}
+    withdrawn = books.find(Payment, status="reversed", booked_on__in={day for day, _ in alike}) if alike else []
+    return {line.id: line for line in withdrawn if (line.booked_on, line.amount) in alike}
 
 
 def _record(books: Books, receipt: Receipt, sent: SentReceipt | None, now: OnAccountSplit, change: int) -> None:
