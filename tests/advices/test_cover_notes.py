@@ -1,9 +1,11 @@
 """The text that comes with an advice goes to a person only if it says more than that a payment was made."""
 
+from decimal import Decimal
+
 import pytest
 
 from settle.collections.rules.replies import notices
-from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, wording
+from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, without_the_announcement, wording
 from tests.support.detail import ALDER, detail
 
 POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
@@ -26,6 +28,23 @@ POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
 )
 def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
     assert bool(beyond_advice(note)) == for_a_person
+
+
+@pytest.mark.parametrize(
+    ("note", "for_a_person"),
+    [
+        ("ACH for $830.50 goes out on 03/04/2026. Please apply as follows:", False),
+        ("Your payment stub is attached.", False),
+        ("Please find attached the payment voucher.", False),
+        ("ACH for $900.00 goes out on 03/04/2026.", True),
+        ("ACH for $830.50 goes out on 03/04/2026. The rest goes out on 04/04/2026.", True),
+        ("We will pay $830.50 monthly.", True),
+        ("This payment of $830.50 is final.", True),
+        ("Your payment stub is attached. Our warehouse has moved.", True),
+    ],
+)
+def test_a_sentence_that_only_announces_the_advice_in_hand_needs_nobody(note, for_a_person):
+    assert bool(beyond_advice(without_the_announcement(note, [Decimal("830.50")], attached=True))) == for_a_person
 
 
 def test_a_note_that_came_with_two_earlier_advices_is_a_form_letter():

@@ -47,6 +47,13 @@ def test_a_table_of_invoices_is_an_advice_only_if_something_says_that_they_were_
     assert advice_tables.is_of_a_payment(detail(TABLE), subject, text, "list.csv") == is_one
 
 
+@pytest.mark.parametrize(("day", "is_one"), [("03/04/2026", True), ("03/06/2026", True), ("03/20/2026", False)])
+def test_a_table_whose_total_goes_out_about_now_is_an_advice_and_a_later_one_is_a_promise(day, is_one):
+    said = f"ACH for $2,030.50 goes out on {day}."
+    table = detail(f"{said}\n\nOurs\tWorth\n7101\t1,200.00\n7102\t830.50")
+    assert advice_tables.is_of_a_payment(table, "Yours", said, "") == is_one
+
+
 @pytest.mark.parametrize(
     ("text", "payer"),
     [

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from settle.erp.rules.tie_out import erp_total
-from tests.support.erp import QUARRY, invoice, load, row, statement
+from tests.support.erp import QUARRY, invoice, load, row, statement, undo
 
 BOOK = [row("1041", QUARRY, 900_00), row("1042", "=HYPERLINK(1)", 300_00)]
 
@@ -158,3 +158,15 @@ def test_a_bank_file_reversed_and_loaded_again_tells_the_erp_nothing_twice(org):
     assert (take_back["posted_on"], take_back["booked_on"]) == ("2026-03-20", "2026-03-14")
     statement(org, *lines)
     assert file(org) == []
+
+
+def test_cash_of_a_reloaded_line_that_comes_off_its_invoice_goes_on_account_and_is_not_lost(org):
+    lines = [("2026-03-14", f"ACH {QUARRY} INV 1041", 450_00)]
+    loaded = statement(org, *lines)
+    file(org)
+    org.wait("imports", org.post(f"/imports/{loaded}/reverse", reason="Wrong account")["id"])
+    org.run()
+    statement(org, *lines)
+    undo(org, invoice(org, "1041")["import_id"])
+    org.run()
+    assert ("Payment on account", "450.00") in [(listed[0], listed[3]) for listed in file(org)]

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from settle.books.invoice_keys import reference_key
 from settle.files.detail import doubts
+from settle.files.detail.cells import documents_named, keys_in
 from settle.files.detail.parsing import add_detail
 from settle.files.detail.recognition import recognize
 from settle.files.options import Mapping, Options, Unclear
@@ -438,3 +440,32 @@ SUMS_THAT_ARE_NOT_PRINTED = {
 def test_what_each_payment_comes_to_is_worked_out_from_its_rows(source, meant):
     found = detail(source)
     assert payments(found) == meant and not (found.rivals or doubts.disagreements(found))
+
+
+@pytest.mark.parametrize(
+    ("ours", "written"), [("26-08184", "2608184"), ("INV-2026/0042", "INV20260042"), ("3.104.5521", "31045521")]
+)
+def test_a_number_that_was_run_together_is_ours(ours, written):
+    look_up = books({ours: (ALDER, 1_200_00)})
+    assert reference_key(ours) in keys_in([written])
+    assert payments(detail(cells(f"A | B\n{written} | 1100.00"), look_up)) == [(1_100_00, [(ours, 1_100_00)])]
+
+
+def test_the_same_serial_after_another_year_is_not_ours():
+    assert documents_named("2508184", books({"26-08184": (ALDER, 1_200_00)})(())) == ()
+
+
+def test_a_payments_number_above_the_table_is_not_taken_for_a_check_of_that_amount():
+    text = "Reference\t2000007264\nAmount\t$2,030.50\n\nA\tB\tC\n7101\t02/03/2026\t$1,200.00\n7102\t02/03/2026\t$830.50"
+    assert payments(detail(text)) == [(2_030_50, [("7101", 1_200_00), ("7102", 830_50)])]
+
+
+def test_an_invoice_that_is_not_on_the_books_may_exceed_a_check_that_takes_credit():
+    table = f"""
+        A | B | C | D
+        903 | {BIRCH} | | 415.25
+        | | 7103 | 415.25
+        551 | {ALDER} | | 460.00
+        | | 7999 | 500.00
+        | | CM-31 | 40.00-"""
+    assert payments(detail(cells(table)))[1] == (460_00, [("7999", 500_00), ("CM-31", -40_00)])

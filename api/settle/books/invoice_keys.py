@@ -25,6 +25,11 @@ def reference_key(reference: str) -> str:
     return reference.upper()
 
 
+def serials_in(digits: str) -> list[str]:
+    """2608184 may be 26-08184 without its hyphen: the keys that it would have after a year or a short series."""
+    return [unpadded(digits[size:]) for size in range(1, 5)] if 4 < len(digits) <= 12 else []
+
+
 def payment_key(reference: str) -> str | None:
     """The digits of a structured payment reference, however they are grouped. None where they tell too little."""
     digits = unpadded("".join(_DIGITS.findall(_CREDITOR_PREFIX.sub("", reference.upper().strip()))))

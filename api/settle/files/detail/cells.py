@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from settle.books.invoice_keys import reference_key
+from settle.books.invoice_keys import reference_key, serials_in
 from settle.books.money import EXPONENTS
 from settle.files.detail.on_books import KnownDocument, OnBooks
 from settle.files.options import DecimalMark
@@ -29,6 +29,7 @@ _PADDING = re.compile(r"^0+(?=[A-Za-z]+-?\d)")
 _WHOLE = re.compile(r"\d{1,3}(?:[,. ']\d{3})+|\d+[.,]0")
 _PLAIN_AMOUNT = re.compile(r"-?[0-9]{1,9}\.[0-9]{2}")
 _ONE_DECIMAL = re.compile(r"-?\d+[.,]\d")
+_RUN_TOGETHER = re.compile(r"[A-Za-z]{0,7}-?(\d+)")
 _NUMBER_LABELS = {"", "INV", "INVOICE", "NO", "INVNO", "INVOICENO"}
 
 
@@ -107,11 +108,27 @@ def keys_in(texts: Iterable[str]) -> set[str]:
     keys = set[str]()
     for text in set(texts):
         text = text if text.isascii() else unicodedata.normalize("NFKC", text)
-        keys.update(reference_key(unformatted(token)) for token in _TOKEN.findall(text))
+        for token in map(unformatted, _TOKEN.findall(text)):
+            keys.update((reference_key(token), *_serials_in(token)))
         keys.update(part.lstrip("0") for part in re.findall(r"\d+", text) if "/" in text)
         if _AS_QUANTITY.fullmatch(text):
             keys.add(unformatted(text))
     return keys
+
+
+def _serials_in(number: str) -> list[str]:
+    return serials_in(found[1]) if (found := _RUN_TOGETHER.fullmatch(number)) else []
+
+
+def _run_together(number: str, books: OnBooks) -> tuple[KnownDocument, ...]:
+    """The documents that have just these digits, and no other letters, but with something between them."""
+    digits, prefix = re.sub(r"\D", "", number), letters(number)
+    alike = (document for key in dict.fromkeys(_serials_in(number)) for document in books.documents.get(key, ()))
+    return tuple(
+        document
+        for document in alike
+        if re.sub(r"\D", "", document.number) == digits and prefix in (*_NUMBER_LABELS, letters(document.number))
+    )
 
 
 def unformatted(number: str) -> str:
@@ -127,8 +144,10 @@ def letters(number: str) -> str:
 
 def documents_named(text: str, books: OnBooks) -> tuple[KnownDocument, ...]:
     """Payers drop a prefix and pad with zeros, and may add letters. A number with other letters is another's."""
-    if len(text) > LONGEST_NUMBER or not (same_key := books.documents.get(reference_key(unformatted(text)))):
+    if len(text) > LONGEST_NUMBER:
         return ()
+    if not (same_key := books.documents.get(reference_key(unformatted(text)))):
+        return _run_together(unformatted(text), books)
     runs, written_letters = _digit_runs(unformatted(text)), letters(text)
     fitting = [document for document in same_key if runs <= _digit_runs(document.number)]
     exact = [document for document in fitting if letters(document.number) == written_letters]

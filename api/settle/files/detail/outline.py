@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -137,7 +138,8 @@ def _check_rows(
     checks = {}
     for row in rows if proved else ():
         column = proved.get(likeness.shape(row))
-        if column is not None and row not in sure and not is_total(row) and (amount := row[column].amount):
+        is_a_number = row.number < sheet.header.number and row[column].kind == "identifier"  # "Reference  20007264"
+        if (amount := row[column].amount) and not (row in sure or is_total(row) or is_a_number):
             checks[row] = abs(amount)
     alike = Counter(map(likeness.shape, checks))  # one of a kind above the header is the document's own total
     return {
@@ -186,13 +188,15 @@ def _under_checks(
     likeness: _Likeness, rows: Sequence[DetailRow], amounts: dict[DetailRow, int | None], checks: dict[DetailRow, int]
 ) -> DetailOutline:
     sheet, found, check, left = likeness.sheet, DetailOutline([], []), None, 0
-    for row in rows:
+    for at, row in enumerate(rows):
         if row in checks:
-            check, left = row, checks[row]
+            its_rows = takewhile(lambda below: below not in checks, map(rows.__getitem__, range(at + 1, len(rows))))
+            taken = sum(min(amounts[below] or 0, 0) for below in its_rows)
+            check, left = row, checks[row] - taken  # its invoices come to more than it, by the credit that it takes
             found.entries.append(DetailEntry(row, None, row, checks[row], is_item=False))
         elif check and _is_item(sheet, row, amounts) and _fits_the_check(likeness, row, amounts[row], left):
             found.entries.append(DetailEntry(row, amounts[row], check, checks[check]))
-            left -= amounts[row] or _owed(sheet, row)
+            left -= max(amounts[row] or 0, 0) if amounts[row] else _owed(sheet, row)
         else:
             found.others.append(row)
     return found

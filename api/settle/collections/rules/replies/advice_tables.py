@@ -1,6 +1,7 @@
 """Whether a table of invoices in a mail says that they were paid. It may as well list what is open or disputed."""
 
 import re
+from datetime import timedelta
 
 from settle.collections.rules.replies import advice_words, cues, skimming
 from settle.collections.rules.replies.alarms import alarm
@@ -14,6 +15,7 @@ from settle.mail.rules.message_marks import CLAUSE
 MOST_WORDS_OF_A_CELL = 5  # more is a sentence, which is read as one
 MOST_WORDS_OF_A_REASON = 10
 MOST_WORDS_OF_A_LABEL = 8
+ON_ITS_WAY = timedelta(4)  # over a long weekend
 _RULED = re.compile(r"[-=_|+: \t]{3,}")
 
 
@@ -38,9 +40,10 @@ def is_of_a_payment(detail: Detail, subject: str, text: str, name: str) -> bool:
     numbered = detail.advices[0].reference and detail.advices[0].dated_on
     if reading.support.stated and (numbered or advice_words.speaks_of_paying("\n".join([subject, text, *headings]))):
         return not cues.NEGATED.search(plain(f"{subject}\n{text}"))
-    return _tells_of_paying(
-        plain(f"{subject}\n{text}"), hints.suggests(paid, hints.PAID_SURELY) or bool(reading.bank_credits)
-    )
+    said = plain(f"{subject}\n{text}")
+    if _is_against_paying(said) or (_is_a_promise(said) and not _is_on_its_way(detail)):
+        return False
+    return hints.suggests(paid, hints.PAID_SURELY) or bool(reading.bank_credits or cues.PAYING.search(said))
 
 
 def _lists_what_is_owed(detail: Detail) -> bool:
@@ -53,12 +56,19 @@ def _lists_what_is_owed(detail: Detail) -> bool:
     return called_owed and not any(hints.suggests(text, hints.PAID_SURELY) for text in (*labels, *rows))
 
 
-def _tells_of_paying(said: str, shown_by_the_table: bool) -> bool:
+def _is_against_paying(said: str) -> bool:
     against = (cues.NEGATED, cues.UNPAID, cues.HEDGE, *(pattern for _, pattern in cues.DISPUTES))
-    is_a_promise = cues.PROMISE.search(said) and not (cues.PAID.search(said) or cues.ARRIVING.search(said))
-    if is_a_promise or any(pattern.search(said) for pattern in against):
-        return False
-    return shown_by_the_table or bool(cues.PAYING.search(said))
+    return any(pattern.search(said) for pattern in against)
+
+
+def _is_a_promise(said: str) -> bool:
+    return bool(cues.PROMISE.search(said)) and not (cues.PAID.search(said) or cues.ARRIVING.search(said))
+
+
+def _is_on_its_way(detail: Detail) -> bool:
+    """In whatever tense: the mail gives the rows' total, and a day for it that is as good as here."""
+    day, today = detail.advices[0].dated_on, detail.reading.sheet.books.today
+    return bool(detail.reading.support.stated and day and today and day <= today + ON_ITS_WAY)
 
 
 def why_not_all_paid(detail: Detail, subject: str, text: str) -> str | None:

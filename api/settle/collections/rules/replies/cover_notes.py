@@ -4,7 +4,8 @@ Each statement must be a label or a row, be made of words that only tell of a pa
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from settle.collections.rules.replies import advice_words, cues, vocabulary
@@ -13,7 +14,7 @@ from settle.collections.rules.replies.clauses import intent_of
 from settle.collections.rules.replies.sentences import sentences, statements
 from settle.customers.rules.names import ends_in_legal_form
 from settle.mail.rules import dates
-from settle.mail.rules.mentions import mentions_in, sums_in, without_addresses
+from settle.mail.rules.mentions import mentions_in, plain, sums_in, without_addresses
 from settle.mail.rules.message_marks import CLAUSE
 from settle.mail.rules.small_print import is_small_print
 from settle.mail.rules.wrapping import GREETING, lines_of
@@ -29,6 +30,11 @@ _THE_MAIL_ITSELF = re.compile(
 _DAY_IN_WORDS = re.compile(r"\b\d\d?\.? (?:de )?[^\W\d]{3,10} (?:de )?\d{4}\b")
 _COMPANY = re.compile(r"(?:[A-Z][\w&'-]*,? |& ){1,6}(?i:inc|co|corp|ltd|llc|gmbh)\b")
 _OFFER_OF_HELP = re.compile(r"(?im)^\W*(?:(?:have |any |got )*(?:questions?|queries)|need help)[^.?\n]{0,40}\?")
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
+_IS_ATTACHED = re.compile(
+    r"(?:\w+ ){1,5}(?:is|are) (?:attached|enclosed)\W*"
+    r"|(?:please )?(?:(?:find|see) (?:attached|enclosed)|(?:attached|enclosed) (?:is|are))(?: \w+){1,5}\W*"
+)
 _DECORATION = re.compile(r"[*=_#~]{2,}")
 _IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
 
@@ -47,6 +53,22 @@ def beyond_advice(text: str, earlier: Sequence[EarlierNote] = (), sender: str = 
     left_out = _names_in(text, sender)
     is_new = any(not _is_a_form_letters(statement, left_out, earlier) for statement in unaccounted_in_advice(text))
     return "Besides a remittance advice, it says something else." if is_new else None
+
+
+def without_the_announcement(text: str, totals: Collection[Decimal], *, attached: bool) -> str:
+    """Leaves out the sentences that only announce the advice in hand, by its total or as the attachment."""
+    parts = _SENTENCE_END.split(text)
+    return "".join(part for part in parts if not _announces(plain(part).strip(), totals, attached=attached))
+
+
+def _announces(sentence: str, totals: Collection[Decimal], *, attached: bool) -> bool:
+    """Where the file is an advice, one strange word is the payer's own name for it, such as "stub"."""
+    if not cues.PAYING.search(sentence) or cues.NEGATED.search(sentence) or _wants_something(sentence):
+        return False
+    strange = vocabulary.unknown(dates.without_dates(sentence), vocabulary.ADVISING)
+    if sums := {mentioned.value for mentioned in sums_in(dates.without_dates(sentence))}:
+        return sums.issubset(totals) and not (strange or cues.MORE_TO_COME.search(sentence))
+    return attached and len(strange) <= 1 and bool(_IS_ATTACHED.fullmatch(sentence))
 
 
 def wording(text: str, sender: str = "") -> str:
@@ -126,5 +148,8 @@ def _is_about_the_mail_itself(sentence: str) -> bool:
 def _only_tells_of_the_payment(sentence: str, unknown: set[str], names: set[str]) -> bool:
     if intent_of(sentence) == "promise" and not cues.ARRIVING.search(sentence):
         return False  # of other money, to come later
+    has_a_day = sentence != dates.without_dates(sentence)
+    if has_a_day and cues.MORE_TO_COME.search(sentence) and not cues.PAID.search(sentence):
+        return False  # "The rest goes out on the 30th"
     about_the_payment = cues.PAYING.search(sentence) or cues.REMITTANCE.search(sentence)
     return not (unknown - names if about_the_payment else unknown)
