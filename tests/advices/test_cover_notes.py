@@ -1,11 +1,12 @@
 """The text that comes with an advice goes to a person only if it says more than that a payment was made."""
 
-from decimal import Decimal
-
 import pytest
 
+from settle.books.receivables import RemittanceLine
 from settle.collections.rules.replies import notices
-from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, without_the_announcement, wording
+from settle.collections.rules.replies.advice import ProseAdvice
+from settle.collections.rules.replies.announcements import InHand, left_to_read
+from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, wording
 from tests.support.detail import ALDER, detail
 
 POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
@@ -36,6 +37,10 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("ACH for $830.50 goes out on 03/04/2026. Please apply as follows:", False),
         ("Your payment stub is attached.", False),
         ("Please find attached the payment voucher.", False),
+        ("Codes: 011 cost difference, 024 carton shortage, 030 concealed damage.", False),
+        ("Disputes must be filed in the vendor portal within 60 days.", False),
+        ("12 pallets damaged, 30 cartons missing.", True),
+        ("Claims for our damaged goods must be settled within 10 days.", True),
         ("ACH for $900.00 goes out on 03/04/2026.", True),
         ("ACH for $830.50 goes out on 03/04/2026. The rest goes out on 04/04/2026.", True),
         ("We will pay $830.50 monthly.", True),
@@ -43,8 +48,9 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("Your payment stub is attached. Our warehouse has moved.", True),
     ],
 )
-def test_a_sentence_that_only_announces_the_advice_in_hand_needs_nobody(note, for_a_person):
-    assert bool(beyond_advice(without_the_announcement(note, [Decimal("830.50")], attached=True))) == for_a_person
+def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_a_person):
+    advice = ProseAdvice(currency="USD", amount=830_50, lines=(RemittanceLine(number="7101", reason="024"),))
+    assert bool(beyond_advice(left_to_read(note, InHand([advice], attached=True)))) == for_a_person
 
 
 def test_a_note_that_came_with_two_earlier_advices_is_a_form_letter():

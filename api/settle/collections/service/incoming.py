@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from settle.advices.rules.reviews import IN_A_MAIL
 from settle.books.books import Reader
-from settle.books.money import to_major
 from settle.books.receivables import CreditNote, Customer
-from settle.collections.rules.replies import alarms, cover_notes, skimming
+from settle.collections.rules.replies import alarms, announcements, skimming
 from settle.collections.rules.replies.advice import read_advice
 from settle.collections.rules.replies.intake import Intake, settings_of, take_in
 from settle.collections.rules.replies.readings import Setting
@@ -131,8 +130,7 @@ def _with_advice(
             advices.append(advice)
     if advices or found.reviews:
         unopened = found.without_advice if found.advices or not found.prose else None
-        totals = [to_major(advice.amount, advice.currency) for advice in advices]
-        rest = cover_notes.without_the_announcement(found.rest, totals, attached=bool(found.texts))
+        rest = announcements.left_to_read(found.rest, announcements.InHand(advices, attached=bool(found.texts)))
         said_besides = forms.beyond_advice(rest, intake.screened.customer_id)
         unsure = found.unread or unopened or said_besides or (IN_A_MAIL if found.reviews else None)
         return replace(intake, advices=advices, reviews=found.reviews, unsure=unsure)

@@ -4,8 +4,7 @@ Each statement must be a label or a row, be made of words that only tell of a pa
 """
 
 import re
-from collections.abc import Collection, Container, Sequence
-from decimal import Decimal
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from settle.collections.rules.replies import advice_words, cues, vocabulary
@@ -14,7 +13,7 @@ from settle.collections.rules.replies.clauses import intent_of
 from settle.collections.rules.replies.sentences import sentences, statements
 from settle.customers.rules.names import ends_in_legal_form
 from settle.mail.rules import dates
-from settle.mail.rules.mentions import mentions_in, plain, sums_in, without_addresses
+from settle.mail.rules.mentions import mentions_in, sums_in, without_addresses
 from settle.mail.rules.message_marks import CLAUSE
 from settle.mail.rules.small_print import is_small_print
 from settle.mail.rules.wrapping import GREETING, lines_of
@@ -30,11 +29,6 @@ _THE_MAIL_ITSELF = re.compile(
 _DAY_IN_WORDS = re.compile(r"\b\d\d?\.? (?:de )?[^\W\d]{3,10} (?:de )?\d{4}\b")
 _COMPANY = re.compile(r"(?:[A-Z][\w&'-]*,? |& ){1,6}(?i:inc|co|corp|ltd|llc|gmbh)\b")
 _OFFER_OF_HELP = re.compile(r"(?im)^\W*(?:(?:have |any |got )*(?:questions?|queries)|need help)[^.?\n]{0,40}\?")
-_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
-_IS_ATTACHED = re.compile(
-    r"(?:\w+ ){1,5}(?:is|are) (?:attached|enclosed)\W*"
-    r"|(?:please )?(?:(?:find|see) (?:attached|enclosed)|(?:attached|enclosed) (?:is|are))(?: \w+){1,5}\W*"
-)
 _DECORATION = re.compile(r"[*=_#~]{2,}")
 _IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
 
@@ -53,22 +47,6 @@ def beyond_advice(text: str, earlier: Sequence[EarlierNote] = (), sender: str = 
     left_out = _names_in(text, sender)
     is_new = any(not _is_a_form_letters(statement, left_out, earlier) for statement in unaccounted_in_advice(text))
     return "Besides a remittance advice, it says something else." if is_new else None
-
-
-def without_the_announcement(text: str, totals: Collection[Decimal], *, attached: bool) -> str:
-    """Leaves out the sentences that only announce the advice in hand, by its total or as the attachment."""
-    parts = _SENTENCE_END.split(text)
-    return "".join(part for part in parts if not _announces(plain(part).strip(), totals, attached=attached))
-
-
-def _announces(sentence: str, totals: Collection[Decimal], *, attached: bool) -> bool:
-    """Where the file is an advice, one strange word is the payer's own name for it, such as "stub"."""
-    if not cues.PAYING.search(sentence) or cues.NEGATED.search(sentence) or _wants_something(sentence):
-        return False
-    strange = vocabulary.unknown(dates.without_dates(sentence), vocabulary.ADVISING)
-    if sums := {mentioned.value for mentioned in sums_in(dates.without_dates(sentence))}:
-        return sums.issubset(totals) and not (strange or cues.MORE_TO_COME.search(sentence))
-    return attached and len(strange) <= 1 and bool(_IS_ATTACHED.fullmatch(sentence))
 
 
 def wording(text: str, sender: str = "") -> str:
@@ -95,12 +73,12 @@ def _is_a_form_letters(statement: str, names: set[str], earlier: Sequence[Earlie
     of_others = sum(not note.is_the_senders for note in carriers)
     if length < FEWEST_WORDS_OF_A_FORM:
         return False
-    if _wants_something(statement) and not _is_a_standing_rule(statement):
+    if wants_something(statement) and not is_a_standing_rule(statement):
         return of_others >= CARRIED_BEFORE and length >= FEWEST_WORDS_BEYOND_CHANCE and not mentions_in(statement)
     return len(carriers) >= CARRIED_BEFORE or (of_others > 0 and length >= FEWEST_WORDS_BEYOND_CHANCE)
 
 
-def _is_a_standing_rule(statement: str) -> bool:
+def is_a_standing_rule(statement: str) -> bool:
     """Such as "Deductions must be disputed within 90 days": nobody speaks, asks, or names an invoice."""
     personal = "?" in statement or _IN_PERSON.search(statement) or cues.ASKS.search(statement)
     return len(statement.split()) >= FEWEST_WORDS_BEYOND_CHANCE and not (
@@ -118,7 +96,7 @@ def unaccounted_in_advice(text: str, payer_name: str = "") -> list[str]:
     return [part for sentence in said for part in statements(sentence) if not _belongs_in_advice(part, names)]
 
 
-def _wants_something(statement: str) -> bool:
+def wants_something(statement: str) -> bool:
     return "?" in statement or intent_of(statement) not in (None, "paid", "promise")
 
 
@@ -133,7 +111,7 @@ def _belongs_in_advice(statement: str, names: set[str]) -> bool:
         return True
     if is_label and mentions_in(statement) and sums_in(statement):  # a row, with the payer's reason for a deduction
         return len(unknown - names) <= 3
-    if _wants_something(statement):
+    if wants_something(statement):
         return False
     if is_label:
         return not cues.NEGATED.search(re.sub(r"\bno\b", "", statement)) and len(unknown - names) <= 1

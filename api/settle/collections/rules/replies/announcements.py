@@ -1,0 +1,74 @@
+"""The sentences of a mail that the advice in hand accounts for, whatever they would mean without it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from settle.books.money import to_major
+from settle.collections.rules.replies import cues, vocabulary
+from settle.collections.rules.replies.advice import ProseAdvice
+from settle.collections.rules.replies.alarms import alarm
+from settle.collections.rules.replies.cover_notes import is_a_standing_rule, wants_something
+from settle.mail.rules.dates import without_dates
+from settle.mail.rules.mentions import plain, sums_in
+
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
+_IS_ATTACHED = re.compile(
+    r"(?:\w+ ){1,5}(?:is|are) (?:attached|enclosed)\W*"
+    r"|(?:please )?(?:(?:find|see) (?:attached|enclosed)|(?:attached|enclosed) (?:is|are))(?: \w+){1,5}\W*"
+)
+_CODE_AND_MEANING = re.compile(r"(?P<code>[a-z0-9]{1,5})(?: ?[=:-] ?| )[a-z][a-z/-]*(?: [a-z/-]+){0,3}\.?")
+_HOW_TO_CONTEST = re.compile(r"(?:all |any )?(?:disputes|deductions|claims|chargebacks)\b.*\b(?:must|should|may|can)\b")
+
+
+class InHand(Struct, frozen=True):
+    advices: Sequence[ProseAdvice]
+    attached: bool
+
+
+def gives_its_total(sentence: str, in_hand: InHand) -> bool:
+    """ "ACH for $830.50 goes out on Friday" promises no other money than the advice's."""
+    undated = without_dates(sentence)
+    sums = {mentioned.value for mentioned in sums_in(undated)}
+    totals = {to_major(advice.amount, advice.currency) for advice in in_hand.advices}
+    says_no_more = not (vocabulary.unknown(undated, vocabulary.ADVISING) or cues.MORE_TO_COME.search(sentence))
+    return bool(sums) and sums <= totals and says_no_more and _only_of_paying(sentence)
+
+
+def says_it_is_attached(sentence: str, in_hand: InHand) -> bool:
+    """One strange word is the payer's own name for an advice, such as "stub"."""
+    is_so = in_hand.attached and _IS_ATTACHED.fullmatch(sentence) and _only_of_paying(sentence)
+    return bool(is_so) and len(vocabulary.unknown(sentence, vocabulary.ADVISING)) <= 1
+
+
+def explains_its_codes(sentence: str, in_hand: InHand) -> bool:
+    """ "Codes: 024 carton shortage, 030 damage" claims nothing that the rows with those codes do not."""
+    listed = re.split(r"[,;|] *", re.sub(r"^[a-z ]*codes?: *", "", sentence))
+    codes = [found["code"] for part in listed if (found := _CODE_AND_MEANING.fullmatch(part))]
+    used = {line.reason.lower().partition(" ")[0] for advice in in_hand.advices for line in advice.lines}
+    return len(codes) == len(listed) > 1 and not used.isdisjoint(codes)
+
+
+def says_how_to_contest_it(sentence: str, in_hand: InHand) -> bool:
+    """ "Disputes must be filed in the portal within 60 days" is said to every supplier."""
+    return bool(_HOW_TO_CONTEST.match(sentence)) and is_a_standing_rule(sentence)
+
+
+RULES: tuple[Callable[[str, InHand], bool], ...] = (
+    gives_its_total,
+    says_it_is_attached,
+    explains_its_codes,
+    says_how_to_contest_it,
+)
+
+
+def left_to_read(text: str, in_hand: InHand) -> str:
+    def is_accounted_for(sentence: str) -> bool:
+        return any(rule(plain(sentence).strip(), in_hand) for rule in RULES) and not alarm(sentence, in_a_form=True)
+
+    return "".join(sentence for sentence in _SENTENCE_END.split(text) if not is_accounted_for(sentence))
+
+
+def _only_of_paying(sentence: str) -> bool:
+    return bool(cues.PAYING.search(sentence)) and not (cues.NEGATED.search(sentence) or wants_something(sentence))
