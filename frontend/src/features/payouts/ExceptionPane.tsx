@@ -57,7 +57,7 @@ export default function ExceptionPane({ id }: { id: string }) {
             {may("work") && (
               <ReasonDialog
                 trigger={<Button hotkey="d">Dismiss</Button>}
-                title="Dismiss this exception"
+                title="Dismiss this item"
                 description="It is not raised again for the same cause."
                 submit="Dismiss"
                 done="Dismissed"

@@ -15,7 +15,7 @@ export function FollowUp(props: { of: "fee-disputes" | "findings"; id: string; o
       <FormDialog
         trigger={<Button>Record a repayment</Button>}
         title="Record a repayment"
-        description="For a lump sum inside a later payout. A transfer of its own is recorded from its exception, and a statement line that repays one order is found by itself."
+        description="For a lump sum inside a later payout. A transfer of its own is recorded from its item in the queue, and a statement line that repays one order is found by itself."
         submit="Record"
         done="Recorded"
         onSubmit={(field) =>

@@ -65,7 +65,7 @@ export default function Match() {
       {credit ? (
         <PayoutChoice id={credit} />
       ) : (
-        <Empty title="No credit is chosen">Start from a payout exception.</Empty>
+        <Empty title="No credit is chosen">Start from its item in the queue.</Empty>
       )}
     </Page>
   );

@@ -131,9 +131,9 @@ function Open({ id, item }: { id: string; item?: Item }) {
   return (
     <div className="flex h-full flex-col">
       {item && (
-        <div className="flex min-h-10 items-center gap-2 border-b bg-canvas py-1 pr-3 pl-4 md:pl-6">
-          <Kind kind={item.kind} />
-          <span className="min-w-0 flex-1 truncate text-muted">
+        <div className="flex min-h-10 items-center border-b bg-canvas py-1 pr-2 pl-4 md:gap-2 md:pr-3 md:pl-6">
+          <span className="flex min-w-0 flex-1 items-center gap-2 overflow-hidden text-muted">
+            <Kind kind={item.kind} />
             {item.assignee_name && <Badge tone="info">With {item.assignee_name}</Badge>}
           </span>
           <Marks hotkeys items={[item]} onLeaves={skip} />
