@@ -12,10 +12,11 @@ from litestar.testing import TestClient
 
 from settle.app.http.app import create_app
 from settle.app.service.installation import serving
-from settle.runtime import settings
+from settle.runtime import processes, settings
 from settle.store.database import Database
 from tests.support.company import Company
 from tests.support.live import live_server
+from tests.support.postgres import configure_server
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -39,6 +40,8 @@ def endpoints():
     data = Path(tempfile.mkdtemp(prefix="settle-tests-"))
     os.environ[settings.DATA] = str(data)
     with serving(data, settings.public_url()) as (found, _):
+        # This database need not outlive a crash, so no commit waits for the disk.
+        configure_server(found, synchronous_commit="off", full_page_writes="off")
         yield found
     shutil.rmtree(data)
 
@@ -52,6 +55,7 @@ def database(endpoints):
 @pytest.fixture(scope="session")
 def client(database):
     with TestClient(create_app(database), raise_server_exceptions=False) as opened:
+        processes.tune_for_serving()
         yield opened
 
 

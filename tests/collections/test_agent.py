@@ -228,6 +228,7 @@ def test_the_doctor_tries_the_key(model, monkeypatch, endpoints):
     assert [check.status for check in doctor.check_models()] == ["ok", "ok"]
     monkeypatch.setenv("ANTHROPIC_API_KEY", "another")
     monkeypatch.setattr(doctor.people, "organizations", lambda database: [])  # other tests' are in this database
+    monkeypatch.setenv("PGOPTIONS", "-c synchronous_commit=on")  # as it is outside the tests
     done = CliRunner().invoke(main, ["doctor"])
     assert done.exit_code == 1 and "ok     database" in done.output and "key was refused" in done.output
 
