@@ -141,9 +141,16 @@ class Model:
 
     def apply(self, line, invoice, amount):
         if invoice.erp_had_it_first:
-            self.uses.remove(invoice.erp_had_it_first)
-            self.told[invoice.number] += amount
+            self.replace_settlement(invoice, amount)
         return self.take("cash", amount, line.on, invoice, line)
+
+    def replace_settlement(self, invoice, cash):
+        """Cash takes the place of as much of what the ERP had settled, and negative cash gives that place back."""
+        settled = invoice.erp_had_it_first
+        settled.amount -= cash
+        assert settled.amount >= 0, f"Settle put more on {invoice.number} than the ERP had settled"
+        self.uses = [use for use in self.uses if use is not settled] + [settled] * (settled.amount > 0)
+        self.told[invoice.number] += cash
 
     def end(self, uses, on, ended_by=None):
         for use in uses:
@@ -188,8 +195,7 @@ class Model:
         self.uses = [use for use in self.uses if use not in gone]
         for use in gone:
             if use.kind == "cash" and use.invoice.erp_had_it_first:  # so it is settled in the ERP again
-                self.uses.append(use.invoice.erp_had_it_first)
-                self.told[use.invoice.number] -= use.amount
+                self.replace_settlement(use.invoice, -use.amount)
 
     def forget_line(self, line):
         self.lines.remove(line)
