@@ -44,6 +44,7 @@ def _place_of_a_name(row: ReportRow, dates: set[int], figures: set[int]) -> int 
 
 def with_totals_as_headings(rows: Rows) -> Iterator[tuple[ReportRow, Role]]:
     """A customer's total may stand over its documents, which then name no customer themselves."""
-    for (row, role), (below, its_role) in pairwise(chain(rows, [(ReportRow(cells=[]), "note")])):
+    end: tuple[ReportRow, Role] = (ReportRow(cells=[]), "note")
+    for (row, role), (below, its_role) in pairwise(chain(rows, [end])):
         is_over = role == "total" and its_role == "document" and not below.customer
         yield row, "total_over" if is_over and row.customer and not TOTAL.match(row.customer) else role
