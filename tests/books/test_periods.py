@@ -49,6 +49,18 @@ def test_cash_applied_while_a_year_was_mistyped_comes_back_with_it(org):
     assert sum(posting["amount"] for posting in org.all("postings", status="to_post")) == 900_00
 
 
+@pytest.mark.parametrize(("right", "before_the_return"), [(900_00, 600_00), (500_00, 200_00), (200_00, 600_00)])
+def test_an_amount_mistyped_after_a_return_and_corrected_swells_no_earlier_day(org, right, before_the_return):
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-01")
+    org.payment("p", 300_00, "ALDERWOOD MACHINE", "A-1", on="2026-02-06")
+    org.run()
+    org.payment("back", -300_00, "ALDERWOOD MACHINE", "RETURNED ITEM A-1", on="2026-02-10")
+    org.run()
+    org.invoice("A-1", "alder", 90_00, issued_on="2026-02-01")
+    org.invoice("A-1", "alder", right, issued_on="2026-02-01")
+    assert [org.aging(day) for day in ("2026-02-09", "2026-02-10")] == [before_the_return, right]
+
+
 def test_a_date_that_the_lock_held_back_can_still_be_corrected(org):
     org.settings(locked_through="2026-01-31")
     org.invoice("A-1", "alder", 900_00, issued_on="2016-02-20")

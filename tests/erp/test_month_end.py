@@ -44,3 +44,16 @@ def test_an_april_entry_that_replaces_what_the_erp_settled_in_march_explains_not
     april.post("/postings/mark-posted", ids=[entry["id"]], same_as_settled=True)
     export(april, "2026-03-31", row("10412", QUARRY, 25_00, 2_310_40), row("10413", QUARRY, 460_00, 500_00))
     assert tie(april) == (0, 0)
+
+
+def test_an_entry_that_march_lacked_and_its_reversal_in_april_explain_nothing(found):
+    org = found(today="2026-04-02")
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40))
+    wrong = statement(org, ("2026-04-01", f"{QUARRY} INV 10412", 2_310_40))
+    mark_posted(org)
+    export(org, "2026-03-31", row("10412", QUARRY, 2_310_40))
+    org.post(f"/imports/{wrong}/reverse", reason="The wrong file")
+    org.settle()
+    mark_posted(org)
+    export(org, "2026-03-31", row("10412", QUARRY, 2_310_40), row("10413", QUARRY, 500_00))
+    assert tie(org) == (0, 0)

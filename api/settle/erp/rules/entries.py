@@ -80,7 +80,9 @@ def only_in_our_books(entry: Posting, original: Posting | None, as_of: date, agi
         return entry.unconfirmed if in_ours else 0
     # What was confirmed before the aging came, and is not in it, went back on the list or is marked as absent.
     confirmed_in_time = (entry.confirmed_on or date.max) <= as_of or entry.seq < aging_seq
-    in_theirs = confirmed_in_time and (entry.absent_on or date.min) < as_of
+    # An aging that lacks an entry lacks its reversal too, though no balance says so, since the two cancel out.
+    absent_on = max(side.absent_on or date.min for side in (entry, original) if side)
+    in_theirs = confirmed_in_time and absent_on < as_of
     return entry.amount * (in_ours - in_theirs)
 
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from settle.books import ledger, mistakes
 from settle.books.batches import Loaded, by_external_id, load
@@ -13,7 +14,7 @@ from settle.books.corrections import amend
 from settle.books.exchange_rates import RateText
 from settle.books.fields import Amount, AmountOrZero, BasisPoints, Currency, Input, Key, Line, check_dates
 from settle.books.invoice_keys import payment_key, reference_key
-from settle.books.ledger import Account, Allocation
+from settle.books.ledger import Account, Allocation, Cause
 from settle.books.receivables import CreditNote, Customer, Discount, Invoice, InvoiceLine, Payment, Receipt
 from settle.books.stated_rates import StatedRate, check_rates, record_rates
 from settle.customers.rules.loading import owners
@@ -231,11 +232,34 @@ def change_amount(
     # What was settled before the document reached us is not ours to take back.
     if not (amount := lower_by - short):
         return None
-    day, link = on or document.posted_on, ledger.link_to(document)
-    made = ledger.allocate(books, "correction", amount, on=day, reason=reason, cause=None if on else "mistake", **link)
-    if amount < 0:
+    if amount < 0 and on is None:
+        amount += _reverse_held_back_corrections(books, document, reason)
+    day, link, made = on or document.posted_on, ledger.link_to(document), None
+    if amount:
+        cause: Cause | None = None if on else "mistake"
+        made = ledger.allocate(books, "correction", amount, on=day, reason=reason, cause=cause, **link)
+    if lower_by < 0:
         put_back_settlements(books, document)
     return made
+
+
+def _reverse_held_back_corrections(books: Books, document: Invoice | CreditNote, reason: str) -> int:
+    """Reverses each lower amount that could not count from the document's day, and gives their total to book again.
+
+    An invoice of 1,000 is paid on the 6th, and the check bounces on the 10th. Mistyped as 100, it has room for that
+    correction only from the 10th. A rise of 900 from its own day would make it 1,900 until then.
+    """
+    history = books.find(Allocation, **ledger.link_to(document)) if document.prior else []
+    dates, own_day = ledger.booked_dates(history), books.org.first_open(document.posted_on)
+    held_back = [
+        replace(allocation, posted_on=dates[allocation.id])
+        for allocation in ledger.standing(history)
+        if allocation.kind == "correction" and allocation.cause == "mistake"
+        if allocation.amount > 0 and dates[allocation.id] > own_day
+    ]
+    for correction in held_back:
+        ledger.reverse(books, correction, reason=reason)
+    return sum(correction.amount for correction in held_back)
 
 
 def put_back_settlements(books: Books, document: Invoice | CreditNote) -> None:
