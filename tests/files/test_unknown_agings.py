@@ -7,6 +7,7 @@ import pytest
 from settle.files.options import Options, Unclear
 from settle.files.reader import read
 from settle.runtime.errors import Invalid
+from tests.support.detail import ALDER, BIRCH, CEDAR, books
 from tests.support.files import load
 
 OWED = [("Alder Inc", "7101", "1200.00"), ("Birch LLC", "7102", "830.50"), ("Cedar Co", "7103", "415.25")]
@@ -76,3 +77,12 @@ def test_the_customer_the_number_the_due_date_and_the_balance_are_known_by_their
 def test_an_amount_that_may_be_a_payment_is_a_question():
     with pytest.raises(Unclear, match="amount still owed"):
         read(flat("U,V", "1200.00,200.00", "830.50,30.50", "415.25,15.00"), Options())
+
+
+def test_a_list_of_contacts_under_unknown_headers_is_known_by_the_customers_on_the_books():
+    rows = (f"{at},C2000{at},{name},555-010{at},ap@{at}.example\n" for at, name in enumerate((ALDER, BIRCH, CEDAR), 1))
+    table = f"#,P,Q,Telephone 1,R\n{''.join(rows)}".encode()
+    _, birch, _ = read(table, Options(), look_up=books()).rows
+    assert (birch.name, birch.emails, birch.contacts[0].phone) == (BIRCH, ("ap@2.example",), "555-0102")
+    with pytest.raises(Unclear, match="What kind of file"):  # with no books, they may as well be suppliers
+        read(table, Options())

@@ -8,6 +8,7 @@ from tests.support.detail import books
 
 NAMES = ("Alderwood Machine Works", "Birchfield Dairy", "Cedar Point Marine", "Dunmore Tile & Stone", "Elkhorn Feed Co")
 CODES = ("A4 late", "SHORT SHIPPED", "22", "PD")
+NO_STUB = ("", "", "No stub", "N/A", "UNKNOWN", "** NO REMITTANCE **", "-", "0", "ON ACCOUNT")
 AMOUNT_SPELLINGS = (
     lambda cents: f"{cents / 100:.2f}",
     lambda cents: f"{cents / 100:,.2f}",
@@ -77,19 +78,22 @@ def lockbox(seed, in_a_workbook=False):
     luck, money = office.luck, office.money
     columns = office.columns(("check", "payer", "amount", "number", "paid"), ("day", "box", "routing", "item", "kind"))
     style, records, payments = luck.choice(("on every row", "on the first row", "on its own row")), [], []
-    for item, name in enumerate(luck.sample(NAMES, luck.randint(1, 5)), 1):
-        paid, keyed = office.documents(name, 3), item == 1 or luck.random() < 0.8
+    names, no_stub = luck.sample(NAMES, luck.randint(1, 5)), luck.choice(NO_STUB)
+    surely_keyed = luck.choice(names)
+    for item, name in enumerate(names, 1):
+        paid, keyed = office.documents(name, 3), name == surely_keyed or luck.random() < 0.7
         check = {"check": office.digits(5), "payer": name.upper(), "amount": money(sum(paid.values()))}
         check |= {"day": office.day, "box": "55810", "routing": office.digits(9), "item": str(item), "kind": "CHECK"}
         stubs = [{"number": number, "paid": money(amount)} for number, amount in paid.items() if keyed]
         if style == "on its own row" or not keyed:
-            records += [check, *stubs]
+            records += [check if keyed else check | {"number": no_stub}, *stubs]
         else:
             records += [check | stub if style == "on every row" or stub is stubs[0] else stub for stub in stubs]
         payments.append((sum(paid.values()), paid if keyed else {}))
     if luck.random() < 0.5:
         label = luck.choice(("Total", "Yhteensa", ""))
         records.append({"payer": label, "amount": money(sum(amount for amount, _ in payments))})
+        records += [{"payer": "Item count", luck.choice(("check", "amount")): str(len(names))}] * luck.randint(0, 1)
     return MadeUp(_table(columns, records), office.owed, payments)
 
 

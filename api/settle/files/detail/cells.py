@@ -62,6 +62,11 @@ class DetailRow(Struct, frozen=True, eq=False, gc=False):
         return any(cell.kind in kinds for cell in self.cells)
 
 
+def has_a_number(cell: Cell) -> bool:
+    """A bank fills the field of a missing stub with zeros, or with words such as "No stub"."""
+    return bool(cell.documents) or any(letter in "123456789" for letter in cell.text)
+
+
 def with_round_amounts(rows: list[DetailRow]) -> list[DetailRow]:
     """A spreadsheet writes 1,250.00 as 1250. So in a row that seems to have no amount, a whole number in a column of
     amounts is one, unless it is a date, is on the books, or is a count beside its label."""

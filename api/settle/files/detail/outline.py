@@ -8,7 +8,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from settle.files.detail import hints
-from settle.files.detail.cells import DetailRow, open_amount_of
+from settle.files.detail.cells import DetailRow, has_a_number, open_amount_of
 from settle.files.detail.on_books import has_a_legal_form
 from settle.files.detail.paid_column import PaidColumn, is_credit
 from settle.files.detail.sheet import ROWS_TRIED, Sheet, documents_in, is_header, is_total, pays_in_full
@@ -77,10 +77,13 @@ class _Likeness:
 
     def shape(self, row: DetailRow) -> Shape:
         filled = {"blank": "", "money": "figure", "identifier": "figure"}
-        return tuple(
+        shape = [
             row[column].text if column in self.tags else filled.get(row[column].kind, "text")
             for column in range(self.sheet.width)
-        )
+        ]
+        if self.sheet.number is not None and not has_a_number(row[self.sheet.number]):
+            shape[self.sheet.number] = ""
+        return tuple(shape)
 
     def says_more(self, row: DetailRow) -> bool:
         """Whether it names a payer or a check where the items do not, as no mere total does."""
@@ -217,7 +220,7 @@ def _flat(sheet: Sheet, amounts: dict[DetailRow, int | None]) -> DetailOutline:
         if row not in sure and totals.is_stated_by(row):
             found.others.append(row)
         elif row in sure or _is_item(sheet, row, amounts):
-            numbered = row[sheet.number].text.strip("0")  # a bank fills the field of a missing stub with zeros
+            numbered = has_a_number(row[sheet.number])
             found.entries.append(DetailEntry(row, amounts[row], heading, is_item=bool(numbered or amounts[row])))
             totals.add(row)
         elif _is_check_alone(sheet, row) or (heading and amounts[row] and not is_total(row)):

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from settle.files.detail import hints
-from settle.files.detail.cells import CellReader, DetailRow, thousandths
+from settle.files.detail.cells import CellReader, DetailRow, has_a_number, thousandths
 from settle.files.detail.on_books import BankCredit
 from settle.files.detail.outline import DetailEntry, DetailOutline, outline
 from settle.files.detail.paid_column import PaidColumn, exceeds_invoices, hinted_rank, is_a_remainder, named_deductions
@@ -176,8 +176,8 @@ class TableReading:
     @property
     def outcome(self) -> tuple[object, ...]:
         """Two readings with the same outcome are one."""
-        entries = (entry for entry in self.grouping.entries if entry.is_item)
-        return self.total, *((entry.row[self.sheet.number].text, entry.amount) for entry in entries)
+        items = ((entry.row[self.sheet.number], entry.amount) for entry in self.grouping.entries if entry.is_item)
+        return self.total, *((cell.text, amount) for cell, amount in items if has_a_number(cell) or (amount or 0) < 0)
 
     @property
     def known_items(self) -> int:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from settle.customers.rules.names import code_and_name, ends_in_legal_form
+from settle.customers.rules.names import code_and_name
 from settle.files.parsed import tidy
 from settle.files.tables.columns import Column
+from settle.files.tables.recognition import FEWEST_CUSTOMERS
 from settle.files.tables.table import Table
-
-FEWEST_CUSTOMERS = 3  # to show how a report writes them
 
 
 def codes_and_names(table: Table, customers: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -20,20 +19,6 @@ def codes_and_names(table: Table, customers: Sequence[str]) -> dict[str, tuple[s
     if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not table.has("customer_key"):
         return parted
     return {customer: ("", name) for customer, name in written.items()}
-
-
-def companies_are_customers(table: Table) -> None:
-    """The one column of which many cells end as a company's name does."""
-    if table.has("customer") or table.is_told("customer"):
-        return
-    worded = (column for column in table.spare(table.sample) if column.shape in ("words", "text"))
-    found = [
-        column
-        for column in worded
-        if sum(map(ends_in_legal_form, column.values)) >= max(FEWEST_CUSTOMERS, len(column.values) // 4)
-    ]
-    if len(found) == 1 and not found[0].is_partly_filled:
-        table.use(found[0], "customer", "it holds the names of companies")
 
 
 def the_least_is_what_is_owed(table: Table, figures: Sequence[Column]) -> None:

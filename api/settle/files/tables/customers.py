@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from settle.customers.rules.contacts import MOST_CONTACTS
 from settle.customers.rules.languages import language_named
+from settle.files.detail.on_books import name_key
 from settle.files.parsed import Parsed, tidy
 from settle.files.rows import CustomerRow
 from settle.files.tables import fates, recognition, suppliers
+from settle.files.tables.columns import Column
 from settle.files.tables.contacts import a_company_before_its_contact, contacts_of, emails
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.table import Table
@@ -25,10 +27,27 @@ def a_parent_is_on_the_list(table: Table) -> None:
                 return
 
 
+def known_names(table: Table) -> Column | None:
+    """The first column in which every row has a name, and most are customers on the books."""
+    known = table.look_up(()).customer_names
+    several = (column for column in table.sample if len(column.values) >= recognition.FEWEST_CUSTOMERS)
+    whole = (column for column in several if not column.is_partly_filled)
+    return next((column for column in whole if column.mostly(lambda name: name_key(name) in known)), None)
+
+
+def names_on_the_books(table: Table) -> None:
+    """Under an unknown header, they are the customers'."""
+    if not (table.has("name") or table.is_told("name")) and (names := known_names(table)):
+        table.use(names, "name", "it holds the names of your customers")
+
+
 RULES: tuple[recognition.Rule, ...] = (
+    names_on_the_books,
+    recognition.names_of_companies("name"),
     recognition.a_name_before_an_id("name", "key"),
     a_company_before_its_contact("name"),
     recognition.mail_addresses,
+    recognition.known_by_a_word("phone", r"\b(?:tele)?phone\b|\btel\b", lambda column: column.shape != "email"),
     a_parent_is_on_the_list,
 )
 

@@ -306,7 +306,7 @@ RULES: tuple[recognition.Rule, ...] = (
     a_state_may_be_a_place,
     recognition.a_name_before_an_id("customer", "customer_key"),
     a_company_before_its_contact("customer"),
-    aging_columns.companies_are_customers,
+    recognition.names_of_companies("customer"),
     recognition.known_by_its_words("type", words.TYPES),
     recognition.known_by_its_words("status", words.STATUSES),
     debit_and_credit_marks,

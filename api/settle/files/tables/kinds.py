@@ -22,7 +22,7 @@ from settle.files.tables import (
 )
 from settle.files.tables.bank import read_bank
 from settle.files.tables.bank_headers import BANK
-from settle.files.tables.customers import read_customers
+from settle.files.tables.customers import known_names, read_customers
 from settle.files.tables.fee_columns import FEES
 from settle.files.tables.grid import MAX_COLUMNS, Grid
 from settle.files.tables.header import HEADER_WITHIN, is_figure
@@ -254,6 +254,14 @@ def by_its_headers(tables: Tables, _: Saved) -> Table | None:
     return None
 
 
+def customers_by_the_books(tables: Tables, _: Saved) -> Table | None:
+    """Under any headers: customers that are on the books, beside mail addresses, with no dated amounts."""
+    table = tables.get("customers")
+    if table is None or _has_dated_amounts(table) or not any(column.shape == "email" for column in table.sample):
+        return None
+    return table if known_names(table) else None
+
+
 RULES = (
     answered_before,
     titled_as_an_aging,
@@ -261,6 +269,7 @@ RULES = (
     invoices_by_their_arithmetic,
     detail_by_the_books,
     by_its_headers,
+    customers_by_the_books,
     detail_by_its_shape,
 )
 

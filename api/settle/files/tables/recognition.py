@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 
+from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables.amounts import currency_in_header
 from settle.files.tables.columns import Column
 from settle.files.tables.table import Table
 from settle.files.tables.vocabulary import Vocabulary
 
+FEWEST_CUSTOMERS = 3  # to show how a table writes them
 Rule = Callable[[Table], None]
 FOREIGN = re.compile(
     r"foreign|fremd|orig|étrang|fcy|local|urspr|oorspr|původn|eredeti|instructed|counter|source|target|fee|exchange"
@@ -103,6 +105,24 @@ def known_by_a_word(field: str, words: str, shape: Callable[[Column], bool]) -> 
         found = [column for column in table.spare(table.sample) if column.is_named(pattern) and shape(column)]
         if len(found) == 1:
             table.use(found[0], field)
+
+    return rule
+
+
+def names_of_companies(field: str) -> Rule:
+    """The one column of which many cells end as a company's name does."""
+
+    def rule(table: Table) -> None:
+        if table.has(field) or table.is_told(field):
+            return
+        worded = (column for column in table.spare(table.sample) if column.shape in ("words", "text"))
+        found = [
+            column
+            for column in worded
+            if sum(map(ends_in_legal_form, column.values)) >= max(FEWEST_CUSTOMERS, len(column.values) // 4)
+        ]
+        if len(found) == 1 and not found[0].is_partly_filled:
+            table.use(found[0], field, "it holds the names of companies")
 
     return rule
 
