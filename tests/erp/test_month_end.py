@@ -57,3 +57,18 @@ def test_an_entry_that_march_lacked_and_its_reversal_in_april_explain_nothing(fo
     mark_posted(org)
     export(org, "2026-03-31", row("10412", QUARRY, 2_310_40), row("10413", QUARRY, 500_00))
     assert tie(org) == (0, 0)
+
+
+def test_what_was_posted_on_an_invoice_that_was_reversed_and_loaded_again_still_explains_march(found):
+    org, opening = found(today="2026-04-02"), [row("10412", QUARRY, 2_310_40), row("10413", QUARRY, 500_00)]
+    first = export(org, "2026-03-01", *opening)
+    wrong = statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 1_000_00))
+    mark_posted(org)
+    for import_id in (wrong, first):
+        org.post(f"/imports/{import_id}/reverse", reason="The wrong file")
+        org.settle()
+    mark_posted(org)
+    export(org, "2026-03-01", *opening)
+    export(org, "2026-03-31", row("10412", QUARRY, 1_310_40, 2_310_40), opening[1])
+    assert org.aging("2026-04-02") == 2_810_40
+    assert tie(org) == (1_000_00, 1_000_00)

@@ -60,20 +60,23 @@ def cancel_stranded(books: Books) -> None:
 
 
 def follow_reloaded_invoices(books: Books) -> None:
-    """Moves waiting entries from the invoices of a reversed import to the invoices that replaced them. The ERP never
-    heard of the reversal, so to it they are the same invoices."""
-    waiting = books.find(Posting, status="to_post", amount__lt=0, booked_on__ne=None, invoice_id__ne=None)
-    invoices = books.preload(Invoice, (posting.invoice_id for posting in waiting))
-    if gone := [invoice for invoice in invoices.values() if invoice.voided]:
-        alike = books.find(Invoice, number_key__in=[invoice.number_key for invoice in gone], voided=False)
-        reloaded = {(invoice.customer_id, invoice.number, invoice.currency): invoice.id for invoice in alike}
-        originals = books.preload(Posting, (posting.reverses_id for posting in waiting))
-        for posting in waiting:
-            old = invoices[posting.invoice_id or ""]
-            if old.voided and (new_id := reloaded.get((old.customer_id, old.number, old.currency))):
-                books.update(posting, invoice_id=new_id)
-                if (original := originals.get(posting.reverses_id or "")) and original.status == "to_post":
-                    books.update(original, invoice_id=new_id)  # or the next aging would see only half of the pair
+    """Moves entries from the invoices of a reversed import to the invoices that replaced them. The ERP never heard of
+    the reversal, so to it they are the same invoices.
+
+    Each entry there has been reversed. Those that the ERP has posted move too, since an aging that is dated between an
+    entry and its reversal shows only the first.
+    """
+    reversals = books.find(Posting, status__ne="cancelled", amount__lt=0, invoice_id__ne=None)
+    invoices = books.preload(Invoice, (posting.invoice_id for posting in reversals))
+    gone = {key: invoice for key, invoice in invoices.items() if invoice.external_id.startswith(UNDONE)}
+    if not gone:
+        return
+    alike = books.find(Invoice, number_key__in=[invoice.number_key for invoice in gone.values()], voided=False)
+    reloaded = {(invoice.customer_id, invoice.number, invoice.currency): invoice.id for invoice in alike}
+    for entry in books.find(Posting, status__ne="cancelled", invoice_id__in=list(gone)):
+        old = gone[entry.invoice_id or ""]
+        if new_id := reloaded.get((old.customer_id, old.number, old.currency)):
+            books.update(entry, invoice_id=new_id)
 
 
 def _listed_through(books: Reader) -> str:
