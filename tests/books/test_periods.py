@@ -61,6 +61,19 @@ def test_an_amount_mistyped_after_a_return_and_corrected_swells_no_earlier_day(o
     assert [org.aging(day) for day in ("2026-02-09", "2026-02-10")] == [before_the_return, right]
 
 
+@pytest.mark.parametrize("mistyped", ["2026-02-01", "2026-02-15", "2026-02-25"])
+def test_a_date_mistyped_after_a_return_and_corrected_moves_no_day(org, mistyped):
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-10")
+    org.payment("p", 300_00, on="2026-02-06")
+    cash = [{"invoice_external_id": "A-1", "amount": 300_00}]
+    org.post(f"/payments/{org.one('payments', 'p')['id']}/allocations", allocations=cash)
+    org.payment("back", -300_00, on="2026-02-20")
+    org.post(f"/payments/{org.one('payments', 'back')['id']}/return", payment_id=org.one("payments", "p")["id"])
+    org.invoice("A-1", "alder", 900_00, issued_on=mistyped)
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-10")
+    assert [org.aging(f"2026-02-{day}") for day in ("09", "10", "19", "20")] == [0, 600_00, 600_00, 900_00]
+
+
 def test_a_date_that_the_lock_held_back_can_still_be_corrected(org):
     org.settings(locked_through="2026-01-31")
     org.invoice("A-1", "alder", 900_00, issued_on="2016-02-20")

@@ -77,9 +77,7 @@ def _move_to_its_day(books: Books, record: Booked) -> None:
     history = books.find(Allocation, **ledger.link_to(record))
     dates, moves = ledger.booked_dates(history), mistakes.still_counting(history)
     wanted = org.first_open(_dated(record))
-    along = (
-        {move.id for move in moves} if isinstance(record, Payment) else _moving_along(history, wanted <= books.today)
-    )
+    along = {move.id for move in moves} if isinstance(record, Payment) else _moving_along(history, wanted, books.today)
     on = min([wanted, *(dates[move.id] for move in moves if move.id not in along)])
     if on == record.posted_on:
         return
@@ -97,9 +95,12 @@ def _move_to_its_day(books: Books, record: Booked) -> None:
         bring_forward(books, [move for move in moves if dates[move.id] == record.posted_on], history, _REDATED)
 
 
-def _moving_along(history: list[Allocation], with_cash: bool) -> set[str]:
-    """A document takes its corrections along, and cash that then came before it. It cannot pass anything else."""
-    in_force = ledger.standing(history) if with_cash else []
+def _moving_along(history: list[Allocation], wanted: date, today: date) -> set[str]:
+    """A document takes its corrections along, and earlier cash that is still on it on the `wanted` day, though that
+    may bounce afterward. It cannot pass anything else."""
+    dates = ledger.booked_dates(history)
+    by_then = [allocation for allocation in history if dates.get(allocation.id, date.min) <= wanted]
+    in_force = ledger.standing(by_then) if wanted <= today else []
     cash = [allocation for allocation in in_force if allocation.kind == "cash"]
     decisions = {allocation.decision_id for allocation in cash if allocation.decision_id}
     taken_with_it = (
