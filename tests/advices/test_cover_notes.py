@@ -37,6 +37,8 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("ACH for $830.50 goes out on 03/04/2026. Please apply as follows:", False),
         ("Your payment stub is attached.", False),
         ("Please find attached the payment voucher.", False),
+        ("Items are in the attached workbook.", False),
+        ("The breakage is in the attached workbook.", True),
         ("Codes: 011 cost difference, 024 carton shortage, 030 concealed damage.", False),
         ("Disputes must be filed in the vendor portal within 60 days.", False),
         ("12 pallets damaged, 30 cartons missing.", True),

@@ -42,6 +42,14 @@ def test_an_intermediary_is_never_learned_as_a_customer(paper):
     assert not pay(paper, "INV-7304", "alder", 55_31, "PAYWAVE")
 
 
+def test_a_company_that_pays_through_a_service_is_learned_but_not_a_lockboxs_bank(paper):
+    assert pay(paper, "INV-7301", "alder", 1_204_17, "ELM GROUP LLC COUPA PAY CCD", "INV-7301")
+    assert pay(paper, "INV-7302", "alder", 877_45, "ELM GROUP LLC COUPA PAY CCD")
+    assert not pay(paper, "INV-7303", "alder", 96_21, "OAK GROUP LLC COUPA PAY CCD")
+    assert pay(paper, "INV-7310", "birch", 310_17, "FIRST HARBOR CORP LOCKBOX", "INV-7310")
+    assert not pay(paper, "INV-7311", "birch", 411_19, "FIRST HARBOR CORP LOCKBOX")
+
+
 def test_a_payer_seen_for_two_customers_identifies_neither(paper):
     pay(paper, "INV-7301", "alder", 1_204_17, "OAKMONT BOOKKEEPING", "INV-7301")
     assert not pay(paper, "INV-7302", "birch", 877_45, "OAKMONT BOOKKEEPING", "INV-7302")

@@ -469,3 +469,17 @@ def test_an_invoice_that_is_not_on_the_books_may_exceed_a_check_that_takes_credi
         | | 7999 | 500.00
         | | CM-31 | 40.00-"""
     assert payments(detail(cells(table)))[1] == (460_00, [("7999", 500_00), ("CM-31", -40_00)])
+
+
+def test_an_advice_whose_only_whole_amount_is_a_credit_memos_still_pays_its_invoice():
+    found = detail(cells("A | B\n7101 | 1100.00\nCM-31 | -40.00"))
+    assert payments(found) == [(1_060_00, [("7101", 1_100_00), ("CM-31", -40_00)])]
+
+
+def test_a_sum_under_several_payers_rows_is_no_check_whatever_it_is_called():
+    table = f"""
+        A | B | C | D
+        2026-03-04 | {ALDER} | 7101 | 1200.00
+        2026-03-04 | {BIRCH} | 7103 | 415.25
+        Funded | | | 1615.25"""
+    assert payments(detail(cells(table))) == [(1_200_00, [("7101", 1_200_00)]), (415_25, [("7103", 415_25)])]

@@ -44,17 +44,28 @@ def _signature(narration: Narration, own_words: frozenset[str]) -> list[str]:
     return words if len("".join(words)) >= 5 else []
 
 
+def _payers_name(narration: Narration) -> list[Atom]:
+    """The payer's field. Where that names a payment service, only a company that stands before it, as in "ELM GROUP LLC
+    PAYWELL": the rest is the service's own name."""
+    start, end = narration.payer_span or (0, 0)
+    field = [atom for atom in narration.atoms if start <= atom.start < end]
+    if not narration.intermediary:
+        return field
+    upper = narration.text.upper()
+    before = [atom for atom in field if atom.end < upper.find(narration.intermediary, start, end)]
+    is_a_company = len(before) > 1 and before[-1].text in LEGAL_FORMS
+    return before if is_a_company and not _DEPOSIT.search(upper) else []
+
+
 def payer_keys(narration: Narration, own_words: frozenset[str]) -> dict[str, str]:
     """The belief keys by which this payer could be known again, each with its words as written.
 
     `own_words` are the words of our own name, which identify nobody.
     """
-    atoms, found = narration.atoms, {}
-    if narration.payer_span and not narration.intermediary:
-        start, end = narration.payer_span
-        inside = [atom for atom in atoms if start <= atom.start < end]
-        if words := _distinctive_words(inside, frozenset()):
-            found[f"name:{''.join(words)}"[:200]] = narration.text[inside[0].start : inside[-1].end][:200]
+    found = {}
+    name = _payers_name(narration)
+    if words := _distinctive_words(name, frozenset()):
+        found[f"name:{''.join(words)}"[:200]] = narration.text[name[0].start : name[-1].end][:200]
     column = narration.payer_span and narration.payer_span[0] == 0
     if (column or not found) and (words := _signature(narration, own_words)):
         # Beside a name, it matters only where more names follow, as when a payment service says whom it pays for.

@@ -8,10 +8,18 @@ from itertools import takewhile
 from msgspec import Struct
 
 from settle.files.detail import hints
-from settle.files.detail.cells import DetailRow, has_a_number, open_amount_of
+from settle.files.detail.cells import Cell, DetailRow, has_a_number, open_amount_of
 from settle.files.detail.on_books import has_a_legal_form
 from settle.files.detail.paid_column import PaidColumn, is_credit
-from settle.files.detail.sheet import ROWS_TRIED, Sheet, documents_in, is_header, is_total, pays_in_full
+from settle.files.detail.sheet import (
+    ROWS_TRIED,
+    Sheet,
+    documents_in,
+    is_header,
+    is_total,
+    names_its_customer,
+    pays_in_full,
+)
 
 LONGEST_TAG = 12  # characters of a record type, such as "INV" or "Detail"
 MOST_RECORD_TYPES = 4
@@ -158,16 +166,25 @@ def _column_of_sum(
     if _customers(sheet, check) & _customers(sheet, after[0]):  # it is that payer's invoice, paid in part
         return None
     stated = {abs(cell.amount): column for column, cell in enumerate(check.cells) if cell.amount}
-    running = 0
+    running, payers = 0, set[str]()
+    beside = (cell for column, cell in enumerate(check.cells) if column not in sheet.money_columns)
+    is_anonymous = not any(cell.kind == "identifier" or _is_a_company(sheet, cell) for cell in beside)
     for row in after:
         if running and all(cell.kind in ("blank", "words") for cell in row.cells):  # a note under an item
             continue
         if not _is_item(sheet, row, amounts) or running > 2 * max(stated, default=0):
             break
         running += amounts[row] or _owed(sheet, row)
+        payers |= _customers(sheet, row) if names_its_customer(row, sheet.number or 0) else set()
+        if is_anonymous and len(payers) > 1:  # it is the total of several payers' payments
+            break
         if running in stated:
             return stated[running]
     return None
+
+
+def _is_a_company(sheet: Sheet, cell: Cell) -> bool:
+    return sheet.is_customer(cell) or has_a_legal_form(cell.text)
 
 
 def _customers(sheet: Sheet, row: DetailRow) -> set[str]:

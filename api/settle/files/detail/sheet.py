@@ -154,7 +154,11 @@ class Sheet:
             lambda row: has_figures(row) and row.has("money"),
             has_figures,
         )
-        return next(filter(None, (list(filter(test, self.rows)) for test in tests)), [])
+        found = filter(None, (list(filter(test, self.rows)) for test in tests))
+        best = next(found, [])
+        only_credit = all(cell.documents[0].is_credit for row in best for cell in documents_in(row[number]))
+        # A credit memo taken in full shows little of the invoices beside it, which were paid in part.
+        return next(found) if best and pays_in_full(best[0], number) and only_credit else best
 
     def is_customer(self, cell: Cell) -> bool:
         return is_customer(self.books, cell)

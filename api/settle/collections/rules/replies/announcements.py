@@ -18,6 +18,7 @@ _IS_ATTACHED = re.compile(
     r"(?:\w+ ){1,5}(?:is|are) (?:attached|enclosed)\W*"
     r"|(?:please )?(?:(?:find|see) (?:attached|enclosed)|(?:attached|enclosed) (?:is|are))(?: \w+){1,5}\W*"
 )
+_IN_THE_ATTACHED = re.compile(r"\b(?:in|on) the (?:attached|enclosed) \w+")
 _CODE_AND_MEANING = re.compile(r"(?P<code>[a-z0-9]{1,5})(?: ?[=:-] ?| )[a-z][a-z/-]*(?: [a-z/-]+){0,3}\.?")
 _HOW_TO_CONTEST = re.compile(r"(?:all |any )?(?:disputes|deductions|claims|chargebacks)\b.*\b(?:must|should|may|can)\b")
 
@@ -37,8 +38,12 @@ def gives_its_total(sentence: str, in_hand: InHand) -> bool:
 
 
 def says_it_is_attached(sentence: str, in_hand: InHand) -> bool:
-    """One strange word is the payer's own name for an advice, such as "stub"."""
-    is_so = in_hand.attached and _IS_ATTACHED.fullmatch(sentence) and _only_of_paying(sentence)
+    """One strange word is the payer's own name for an advice, such as "stub", or for its file."""
+    if not in_hand.attached or wants_something(sentence):
+        return False
+    if _IN_THE_ATTACHED.search(sentence):
+        return not vocabulary.unknown(_IN_THE_ATTACHED.sub("", sentence), vocabulary.ADVISING)
+    is_so = _IS_ATTACHED.fullmatch(sentence) and _only_of_paying(sentence)
     return bool(is_so) and len(vocabulary.unknown(sentence, vocabulary.ADVISING)) <= 1
 
 
