@@ -10,8 +10,8 @@ from datetime import date
 
 from settle.mail.rules import dates
 from settle.mail.rules.grave_news import INSOLVENCY
-from settle.mail.rules.mentions import mentions_in, sums_in, without_addresses
-from settle.mail.rules.notice_signs import ITSELF
+from settle.mail.rules.mentions import mentions_in, plain, sums_in, without_addresses
+from settle.mail.rules.notice_topics import ITSELF
 
 # Never wrapping, wherever it stands: "Alder Ltd (in liquidation)" is news even in a signature.
 GRAVE = re.compile(
@@ -28,7 +28,7 @@ _TRADE = re.compile(
 )
 _DEALINGS = re.compile(
     r"\b(?:(?:the|your|our|all|open|next|last) (?:\w+ )?(?:orders?|contract|account|delivery|prices?|charge|fee|form"
-    r"|parts|po|pdf|audit\w*)|accounts? (?:under|on)|terminat\w+|cancel\w*|clos(?:ing"
+    r"|parts|po|pdf|audit\w*)|accounts? (?:under|on)|terminat\w+|cancel(?!la[rt][ea])\w*|clos(?:ing"
     r"|ure)|shut\w*|reject\w*|claim damages)\b"
 )
 # What customers write about. These lists only ever keep words in the message, so a word too many costs a question.
@@ -58,35 +58,37 @@ _TRADE_ABROAD = re.compile(
     r"|beta[al]+(?:en|ing|a|d)\b|zapła|płatno|lasku|ödeme|verkauft|vendu|vendid|schließen|fermons|cerramos)|плат"
     r"|сч[её]т|支払|請求|付款|发票"
 )
-_SUPPOSED = re.compile(r"\b(?:if|unless|when|should you|whether|in case|although|who|which|that)\b[^,;]*")
+_SUPPOSED = re.compile(r"\b(?:if|unless|when|should you|whether|in case|although|who|which|that|before)\b[^,;]*")
 _HAPPENED = re.compile(
-    r"\b(?:was|were|had|did|went|got|came|took|sent me|said|says|told|sold|left|lost|broke)(?:n't)?\b"
-    r"|\b(?:has|have|'ve)(?:n't| not| just| now)? (?:been|gone|\w+(?:ed|en))\b"
-    r"|\b(?:am|is|are|'re|'m|keeps?) \w{2,}ing\b"
-    r"|^(?!.* (?:is|are|may|do) )(?:i|we|you|they|s?he|(?:the|our|my|your)(?: \w+){1,2}?)(?: never"
-    r"| just)? \w{2,}ed\b(?! (?:in|by|office)\b)"
+    r"\b(?:was|were|had|did(?! you know| we| i )|went|got|came|took|sent me|said|says|told|sold|left|lost"
+    r"|broke)(?:n't)?\b|\b(?:has|have|'ve)(?:n't| not| just| now)? (?:been|gone|\w+(?:ed|en))\b"
+    r"|(?<!be )(?<!have )\b\w{3,}ed (?:the|our|my|us)\b|(?<![/(])\bs?he\b(?! ?/| or)"
+    r"|\b(?:am|is|are|'re|'m|keeps?) \w{2,}ing\b(?! towards)|^(?!.* (?:is|are|may|do) )(?:i|we|you|they|s?he"
+    r"|(?:the|our|my|your)(?: \w+){1,2}?)(?: never| just)? \w{2,}ed\b(?! (?:in|by|office|address)\b)"
 )
 _CHANGED = re.compile(
-    r"\b(?:no (?:longer|more|further)|any ?more|again|from now|(?:is|are) now|future|further (?:notice|e-?mail"
-    r"|message|contact)|instead|for good"
-    r"|yesterday|(?:next|last|this) (?:week|month|year)|the new|new (?:e-?mail|address|contact)|a different"
-    r"|stops? \w+ing (?!these))"
+    r"\b(?:no (?:longer|more|further)|any ?more|again|from now|(?:is|are) now|(?<!the )future"
+    r"|a different (?!address than)|further (?:notice|e-?mail|message|contact|corresp\w+)|instead|for good|former(?!ly)"
+    r"|still|yet|already|yesterday|these days|(?:after|from|until) \w+day(?! to)"
+    r"|(?:next|last|this|all) (?:week|month|year)|the new|our new (?!(?:\w+ )?(?:_|web|online))\w*"
+    r"|new (?:e-?mail|address|contact)|stops? \w+ing (?!these))"
 )
 _OUR_MAIL = re.compile(
     r"\b(?<!type )your (?:last )?(?:e-?mails?|messages?|links?|reminders?|letters?|attachments?|domain|terms"
-    r"|privacy policy"
-    r"|name|mailing)\b(?! (?:address|in accord))|^the (?:link|attachment|file|pdf)\b|\bfrom you\b|\bthe attached\b"
-    r"|\breminders\b|\breceipt of this"
+    r"|(?:privacy|_) (?:policy|notice)|name|mailing)\b(?! (?:address|in accord|provider|admin|server|system|outside))"
+    r"|^the (?:link|attachment|file|pdf)\b|\bfrom you\b|\bthe (?:file|pdf)\b|\bthe attached\b|\breminders\b"
+    r"|\breceipt of this|^(?:this|that) (?:looks|seems|is (?!an? |the |not |from |priv|_))"
+    r"|^(?:please )?send (?:us |me )?your\b"
 )
 _DECLARES = re.compile(
-    r"\bthis \w+ (?:serves|confirms|is to|is our|is (?:\w+ )?notice)\b|\bthis \w+ (?:as (?:\w+ )?notice|our)\b"
+    r"\bthis \w+ (?:serves|confirms|is to|is our|is my|should have|is (?:\w+ )?notice)\b"
+    r"|\bthis \w+ (?:as (?:\w+ )?notice|our)\b"
 )
 _WANTS = re.compile(
     r"\b(?:i|we)(?:'d| would| also| still| do not| don't)? (?:need|want|require|suspect|think|believe|refuse"
-    r"|disagree)\b"
-    r"|\b(?:i am|i'm|we are|we're) not\b|\b(?:sent|meant|addressed) (?:to|for) (?:me|us)\b|\b(?:call|ring|phone) me\b"
-    r"|\b(?:i|we)(?:'ll| will| shall)\b(?! (?:never|not|only|always))|\b(?:can|could|would|will) you\b"
-    r"|\b(?:delete|remove|erase) (?:all )?(?:my|our|me|us)\b"
+    r"|disagree)\b|\b(?:i am|i'm|we are|we're) not\b|\b(?:sent|meant|addressed) (?:to|for) (?:me|us)\b"
+    r"|\b(?:call|ring|phone|on|about) me\b|\b(?:i|we)(?:'ll| will| shall)\b(?! (?:never|not|only|always))"
+    r"|\b(?:can|could|would|will) you\b|\b(?:delete|remove|erase) (?:all )?(?:my|our|me|us)\b"
 )
 _GOES_ON = re.compile(
     r"^\W*(?:also|and|but|so|plus|oh|btw|fyi|by the way|one more|that|only if|subject to|update|urgent|edit)\b"
@@ -95,8 +97,9 @@ _GOES_ON = re.compile(
 _NO_FIGURE = re.compile(
     r"(?<![\d,.])(?!\d+\.\d\d\b(?!\.))(?!\d{4}-\d\d-\d\d"
     r"|\d\d?[.-]\d\d?[.-]20\d\d)\+?\d(?:[ ().-]{0,2}\d){6,}"  # a phone
-    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:days?)?\b|\btoday\b|\b24/7\b|\bcapital\b.{0,30}"
-    r"|\b\d\d?[.:]\d\d ?(?:[ap]m|-|to)|(?:-|to) ?\d\d?[.:]\d\d\b"
+    r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:days?)?\b|\btoday\b|\b24/7\b"
+    r"|\bcap(?:ital\b|\. soc).{0,30}|\b20\d\d/\d{3}(?: of \d+ \w+ \d+)?|\b\d\d?[.:]\d\d ?(?:[ap]m|-|to)"
+    r"|(?:-|to) ?\d\d?[.:]\d\d\b"
 )
 _ANY_DAY = date(2024, 1, 1)  # only to ask whether there is a date at all
 
@@ -139,13 +142,13 @@ def tells_what_happened(statement: str) -> bool:
     return not ITSELF.search(statement) and bool(_HAPPENED.search(_SUPPOSED.sub("", statement)))
 
 
-def _speaks_of_our_dealings(statement: str) -> bool:
+def speaks_of_our_dealings(statement: str) -> bool:
     """ "The next order goes elsewhere". "If a mail asks for a payment" speaks of none."""
     asserted = _SUPPOSED.sub("", statement) if re.match(r"if|when|should", statement) else statement
     return speaks_of_trade(asserted) or bool(_DEALINGS.search(asserted))
 
 
-def _speaks_for_its_writer(statement: str) -> bool:
+def speaks_for_its_writer(statement: str) -> bool:
     """ "We need your privacy policy", or "This email serves as notice"."""
     return bool(_WANTS.search(_SUPPOSED.sub("", statement)) or _DECLARES.search(statement))
 
@@ -158,9 +161,9 @@ def _goes_on_from_the_message(statement: str) -> bool:
 _MARKS: tuple[Callable[[str], bool], ...] = (
     tells_what_happened,
     tells_of_a_change,
-    _speaks_of_our_dealings,
+    speaks_of_our_dealings,
     answers_our_mail,
-    _speaks_for_its_writer,
+    speaks_for_its_writer,
     _goes_on_from_the_message,
 )
 
@@ -168,3 +171,37 @@ _MARKS: tuple[Callable[[str], bool], ...] = (
 def marks_in(statement: str) -> int:
     statement = without_addresses(statement)
     return sum(mark(statement) for mark in _MARKS)
+
+
+# Small words that tie a sentence to its occasion. Notices use them too, so each counts for little.
+_PARTICULARS = (
+    re.compile(r"\b(?:I|[Mm]e|[Mm]y)\b"),
+    re.compile(r"\b(?:[Tt]he|[Tt]hese|[Tt]hose) (?!same|right|future|world|latest|[\w-]+ of )[a-z]"),
+    re.compile(
+        r"\b(?:(?:mon|tues|wednes|thurs|fri)day|soon|next|last|until|after|nothing|nobody|none|but|so|because)\b",
+        re.IGNORECASE,
+    ),
+    re.compile(r"\b(?:wir|ich|nous|je|nosotros|podemos|vamos|wij|possiamo|мы)\b", re.IGNORECASE),
+)
+_CONVERSATION = (
+    re.compile(r"\b(?:please|kindly)\b|\?$"),
+    re.compile(r"\b(?:it|that|them|he|she|they)\b|(?<!be )(?<!is )(?<!are )(?<!or )\b\w{3,}ed\.$"),
+    re.compile(r"\b(?:will|would|should|must)\b"),
+)
+
+
+def is_between_the_parties(text: str) -> bool:
+    return bool(
+        re.search(r"\b(?:our|your(?! (?:ticket|case|query|request)))\b|\b(?:bitte|uns|merci|favor|leider)\b", text)
+    )
+
+
+def names_particulars(written: str) -> bool:
+    return any(word.search(written) for word in _PARTICULARS)
+
+
+def ties_in(written: str) -> int:
+    text = plain(written)
+    return sum(bool(word.search(written)) for word in _PARTICULARS) + sum(
+        bool(word.search(text)) for word in _CONVERSATION
+    )

@@ -14,15 +14,17 @@ from settle.mail.rules.message_marks import (
     speaks_of_trade,
     tells_of_trouble,
 )
+from settle.mail.rules.notice_signs import without_names
 from settle.mail.rules.quoting import LANGUAGES
 
 LONGEST_CARD_LINE = 200  # characters
 _OPENS_A_SIGNATURE = EmailMessage("", languages=list(LANGUAGES), keep_hyphen_lists=True).SIGNATURE_REGEX
 SIGN_OFF = (
-    r"(?:(?:with |many )?(?:\w+ )?(?:regards|wishes)|(?:many |with )?thanks(?: again| so much| (?:and|&) \w* ?regards)?"
-    r"|best|cheers|thank you|thx|(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|respectfully|warmly|br|rgds)"
+    r"(?:(?:with |many )?(?:\w+ )?(?:regards|wishes)|(?:many |with )?thanks(?: again| so much| in advance"
+    r"| (?:and|&) \w* ?regards)?|best|cheers|thank you|thx|(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?"
+    r"|respectfully|warmly|br|rgds)"
 )
-_SIGN_OFF_LINE = re.compile(rf"--?|{SIGN_OFF}[,.!]?|sent (?:from|via|with|using)(?: [a-z-]+){{1,5}}\.?")
+_SIGN_OFF_LINE = re.compile(rf"--?|{SIGN_OFF}[,.!]?|sent (?:from|via|with|using)(?: [a-z+-]+){{1,5}}\.?")
 _FROM_A_DEVICE = re.compile(
     r"(?:sent|typed|dictated) (?:from|via|with|on) (?:my |an? |the (?:go|move|road))|dictated\b"
     r"|typed (?:with|on)\b|.{0,60}\b(?:typos"
@@ -31,13 +33,14 @@ _FROM_A_DEVICE = re.compile(
 )
 _WISHES_WELL = re.compile(
     r"(?:(?:have|enjoy|wishing you) (?:an?|your|the) (?:\w+ ){0,2}(?:day|week(?:end)?|evening|afternoon|one)"
-    r"|take care(?: now)?|stay (?:safe|well)(?: and \w+)?|(?:talk|speak) soon|all the best|with (?:gratitude"
-    r"|appreciation))[,.!]*"
+    r"|take care(?: now)?|stay (?:safe|well)(?: and \w+)?|(?:talk|speak) soon|bye for now|all the best"
+    r"|with (?:gratitude|appreciation))[,.!]*"
 )
-_MOTTO = re.compile(r"[\"'].{10,}[\"'](?: ?[-~]? ?[\w.:, ]{1,40})?")
+_PICTURE = re.compile(r"[<\[][^<>\[\]]{0,60}(?:\.(?:png|jpe?g|gif)|logo|automatically generated)[>\]]")
+_MOTTO = re.compile(r"[\"'].{10,}[\"'](?: ?[-~―]? ?[\w.:, ]{1,40})?")
 _INTRODUCES = re.compile(r"\b(?:she|he|they|ze) ?/ ?(?:her|him|them|they|zir)\b|\bpronoun(?:s|ced)\b")
 _ORNAMENT = re.compile(r"[:;]-?[)D]| x+$|\((?:pronounced|she|he|they)\b[^)]*\)|^[-–—~/ ]+")
-_LABELED_CONTACT = re.compile(r"[\w /&-]{1,30}: ?(?:@|[\d ()+.-]{7,})")
+_LABELED_CONTACT = re.compile(r"[\w /&-]{1,30}: ?(?:@|[\d ()+.-]{7,}(?:(?:x|ext|option)\W*\d+\W*)?)")
 _STREET = re.compile(r"\b\d+\w? (?:[A-Z]\w+ ){1,3}(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Way|Blvd)\b")
 _CONTACT = re.compile(r"@|www\.|://|\w\.(?:com|net|org)\b|\d(?:[ ().-]{0,2}\d){6,}|^\[(?:cid|(?:\w+ )?(?:image|logo))")
 _STANDING_ACCOUNT = re.compile(r"(?:our )?(?:bank\w*|iban|bic|swift|sort code|routing|aba|account|acct|a/c|bsb)\b")
@@ -52,13 +55,24 @@ _LINKING_WORDS = {"of", "and", "for", "the", "de", "la", "van", "von", "der", "d
 
 
 def is_sign_off(line: str) -> bool:
-    """Such as "Kind regards," or "Sent from my phone", in any language that the library knows."""
-    if _SIGN_OFF_LINE.fullmatch(text := plain(line)) or _WISHES_WELL.fullmatch(text):
+    """Such as "Kind regards,", "Sent from my phone" or a logo, in any language that the library knows."""
+    if _SIGN_OFF_LINE.fullmatch(text := plain(line)) or _WISHES_WELL.fullmatch(text) or _PICTURE.fullmatch(text):
+        return True
+    if _signs_off_in_two_languages(text):
         return True
     if _FROM_A_DEVICE.match(text):
         return not (marks_in(text) or has_figures(text) or _is_news(text) or re.search(r"\b(?:we|our|is)\b", text))
     opening = _OPENS_A_SIGNATURE.search(f".\n{line}") if len(line.split()) <= 7 else None
     return bool(opening) and not plain(line).startswith("thank") and is_card_line(line, any_case=True)
+
+
+def _signs_off_in_two_languages(text: str) -> bool:
+    """ "Med vänlig hälsning / Best regards"."""
+    halves = re.split(" ?[/|] ?", text)
+    is_brief = len(halves) == 2 and all(len(half.split()) <= 4 for half in halves)
+    if not (is_brief and any(map(_SIGN_OFF_LINE.fullmatch, halves))):
+        return False
+    return not (CLAUSE.search(text) or _NEWS.search(text) or _is_news(text) or marks_in(text) or has_figures(text))
 
 
 def may_lead_to_a_name(line: str, *, opens_a_paragraph: bool) -> bool:
@@ -99,7 +113,8 @@ def is_card_line(line: str, *, any_case: bool = False) -> bool:
         return not (marks_in(text) or has_figures(text) or _is_news(text))
     if line.endswith("。") or len(text) > LONGEST_CARD_LINE or "?" in text or GRAVE.search(text) or _NEWS.search(text):
         return False
-    if (_STANDING_ACCOUNT.match(text) and not CLAUSE.search(text)) or _LABELED_CONTACT.fullmatch(text):
+    gives_an_account = _STANDING_ACCOUNT.match(text) and (re.search(r"[\d:]", text) or not text.endswith("."))
+    if (gives_an_account and not CLAUSE.search(text)) or _LABELED_CONTACT.fullmatch(text):
         return True
     if has_figures(text) or (CLAUSE.search(text) and not line.istitle()) or re.search(r"\b(?:we|please)\b", text):
         return False
@@ -110,7 +125,7 @@ def is_card_line(line: str, *, any_case: bool = False) -> bool:
     reads_as_prose = (
         re.search(r" (?:it|this|that)\W*$", line)
         or (line.isupper() and marks_in(text))
-        or ((line.isupper() or capitalized < 1) and _is_news(text))
+        or ((line.isupper() or capitalized < 1) and _is_news(plain(without_names(line))))
     )
     if is_titled and not reads_as_prose:
         return True
@@ -119,7 +134,7 @@ def is_card_line(line: str, *, any_case: bool = False) -> bool:
     a_label = len(text.split()) <= 6 and not re.search(
         r"^(?:the|our|your|this|it|they)\b|\wed\b(?! (?:since|by))|\.$", text
     )
-    if re.search(r"\b(?:it|that|these|them|this)\b", text):
+    if re.search(r"\b(?:it|that|these|them|this|he|she|ask)\b", text):
         return False
     if _CONTACT.search(text):  # "For payment status visit ..." names a subject, and says nothing of it
         return marks_in(text) <= (speaks_of_trade(text) and bool(re.match(r"for (?!the|th[ia]|your)", text)))

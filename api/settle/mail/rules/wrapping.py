@@ -20,9 +20,11 @@ from msgspec import Struct
 
 from settle.mail.records.messages import parted
 from settle.mail.rules import message_marks, signatures
+from settle.mail.rules.banners import is_banner
 from settle.mail.rules.mentions import plain, without_addresses
-from settle.mail.rules.notice_signs import has_a_notices_subject, is_framed, weight_of_topic
-from settle.mail.rules.small_print import is_banner, is_footer, only_goes_with_a_notice
+from settle.mail.rules.notice_signs import is_framed
+from settle.mail.rules.notice_topics import ITSELF, has_a_notices_subject, weight_of_topic
+from settle.mail.rules.small_print import is_small_print, only_goes_with_a_notice
 
 EDGE_LINES = 60  # wrapping is looked for this far from each end
 SHORTEST_BANNER = 5  # words. "Many thanks" repeats too
@@ -124,18 +126,25 @@ def _without_banner(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
 
 
 def _without_footers(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
-    is_notice = _notices(lines[-EDGE_LINES:], repeats, is_footer)
+    is_notice = _notices(lines[-EDGE_LINES:], repeats)
     last = next((place for place in reversed(range(len(lines))) if not is_notice(lines[place])), 0)
     return lines[: last + 1]
 
 
 def _without_signed_ending(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
     """From a sign-off on, all that looks like a signature goes. A postscript stays."""
-    start = next((place for place in _may_start_signature(lines) if signatures.is_sign_off(lines[place].text)), None)
+    start = next((place for place in _may_start_signature(lines) if _signs_off(lines, place)), None)
     if start is None:
         return lines
     is_wrapping = _below_signature(lines[start:], repeats)
-    return lines[:start] + [line for line in lines[start:] if not is_wrapping(line)]
+    return lines[:start] + [line for line in lines[start + 1 :] if not is_wrapping(line)]
+
+
+def _signs_off(lines: list[BodyLine], place: int) -> bool:
+    """A known sign-off, or a few words and a comma with a name on the next line."""
+    text, below = lines[place].text, lines[place + 1 : place + 2]
+    leads_on = text.endswith(",") and signatures.may_lead_to_a_name(text, opens_a_paragraph=False)
+    return signatures.is_sign_off(text) or (leads_on and any(signatures.is_name(line.text) for line in below))
 
 
 def _without_unsigned_ending(lines: list[BodyLine], repeats: Repeats) -> list[BodyLine]:
@@ -160,7 +169,7 @@ def _may_start_signature(lines: list[BodyLine]) -> range:
 
 
 def _below_signature(lines: list[BodyLine], repeats: Repeats) -> Callable[[BodyLine], bool]:
-    is_notice = _notices(lines, repeats, is_footer, outside=True)
+    is_notice = _notices(lines, repeats, outside=True)
     cards = {
         line.paragraph for line in lines if signatures.is_sign_off(line.text) or signatures.anchors_a_card(line.text)
     }
@@ -174,7 +183,7 @@ def _below_signature(lines: list[BodyLine], repeats: Repeats) -> Callable[[BodyL
 
 
 def _notices(
-    lines: list[BodyLine], repeats: Repeats, test: Test, *, outside: bool = False
+    lines: list[BodyLine], repeats: Repeats, test: Test = is_small_print, *, outside: bool = False
 ) -> Callable[[BodyLine], bool]:
     """Whether one of `lines` is a rule across the page, repeats across mails, or passes `test`."""
     paragraphs = {number: list(its) for number, its in groupby(lines, lambda line: line.paragraph)}
@@ -208,7 +217,9 @@ def _leans_on_its_neighbours(line: BodyLine, paragraph: list[BodyLine]) -> bool:
         return True  # it is judged with the line above, as if they were one
     is_enclosed = 0 < place < len(paragraph) - 1
     is_a_sentence = text.endswith((".", "?"))
-    if weight_of_topic(text) > 2 or (has_a_notices_subject(text) and (is_enclosed or not is_a_sentence)):
+    if weight_of_topic(text) > 4 or (
+        (has_a_notices_subject(text) or ITSELF.search(text)) and (is_enclosed or not is_a_sentence)
+    ):
         return not (message_marks.answers_our_mail(text) or message_marks.marks_in(text) > is_enclosed)
     is_a_heading = signatures.anchors_a_card(line.text) or (place == 0 and text.endswith((":", "!")))
     is_a_button = not is_a_sentence and bool(weight_of_topic(text))
