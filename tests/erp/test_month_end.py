@@ -72,3 +72,18 @@ def test_what_was_posted_on_an_invoice_that_was_reversed_and_loaded_again_still_
     export(org, "2026-03-31", row("10412", QUARRY, 1_310_40, 2_310_40), opening[1])
     assert org.aging("2026-04-02") == 2_810_40
     assert tie(org) == (1_000_00, 1_000_00)
+
+
+def test_a_march_aging_that_comes_late_lacks_the_corrections_that_were_posted_in_april(found):
+    org = found(today="2026-04-02")
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40))
+    wrong = statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 1_000_00))
+    statement(org, ("2026-03-20", f"{QUARRY} INV 10412", 310_15))
+    mark_posted(org)
+    org.post(f"/imports/{wrong}/reverse", reason="The wrong file")
+    org.settle()
+    statement(org, ("2026-03-09", f"{QUARRY} INV 10412", 700_35))
+    mark_posted(org)
+    export(org, "2026-04-02", row("10412", QUARRY, 1_299_90, 2_310_40))
+    export(org, "2026-03-31", row("10412", QUARRY, 1_000_25, 2_310_40))
+    assert tie(org) == (299_65, 299_65)

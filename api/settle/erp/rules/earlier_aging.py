@@ -78,7 +78,9 @@ def _compare(erp: UndoTrail, invoice: Invoice, theirs: int, entries: list[Postin
     booked_later = sum(entry.amount for entry in entries if entry.our_date > as_of and entry.confirmed_on)
     replaced = min(settled_since.total(), 0)  # by bank lines, which moved no balance
     confirmed = [
-        Confirmed(entry.id, entry.our_date, entry.amount) for entry in entries if (entry.confirmed_on or as_of) > as_of
+        Confirmed(entry.id, entry.our_date, entry.amount, entry.posted_on)
+        for entry in entries
+        if (entry.confirmed_on or as_of) > as_of
     ]
     then = earlier_balances.compare(as_of, theirs, ours + waiting - booked_later - replaced, confirmed)
     for entry in entries:

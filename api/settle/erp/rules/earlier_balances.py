@@ -16,6 +16,11 @@ class Confirmed(Struct, frozen=True):
     id: str
     booked_on: date
     amount: int
+    posted_on: date | None = None  # the date that the ERP was given, where a correction made that a later one
+
+    @property
+    def erp_date(self) -> date:
+        return self.posted_on or self.booked_on
 
 
 class EarlierState(Struct, frozen=True, kw_only=True):
@@ -28,10 +33,16 @@ def compare(as_of: date, theirs: int, if_all_shown: int, entries: Sequence[Confi
 
     `if_all_shown` is the balance that it would show if the ERP had had all of these entries by then.
     """
-    in_order = sorted(entries, key=lambda entry: (entry.booked_on, entry.id))
-    later = [entry for entry in in_order if entry.booked_on > as_of]
-    # Likeliest is that it has just those dated up to then. Next, that it is some way behind or ahead.
-    guesses = [later, *(in_order[first:] for first in range(len(in_order) + 1)), *([entry] for entry in in_order)]
+    in_order = sorted(entries, key=lambda entry: (entry.erp_date, entry.id))
+    later = [entry for entry in in_order if entry.erp_date > as_of]
+    # Likeliest is that it has just those that it was to date up to then. Next, that it took our own dates, or that it
+    # is some way behind or ahead.
+    guesses = [
+        later,
+        [entry for entry in in_order if entry.booked_on > as_of],
+        *(in_order[first:] for first in range(len(in_order) + 1)),
+        *([entry] for entry in in_order),
+    ]
     for missing in guesses:
         if if_all_shown + sum(entry.amount for entry in missing) == theirs:
             return EarlierState(not_shown=[entry.id for entry in missing])
