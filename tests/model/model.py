@@ -48,6 +48,7 @@ class Use:
     cause: object = None  # the aging or the debit that it came from
     ended_by: object = None
     rests_on: object = None  # the cash that a credit note was netted with
+    replaced: int = 0  # the part of this cash that took the place of what the ERP had settled
     outlives_a_reload: bool = True  # all but Settle's own matches, which it makes again
 
     @property
@@ -140,15 +141,16 @@ class Model:
         return use
 
     def apply(self, line, invoice, amount):
-        if invoice.erp_had_it_first:
-            self.replace_settlement(invoice, amount)
-        return self.take("cash", amount, line.on, invoice, line)
+        if replaced := invoice.erp_had_it_first and min(amount, invoice.erp_had_it_first.amount):
+            self.replace_settlement(invoice, replaced)
+        cash = self.take("cash", amount, line.on, invoice, line)
+        cash.replaced = replaced or 0
+        return cash
 
     def replace_settlement(self, invoice, cash):
         """Cash takes the place of as much of what the ERP had settled, and negative cash gives that place back."""
         settled = invoice.erp_had_it_first
         settled.amount -= cash
-        assert settled.amount >= 0, f"Settle put more on {invoice.number} than the ERP had settled"
         self.uses = [use for use in self.uses if use is not settled] + [settled] * (settled.amount > 0)
         self.told[invoice.number] += cash
 
@@ -194,8 +196,8 @@ class Model:
         gone |= {use for use in self.uses if use.rests_on in gone}
         self.uses = [use for use in self.uses if use not in gone]
         for use in gone:
-            if use.kind == "cash" and use.invoice.erp_had_it_first:  # so it is settled in the ERP again
-                self.replace_settlement(use.invoice, -use.amount)
+            if use.replaced:  # so it is settled in the ERP again
+                self.replace_settlement(use.invoice, -use.replaced)
 
     def forget_line(self, line):
         self.lines.remove(line)
