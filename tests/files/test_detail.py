@@ -443,9 +443,15 @@ def test_what_each_payment_comes_to_is_worked_out_from_its_rows(source, meant):
 
 
 @pytest.mark.parametrize(
-    ("ours", "written"), [("26-08184", "2608184"), ("INV-2026/0042", "INV20260042"), ("3.104.5521", "31045521")]
+    ("ours", "written"),
+    [
+        ("26-08184", "2608184"),
+        ("INV-2026/0042", "INV20260042"),
+        ("3.104.5521", "31045521"),
+        ("S4418491.001", "4418491.001"),
+    ],
 )
-def test_a_number_that_was_run_together_is_ours(ours, written):
+def test_a_number_that_was_run_together_or_looks_like_an_amount_is_ours(ours, written):
     look_up = books({ours: (ALDER, 1_200_00)})
     assert reference_key(ours) in keys_in([written])
     assert payments(detail(cells(f"A | B\n{written} | 1100.00"), look_up)) == [(1_100_00, [(ours, 1_100_00)])]

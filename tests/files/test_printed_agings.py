@@ -30,6 +30,13 @@ LAYOUTS = {
         "|||Totals:|${owed}|${owed}|$0.00|$0.00",
         "Customer(s):|3||Grand Totals:|${owed}|${owed}|$0.00|$0.00",
     ),
+    "the totals' labels in a column of amounts": (
+        "Document Number|Type|Date|Due Date|Amount|Current|31 - 60 Days|Balance",
+        "Customer:|{code}|Name:|{name}||||",
+        "{number}|SLS|{issued}|{due}|{owed}|{owed}||{owed}",
+        "||||Totals:|{owed}|0.00|{owed}",
+        "3 Customer(s)||||Grand Totals:|{owed}|0.00|{owed}",
+    ),
     "a label and its value in one cell": (
         "Invoice|Date|Due Date|PO Number|Future|Current|Over 30|Over 60|Balance",
         "Cust. ID: {code}|Name: {name}|Phone: 612-555-0193||||||",

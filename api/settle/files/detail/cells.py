@@ -29,6 +29,7 @@ _PADDING = re.compile(r"^0+(?=[A-Za-z]+-?\d)")
 _WHOLE = re.compile(r"\d{1,3}(?:[,. ']\d{3})+|\d+[.,]0")
 _PLAIN_AMOUNT = re.compile(r"-?[0-9]{1,9}\.[0-9]{2}")
 _ONE_DECIMAL = re.compile(r"-?\d+[.,]\d")
+_WITH_A_RELEASE = re.compile(r"\d{4,}\.\d{3}")  # as 4418491.001 is an order's first shipment, and no amount
 _RUN_TOGETHER = re.compile(r"[A-Za-z]{0,7}-?(\d+)")
 _NUMBER_LABELS = {"", "INV", "INVOICE", "NO", "INVNO", "INVOICENO"}
 
@@ -206,7 +207,8 @@ class CellReader:
         documents, figure = documents_named(text, self._books), written(text)
         if listed := self._list(text, documents):
             return Cell(text, "identifier", listed=listed)
-        if figure and not (documents and letters(text)) and (amount := self._amount(text, figure)) is not None:
+        is_ours = documents and (letters(text) or _WITH_A_RELEASE.fullmatch(text))
+        if figure and not is_ours and (amount := self._amount(text, figure)) is not None:
             return self._figure(text, figure, amount, days, documents)
         is_number = documents or (len(text) <= LONGEST_NUMBER and not re.search(r"[^\W\d]{3} | [^\W\d]{3}", text))
         return Cell(text, "identifier" if is_number else "words", documents=documents)

@@ -63,4 +63,5 @@ def _check_totals_over(outline: ReportOutline, read: Amounts, fields: list[str],
 
 def _stated_in(read: Amounts, fields: list[str], at: int) -> int:
     cells = (read.table.rows[at][place] for field in fields for place in read.table.columns[field])
-    return sum(read.one(cell, read.currencies[0], debit_is_negative=False) or 0 for cell in cells)
+    figures = (cell for cell in cells if not cell.endswith(":"))  # its label may stand in a column of amounts
+    return sum(read.one(cell, read.currencies[0], debit_is_negative=False) or 0 for cell in figures)

@@ -128,8 +128,8 @@ def report_rows(table: Table, money: list[str], figures: set[int], labels: set[s
         row = ReportRow(cells=cells, has_amount=has_amount, number=number, type=kind, customer=name)
         row.dated = (issued[:1].isdigit() and has_amount) or is_date(issued) or is_date(due)
         if not row.dated:
-            words = [cell for place, cell in enumerate(cells) if cell and place not in figures]
-            row.label = next(filter(_TOTAL_LABEL.search, words), words[0] if words else "")
+            words = (cell for place, cell in enumerate(cells) if cell and place not in figures)
+            row.label = next(filter(_TOTAL_LABEL.search, cells), None) or next(words, "")
             row.amount_has_digits = any(letter.isdigit() for place in figures for letter in cells[place])
             row.repeats_a_title = not has_amount and _without_page_number(cells) in titles
             row.names_a_group = bool(TOTAL.match(row.label)) and group_of(row.label) in groups

@@ -23,7 +23,7 @@ _AMOUNT = re.compile(
     rf"(?<![\w/.,#-])(?P<minus>[-(])?(?:(?:us|[ac])?(?P<unit>{_UNIT}) ?(?P<inner>-)?)?(?P<figure>{_FIGURE})"
     rf"(?![\w/%]|[.,-]\d)(?: ?(?P<after>(?:{_COMMON_CODES}|dollars)\b|€)(?! ?\d))?(?P<credit> ?cr\b)?"
 )
-_TOKEN = re.compile(r"(?<![\w@])[a-z0-9]+(?:[-/_][a-z0-9]+)*")
+_TOKEN = re.compile(r"(?<![\w@])[a-z0-9]+(?:[-/_][a-z0-9]+|(?<=\d{4})\.\d{3}\b)*")
 _CALLED_INVOICE = re.compile(r"\b(?:invoices?|inv|bill)\b[ .:#]*(?:(?:number|no|nr)s?\b[ .:#]*)?$")
 _CALLED_OTHERWISE = re.compile(
     r"\b(?:po|p\.o|order|check|cheque|chk|account|acct|routing|ext|tel|phone|suite|box|trace|ticket|case|tracking)"

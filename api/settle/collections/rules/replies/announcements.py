@@ -9,16 +9,14 @@ from settle.books.money import to_major
 from settle.collections.rules.replies import cues, vocabulary
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
-from settle.collections.rules.replies.cover_notes import is_a_standing_rule, wants_something
+from settle.collections.rules.replies.cover_notes import IN_PERSON, is_a_standing_rule, wants_something
 from settle.mail.rules.dates import without_dates
 from settle.mail.rules.mentions import plain, sums_in
 
+MOST_WORDS_OF_ITS_OWN = 3
+_ANOTHER_CLAUSE = re.compile(r"[,;:] *\w| - |\b(?:because|since|as|so)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
-_IS_ATTACHED = re.compile(
-    r"(?:\w+ ){1,5}(?:is|are) (?:attached|enclosed)\W*"
-    r"|(?:please )?(?:(?:find|see) (?:attached|enclosed)|(?:attached|enclosed) (?:is|are))(?: \w+){1,5}\W*"
-)
-_IN_THE_ATTACHED = re.compile(r"\b(?:in|on) the (?:attached|enclosed) \w+")
+_THE_ATTACHMENT = re.compile(r"\b(?:attach\w+|enclos\w+|workbook|spreadsheet|pdf|file|remittance)\b")
 _CODE_AND_MEANING = re.compile(r"(?P<code>[a-z0-9]{1,5})(?: ?[=:-] ?| )[a-z][a-z/-]*(?: [a-z/-]+){0,3}\.?")
 _HOW_TO_CONTEST = re.compile(r"(?:all |any )?(?:disputes|deductions|claims|chargebacks)\b.*\b(?:must|should|may|can)\b")
 
@@ -37,14 +35,17 @@ def gives_its_total(sentence: str, in_hand: InHand) -> bool:
     return bool(sums) and sums <= totals and says_no_more and _only_of_paying(sentence)
 
 
-def says_it_is_attached(sentence: str, in_hand: InHand) -> bool:
-    """One strange word is the payer's own name for an advice, such as "stub", or for its file."""
-    if not in_hand.attached or wants_something(sentence):
+def describes_the_attachment(sentence: str, in_hand: InHand) -> bool:
+    """ "Your payment stub is attached" tells nothing that the file does not, and the file has been read.
+
+    A payer has its own words for it, but one who asks, or speaks as "we", may be saying more.
+    """
+    if not (in_hand.attached and _THE_ATTACHMENT.search(sentence)) or wants_something(sentence) or sums_in(sentence):
         return False
-    if _IN_THE_ATTACHED.search(sentence):
-        return not vocabulary.unknown(_IN_THE_ATTACHED.sub("", sentence), vocabulary.ADVISING)
-    is_so = _IS_ATTACHED.fullmatch(sentence) and _only_of_paying(sentence)
-    return bool(is_so) and len(vocabulary.unknown(sentence, vocabulary.ADVISING)) <= 1
+    says_more = (cues.DOUBTS, cues.NEGATED, cues.UNHAPPY, cues.MORE_TO_COME, cues.ADVICE_TO_COME, _ANOTHER_CLAUSE)
+    strange = vocabulary.unknown(without_dates(sentence), vocabulary.ADVISING)
+    most_strange = 0 if IN_PERSON.search(sentence) or cues.ASKS.search(sentence) else MOST_WORDS_OF_ITS_OWN
+    return len(strange) <= most_strange and not any(cue.search(sentence) for cue in says_more)
 
 
 def explains_its_codes(sentence: str, in_hand: InHand) -> bool:
@@ -62,7 +63,7 @@ def says_how_to_contest_it(sentence: str, in_hand: InHand) -> bool:
 
 RULES: tuple[Callable[[str, InHand], bool], ...] = (
     gives_its_total,
-    says_it_is_attached,
+    describes_the_attachment,
     explains_its_codes,
     says_how_to_contest_it,
 )

@@ -30,7 +30,7 @@ _DAY_IN_WORDS = re.compile(r"\b\d\d?\.? (?:de )?[^\W\d]{3,10} (?:de )?\d{4}\b")
 _COMPANY = re.compile(r"(?:[A-Z][\w&'-]*,? |& ){1,6}(?i:inc|co|corp|ltd|llc|gmbh)\b")
 _OFFER_OF_HELP = re.compile(r"(?im)^\W*(?:(?:have |any |got )*(?:questions?|queries)|need help)[^.?\n]{0,40}\?")
 _DECORATION = re.compile(r"[*=_#~]{2,}")
-_IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
+IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
 
 
 class EarlierNote(NamedTuple):
@@ -80,7 +80,7 @@ def _is_a_form_letters(statement: str, names: set[str], earlier: Sequence[Earlie
 
 def is_a_standing_rule(statement: str) -> bool:
     """Such as "Deductions must be disputed within 90 days": nobody speaks, asks, or names an invoice."""
-    personal = "?" in statement or _IN_PERSON.search(statement) or cues.ASKS.search(statement)
+    personal = "?" in statement or IN_PERSON.search(statement) or cues.ASKS.search(statement)
     return len(statement.split()) >= FEWEST_WORDS_BEYOND_CHANCE and not (
         personal or sums_in(statement) or re.search(r"\d{3}", statement)
     )
