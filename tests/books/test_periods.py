@@ -5,6 +5,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.support.erp import position, statement
+
 
 def reports(org, day):
     """All that a controller would have filed for that day."""
@@ -208,3 +210,24 @@ def live_hastily(org, seed, steps):
 @pytest.mark.parametrize("seed", [1])
 def test_whatever_is_done_in_haste_locked_figures_hold_and_every_day_ties(org, seed):
     live_hastily(org, seed, steps=80)
+
+
+@pytest.mark.parametrize("paid_meanwhile", [0, 100_00])
+def test_a_return_loaded_again_with_an_earlier_date_frees_no_cash(org, paid_meanwhile):
+    def return_on(day):
+        loaded = statement(org, (day, "RETURNED ITEM ALDERWOOD MACHINE A-1", -900_00))
+        assert org.one("payments", "p")["status"] == "returned"
+        return loaded
+
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-01")
+    org.payment("p", 900_00, "ALDERWOOD MACHINE", "A-1", on="2026-02-06")
+    wrong = return_on("2026-02-20")
+    if paid_meanwhile:
+        org.payment("more", paid_meanwhile, "ALDERWOOD MACHINE", "A-1", on="2026-02-20")
+        org.run()
+    org.post(f"/imports/{wrong}/reverse", reason="The wrong dates")
+    org.settle()
+    return_on("2026-02-10")
+    owed, _, unapplied = position(org, "2026-02-15")
+    assert unapplied == 0
+    assert paid_meanwhile or owed == 900_00  # cash that was put back only in part comes off on the first return's day

@@ -205,7 +205,11 @@ class Model:
         for use in [use for use in self.uses if use.ended_by is line]:  # it never bounced
             use.ended_by = None
             if amount := min(use.amount, self.left(use.invoice), self.left(use.line)):
-                self.take(use.kind, amount, use.until, use.invoice, use.line, cause=use).rests_on = use.rests_on
+                again = self.take(use.kind, amount, use.until, use.invoice, use.line, cause=use)
+                again.rests_on = use.rests_on
+                if (again.amount, again.since) == (use.amount, use.until):
+                    self.uses.remove(again)
+                    use.until = NEVER
 
     def forget_cash(self, line):
         """A person takes a payment off its invoices."""

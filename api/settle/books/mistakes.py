@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
@@ -19,13 +20,20 @@ def originals(allocations: Iterable[Allocation]) -> list[Allocation]:
 
 
 def counting_since(allocations: Iterable[Allocation], history: Sequence[Allocation]) -> list[Allocation]:
-    """Each with the day since which it has counted without a break, through changes of date and being put back."""
+    """Each with the day since which it has counted without a break, through changes of date and being put back.
+
+    What was put back only in part counts from that day, since the rest of it holds the days before.
+    """
     dates = ledger.booked_dates(history)
-    reversed_ids = {allocation.id: allocation.reverses_id for allocation in history}
+    reversals = {allocation.id: allocation for allocation in history if allocation.reverses_id}
+    put_back = Counter[tuple[str | None, date]]()
     for allocation in originals(history):
-        unbroken = dates.get(allocation.restores_id or "") == dates[allocation.id]
-        if unbroken and (earlier_id := reversed_ids[allocation.restores_id or ""]):
-            dates[allocation.id] = dates[earlier_id]
+        put_back[allocation.restores_id, dates[allocation.id]] += allocation.amount
+    for allocation in originals(history):
+        reversal = reversals.get(allocation.restores_id or "")
+        if reversal and dates[reversal.id] == dates[allocation.id]:
+            whole = put_back[reversal.id, dates[reversal.id]] == -reversal.amount
+            dates[allocation.id] = dates[reversal.reverses_id or ""] if whole else dates[allocation.id]
     return [replace(allocation, posted_on=dates[allocation.id]) for allocation in allocations]
 
 
