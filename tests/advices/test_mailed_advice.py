@@ -37,6 +37,7 @@ def test_only_what_an_advice_accounts_for_is_taken_out_of_its_mail():
     ("subject", "text", "is_one"),
     [
         ("Zahlungsavis", "", True),
+        ("Deposit advice 49087", "", True),
         ("Yours", "We paid these today.", True),
         ("Yours", "We will pay these on March 20.", False),
         ("Yours", "We dispute these.", False),

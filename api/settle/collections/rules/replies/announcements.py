@@ -43,7 +43,7 @@ def describes_the_attachment(sentence: str, in_hand: InHand) -> bool:
     if not (in_hand.attached and _THE_ATTACHMENT.search(sentence)) or wants_something(sentence) or sums_in(sentence):
         return False
     says_more = (cues.DOUBTS, cues.NEGATED, cues.UNHAPPY, cues.MORE_TO_COME, cues.ADVICE_TO_COME, _ANOTHER_CLAUSE)
-    strange = vocabulary.unknown(without_dates(sentence), vocabulary.ADVISING)
+    strange = vocabulary.unknown(_THE_ATTACHMENT.sub("", without_dates(sentence)), vocabulary.ADVISING)
     most_strange = 0 if IN_PERSON.search(sentence) or cues.ASKS.search(sentence) else MOST_WORDS_OF_ITS_OWN
     return len(strange) <= most_strange and not any(cue.search(sentence) for cue in says_more)
 
