@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.erp import QUARRY, export, row, statement
+from tests.support.erp import QUARRY, export, row, statement, to_post
 
 
 @pytest.fixture
@@ -87,3 +87,17 @@ def test_a_march_aging_that_comes_late_lacks_the_corrections_that_were_posted_in
     export(org, "2026-04-02", row("10412", QUARRY, 1_299_90, 2_310_40))
     export(org, "2026-03-31", row("10412", QUARRY, 1_000_25, 2_310_40))
     assert tie(org) == (299_65, 299_65)
+
+
+def test_reversing_an_aging_lists_again_an_entry_that_was_reloaded_since_it_confirmed_it(found):
+    org, line = found(today="2026-04-02"), ("2026-03-08", f"{QUARRY} INV 10412", 1_000_00)
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40))
+    bank_file = statement(org, line)
+    aging = export(org, "2026-03-31", row("10412", QUARRY, 1_310_40, 2_310_40))
+    org.post(f"/imports/{bank_file}/reverse", reason="The wrong account")
+    org.settle()
+    statement(org, line)
+    assert to_post(org) == []
+    org.post(f"/imports/{aging}/reverse", reason="Not final")
+    org.settle()
+    assert to_post(org) == [("10412", 1_000_00)]

@@ -109,8 +109,19 @@ class RestoreFields(PlanStep, frozen=True, kw_only=True):
         for step in in_events(books, "aging.undone", steps):
             kind = kinds[step.edit.record_id]
             record = books.get(kind, step.edit.record_id)
-            if getattr(record, "status", None) != "cancelled":
+            if isinstance(record, Posting) and record.status == "cancelled":
+                record = _in_its_place(books, record)
+            if record:
                 amend(books, record, **step.edit.undoing(record))
+
+
+def _in_its_place(books: Reader, cancelled: Posting) -> Posting | None:
+    """The later entry, if any, that repeated this one and so took over what the aging had said of it."""
+    same: dict[str, Any] = {
+        field: getattr(cancelled, field) for field in ("invoice_id", "credit_note_id", "kind", "amount", "posted_on")
+    }
+    reversal = books.first(Posting, invoice_id=cancelled.invoice_id, reverses_id=cancelled.id)
+    return reversal and books.first(Posting, id__gt=reversal.id, status__ne="cancelled", **same)
 
 
 class RemoveDocument(PlanStep, frozen=True, kw_only=True):
