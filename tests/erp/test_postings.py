@@ -170,3 +170,20 @@ def test_cash_of_a_reloaded_line_that_comes_off_its_invoice_goes_on_account_and_
     undo(org, invoice(org, "1041")["import_id"])
     org.run()
     assert ("Payment on account", "450.00") in [(listed[0], listed[3]) for listed in file(org)]
+
+
+@pytest.mark.parametrize("file_between", [False, True])
+def test_cash_that_a_void_freed_is_in_the_erp_once_after_its_line_is_reversed_and_loaded_again(org, file_between):
+    lines = [("2026-03-14", f"ACH {QUARRY} INV 1041", 450_00)]
+    file(org)
+    loaded = statement(org, *lines)
+    rows = file(org)
+    org.post(f"/invoices/{invoice(org, '1041')['id']}/void", reason="Raised in error")
+    org.run()
+    org.wait("imports", org.post(f"/imports/{loaded}/reverse", reason="Wrong account")["id"])
+    org.run()
+    rows += file(org) if file_between else []
+    statement(org, *lines)
+    rows += file(org)
+    assert [listed[3] for listed in rows] == ["450.00", *(["-450.00", "450.00"] if file_between else [])]
+    assert file(org) == []

@@ -96,24 +96,31 @@ class _ReceiptPositions:
     def _follow_reloaded_lines(self, books: Reader, allocations: dict[str, Allocation]) -> None:
         """Moves the record of what was sent from a withdrawn bank line to the same line loaded again.
 
-        The ERP knows them as one receipt. Any part that must still be reversed there stays with the old line.
+        The ERP knows them as one receipt. Any part that must still be reversed there stays with the old line. So
+        does the record of what a void freed, since the new line never paid that invoice: to it, that is on account.
         """
         withdrawn = {
             _identity(receipt): self.sent[receipt.id]
             for receipt in self.receipts
-            if receipt.status == "reversed" and receipt.id in self.sent and _holds_cash(self.sent[receipt.id])
+            if receipt.status == "reversed" and receipt.id in self.sent and self._holds_cash(self.sent[receipt.id])
         }
         taken_back = self._taken_back_since_its_file(books, withdrawn.values(), allocations)
         for receipt in self.receipts:
             is_new = receipt.status != "reversed" and receipt.id not in self.sent
             if is_new and (old := withdrawn.pop(_identity(receipt), None)):
-                stays = taken_back[old.receipt_id]
+                freed = self.used[old.receipt_id, "freed"]
+                stays = taken_back[old.receipt_id] + freed
                 new = replace(old, id="", seq=0, prior=0, receipt_id=receipt.id, payment_id=receipt.payment_id)
                 self.reloaded += [
-                    replace(old, applied=stays, on_account=0, last_on_account=0),
-                    replace(new, applied=old.applied - stays),
+                    replace(old, applied=stays, on_account=-freed, last_on_account=0),
+                    replace(new, applied=old.applied - stays, on_account=old.on_account + freed),
                 ]
         self.sent |= {sent.receipt_id: sent for sent in self.reloaded}
+
+    def _holds_cash(self, sent: SentReceipt) -> bool:
+        """Whether the ERP has any of this receipt, on invoices or on account."""
+        freed = self.used[sent.receipt_id, "freed"]
+        return bool(sent.applied - freed or sent.on_account + freed)
 
     @staticmethod
     def _taken_back_since_its_file(
@@ -189,10 +196,6 @@ def _record(books: Books, receipt: Receipt, sent: SentReceipt | None, now: OnAcc
 
 def _owner(receipt: Receipt, sent: SentReceipt | None) -> str | None:
     return receipt.customer_id or (sent.customer_id if sent else None)
-
-
-def _holds_cash(sent: SentReceipt) -> bool:
-    return bool(sent.applied or sent.on_account)
 
 
 def _identity(receipt: Receipt) -> tuple[object, ...]:
