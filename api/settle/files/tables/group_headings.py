@@ -7,13 +7,16 @@ from itertools import chain, pairwise
 from settle.files.tables.amount_formats import written
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.report_rows import ReportRow, Role
+from settle.files.tables.schema import plain
 from settle.files.tables.table import TOTAL, Table
 
 _NO_NAME = re.compile(r"(?i):|@|^\S*\d\S*$|^(?:page|net) \d")  # a label, an address or a code
 Rows = Iterable[tuple[ReportRow, Role]]
 
 
-def with_headings_of_several_cells(table: Table, rows: Rows, figures: set[int]) -> Iterator[tuple[ReportRow, Role]]:
+def with_headings_of_several_cells(
+    table: Table, rows: Rows, figures: set[int], subtotaled: set[str]
+) -> Iterator[tuple[ReportRow, Role]]:
     """Where no column names the customer, the first row above each group does, beside its code, phone or terms.
 
     Those may stand in any column, so the row is known by having no date and no amount where a document has them.
@@ -30,21 +33,40 @@ def with_headings_of_several_cells(table: Table, rows: Rows, figures: set[int]) 
             row.customer, role, last_start = row.cells[place], "heading", start
         elif last_start and above == "heading" and role not in ("document", "customer") and not row.has_amount:
             role = "note"  # its address, its contact
+        elif above == role == "heading" and place is None and plain(row.label) not in subtotaled:
+            role = "note"  # its code or its phone, alone in a row
         above = above if role == "note" else role
         yield row, role
 
 
 def _place_of_a_name(row: ReportRow, dates: set[int], figures: set[int]) -> int | None:
     has_date = any(is_date(row.cells[place]) for place in dates)
-    if has_date or TOTAL.match(row.label) or any(written(row.cells[place]) for place in figures):
+    unlabeled = (place for place in figures if not _is_a_label(row.cells[place - 1]))  # not "Credit limit: 5,000"
+    if has_date or TOTAL.match(row.label) or any(written(row.cells[place]) for place in unlabeled):
         return None
-    named = (re.search(r"[^\W\d]{3}", cell) and not _NO_NAME.search(cell) for cell in row.cells)
-    return next((place for place, is_name in enumerate(named) if is_name), None)
+    return next((place for place, cell in enumerate(row.cells) if _is_a_name(cell)), None)
 
 
-def with_totals_as_headings(rows: Rows) -> Iterator[tuple[ReportRow, Role]]:
-    """A customer's total may stand over its documents, which then name no customer themselves."""
-    end: tuple[ReportRow, Role] = (ReportRow(cells=[]), "note")
-    for (row, role), (below, its_role) in pairwise(chain(rows, [end])):
-        is_over = role == "total" and its_role == "document" and not below.customer
-        yield row, "total_over" if is_over and row.customer and not TOTAL.match(row.customer) else role
+def _is_a_label(cell: str) -> bool:
+    return cell.endswith(":") and "total" not in cell.lower() and "balance" not in cell.lower()
+
+
+def _is_a_name(cell: str) -> bool:
+    return bool(re.search(r"[^\W\d]{3}", cell)) and not _NO_NAME.search(cell)
+
+
+def with_totals_as_headings(rows: Rows, *, has_a_column: bool) -> Iterator[tuple[ReportRow, Role]]:
+    """A customer's total may stand over its documents, which then name no customer themselves.
+
+    With no column of customers, its name is its first cell, and a report that is laid out so begins with such a row.
+    """
+    is_the_layout = True if has_a_column else None
+    for (row, role), (below, _) in pairwise(chain(rows, [(ReportRow(cells=[]), "note")])):
+        name = row.customer if has_a_column else row.label
+        is_undated_sum = row.amount_has_digits and (role == "total" or (role == "document" and not has_a_column))
+        is_over = is_undated_sum and below.dated and not below.customer and _is_a_name(name) and not TOTAL.match(name)
+        if is_over and is_the_layout is not False:
+            row.customer, role = name, "total_over"
+        if is_the_layout is None and role != "note":
+            is_the_layout = role == "total_over"
+        yield row, role

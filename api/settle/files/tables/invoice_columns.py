@@ -36,7 +36,14 @@ def is_titled_aging(table: Table) -> bool:
 def age_columns(table: Table) -> list[int]:
     """Such as Current, 1 - 30 and Older. It takes two to show that they are ages."""
     places = [column.place for column in table.spare(table.sample) if words.BUCKET.match(column.header[:100])]
-    return places if len(places) > 1 else []
+    return sorted([*places, *_further_ages(table, places)]) if len(places) > 1 else []
+
+
+def _further_ages(table: Table, ages: list[int]) -> list[int]:
+    """Whatever its header, a column beside the ages is one too if it has just those amounts that they lack."""
+    aged = [any(sizes) for sizes in zip(*(table.sample[place].sizes for place in ages), strict=True)]
+    beside = (column for column in _numeric(table) if column.place in (ages[0] - 1, ages[-1] + 1))
+    return [column.place for column in beside if any(column.sizes) and not any(map(min, column.sizes, aged))]
 
 
 def refuse_other_reports(table: Table) -> None:
@@ -52,8 +59,13 @@ def refuse_other_reports(table: Table) -> None:
     if numbered_as_offers or (any(map(words.OFFERS.search, titles)) and not is_titled_aging(table)):
         raise Invalid("This is a list of estimates, orders or pro formas, which nobody owes yet. Export the invoices.")
     ages = sum(bool(words.BUCKET.match(cell[:100])) for cell in table.header)
-    if not table.has("number", "type") and (ages > 1 or "summary" in " ".join(table.titles).lower()):
+    lists_documents = table.has("number", "type") or (table.has("due_on") and any(map(_tells_rows_apart, table.sample)))
+    if not lists_documents and (ages > 1 or "summary" in " ".join(table.titles).lower()):
         raise Invalid("This aging is a summary, with no invoices in it. Export the aging detail report.")
+
+
+def _tells_rows_apart(column: Column) -> bool:
+    return column.holds_ids and column.shape not in _QUANTITIES and len(column.values) * 10 > len(column.cells) * 9
 
 
 def _report_names(titles: list[str]) -> list[str]:
@@ -224,9 +236,9 @@ def an_aging_numbers_its_documents(table: Table) -> None:
     if table.has("number") or table.is_told("number") or not is_titled_aging(table):
         return
     names = table.held(table.sample, "customer")
-    ids = [column for column in table.spare(table.sample) if column.holds_ids and column.shape not in _QUANTITIES]
+    ids = list(filter(_tells_rows_apart, table.spare(table.sample)))
     ids = [column for column in ids if not any(arithmetic.depends_on(column.cells, name.cells) for name in names)]
-    ids = [column for column in ids if len(column.values) * 10 > len(column.cells) * 9 and not _counts_from_one(column)]
+    ids = [column for column in ids if not _counts_from_one(column)]
     if len(ids) == 1:
         table.use(ids[0], "number", "it alone tells the documents apart")
 
@@ -378,7 +390,7 @@ def _ages(table: Table) -> list[int]:
     table.titles.append("Aging")
     for place in places:
         table.explain(place, "it is the part of what is owed that has this age")
-    totals = [column for column in table.sample[places[-1] :] if plain(column.header) == "total"]
+    totals = [column for column in table.sample[places[-1] :] if plain(column.header) == "total" and column.values]
     if totals and not (table.has("open_amount") or table.is_told("open_amount")):
         table.use(totals[0], "open_amount", "it is the sum of the ages")
     return places

@@ -30,7 +30,8 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
     figures = {place for field in money for place in table.columns[field]}
     judged = ((row, role_of(row)) for row in report_rows(table, money, figures, labels))
     has_a_column = table.has("customer", "customer_key")
-    rows = with_totals_as_headings(judged) if has_a_column else with_headings_of_several_cells(table, judged, figures)
+    rows = with_totals_as_headings(judged, has_a_column=has_a_column)
+    rows = rows if has_a_column else with_headings_of_several_cells(table, rows, figures, subtotaled)
     for at, ((row, role), key) in enumerate(zip(rows, table.each_cell("customer_key"), strict=True)):
         if role == "document":
             name = row.customer or ":".join(headings) or key

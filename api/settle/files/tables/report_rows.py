@@ -13,6 +13,7 @@ from settle.files.tables.table import TOTAL, Table
 
 _PAGE_NUMBER = re.compile(r"(?i)\bpage\W*\d+(?:\W*(?:of )?\d+)?")
 _TOTAL_LABEL = re.compile(r"(?i)\btotals?:$")
+_A_COUNT = re.compile(r"\d+ [^\W\d]{4,}(?:\(s\))?")  # "12 invoices"
 _NAME_LABEL = re.compile(r"(?i)(?:customer )?name ?: *")
 Role = Literal["document", "customer", "heading", "end_of_group", "total", "total_over", "note"]
 
@@ -82,7 +83,8 @@ def percentages(row: ReportRow) -> bool:
 
 def undated_document(row: ReportRow) -> bool:
     """It is one, so that its missing date is refused and the row is not lost."""
-    return row.has_amount and bool(row.number or row.type) and any(map(str.isdigit, "".join(row.cells)))
+    is_numbered = row.type or (row.number and not _A_COUNT.fullmatch(row.number))
+    return row.has_amount and bool(is_numbered) and any(map(str.isdigit, "".join(row.cells)))
 
 
 def unlabelled_total(row: ReportRow) -> bool:
