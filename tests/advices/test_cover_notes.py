@@ -46,6 +46,7 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("The remittance is wrong.", True),
         ("Please sign the attached.", True),
         ("Codes: 011 cost difference, 024 carton shortage, 030 concealed damage.", False),
+        ("RSN: 024=SHORT SHIP  OC=OVERCHARGE", False),
         ("Disputes must be filed in the vendor portal within 60 days.", False),
         ("12 pallets damaged, 30 cartons missing.", True),
         ("Claims for our damaged goods must be settled within 10 days.", True),
@@ -65,6 +66,12 @@ def test_a_note_that_came_with_two_earlier_advices_is_a_form_letter():
     earlier = [EarlierNote(wording(f"Dzień dobry\n{POLISH.format(number)}")) for number in (551, 608)]
     assert beyond_advice(POLISH.format(733), earlier[:1]) and not beyond_advice(POLISH.format(733), earlier)
     assert beyond_advice(f"{POLISH.format(733)} Towar dotarł uszkodzony.", earlier)
+
+
+def test_an_impersonal_english_sentence_that_a_person_was_shown_once_is_a_form_letter():
+    form, own = "This payment was raised in the Northern division.", "We raised this payment under protest."
+    assert beyond_advice(form) and not beyond_advice(form, [EarlierNote(wording(form))])
+    assert beyond_advice(own, [EarlierNote(wording(own))])
 
 
 def test_a_long_sentence_that_another_customer_sent_word_for_word_is_a_form_letter():

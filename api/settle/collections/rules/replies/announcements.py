@@ -16,7 +16,7 @@ from settle.mail.rules.mentions import plain, sums_in
 MOST_WORDS_OF_ITS_OWN = 3
 _ANOTHER_CLAUSE = re.compile(r"[,;:] *\w| - |\b(?:because|since|as|so)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
-_THE_ATTACHMENT = re.compile(r"\b(?:attach\w+|enclos\w+|workbook|spreadsheet|pdf|file|remittance)\b")
+_THE_ATTACHMENT = re.compile(r"\b(?:attach\w+|enclos\w+|accompan\w+|workbook|spreadsheet|pdf|file|remittance)\b")
 _CODE_AND_MEANING = re.compile(r"(?P<code>[a-z0-9]{1,5})(?: ?[=:-] ?| )[a-z][a-z/-]*(?: [a-z/-]+){0,3}\.?")
 _HOW_TO_CONTEST = re.compile(r"(?:all |any )?(?:disputes|deductions|claims|chargebacks)\b.*\b(?:must|should|may|can)\b")
 
@@ -50,7 +50,7 @@ def describes_the_attachment(sentence: str, in_hand: InHand) -> bool:
 
 def explains_its_codes(sentence: str, in_hand: InHand) -> bool:
     """ "Codes: 024 carton shortage, 030 damage" claims nothing that the rows with those codes do not."""
-    listed = re.split(r"[,;|] *", re.sub(r"^[a-z ]*codes?: *", "", sentence))
+    listed = re.split(r"[,;|] *| +(?=\w{1,5} ?=)", re.sub(r"^[a-z ]{1,25}: *", "", sentence))
     codes = [found["code"] for part in listed if (found := _CODE_AND_MEANING.fullmatch(part))]
     used = {line.reason.lower().partition(" ")[0] for advice in in_hand.advices for line in advice.lines}
     return len(codes) == len(listed) > 1 and not used.isdisjoint(codes)

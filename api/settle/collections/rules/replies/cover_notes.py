@@ -75,7 +75,14 @@ def _is_a_form_letters(statement: str, names: set[str], earlier: Sequence[Earlie
         return False
     if wants_something(statement) and not is_a_standing_rule(statement):
         return of_others >= CARRIED_BEFORE and length >= FEWEST_WORDS_BEYOND_CHANCE and not mentions_in(statement)
-    return len(carriers) >= CARRIED_BEFORE or (of_others > 0 and length >= FEWEST_WORDS_BEYOND_CHANCE)
+    enough = 1 if _is_plainly_impersonal(statement, said) else CARRIED_BEFORE
+    return len(carriers) >= enough or (of_others > 0 and length >= FEWEST_WORDS_BEYOND_CHANCE)
+
+
+def _is_plainly_impersonal(statement: str, words: str) -> bool:
+    """It is mostly an advice's own English, so a request, a denial or a "we" in it would have been noticed."""
+    is_english = len(vocabulary.unknown(words, vocabulary.ADVISING)) * 2 <= len(words.split())
+    return is_english and not any(cue.search(statement) for cue in (IN_PERSON, cues.ASKS, cues.DOUBTS))
 
 
 def is_a_standing_rule(statement: str) -> bool:
