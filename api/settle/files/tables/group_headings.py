@@ -60,13 +60,14 @@ def with_totals_as_headings(rows: Rows, *, has_a_column: bool) -> Iterator[tuple
 
     With no column of customers, its name is its first cell, and a report that is laid out so begins with such a row.
     """
-    is_the_layout = True if has_a_column else None
-    for (row, role), (below, _) in pairwise(chain(rows, [(ReportRow(cells=[]), "note")])):
+    end: tuple[ReportRow, Role] = (ReportRow(cells=[]), "note")
+    may_be_so, is_first = True, True
+    for (row, role), (below, _) in pairwise(chain(rows, [end])):
         name = row.customer if has_a_column else row.label
         is_undated_sum = row.amount_has_digits and (role == "total" or (role == "document" and not has_a_column))
         is_over = is_undated_sum and below.dated and not below.customer and _is_a_name(name) and not TOTAL.match(name)
-        if is_over and is_the_layout is not False:
+        if is_over and may_be_so:
             row.customer, role = name, "total_over"
-        if is_the_layout is None and role != "note":
-            is_the_layout = role == "total_over"
+        if is_first and role != "note":
+            may_be_so, is_first = has_a_column or role == "total_over", False
         yield row, role
