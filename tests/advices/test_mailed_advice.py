@@ -95,6 +95,15 @@ def test_a_notice_waits_quietly_and_counts_once_its_services_line_bears_it_out(o
     assert org.applied("p") == {"7101": 1_200_00, "7103": 830_50} and len(org.work("security")) == 1
 
 
+@pytest.mark.parametrize(
+    ("shown", "flagged"), [(f"{ALDER} (via Paywell)", False), (f"Paywell on behalf of {ALDER}", False), (ALDER, True)]
+)
+def test_a_service_may_write_for_a_customer_but_not_as_one(org, shown, flagged):
+    write(org, NOTICE, subject="You have a payment", sender=f'"{shown}" <notices@mail.paywell.example>')
+    org.run()
+    assert bool(org.work("security")) == flagged
+
+
 def test_two_readings_are_put_to_a_person_once(org):
     def send(ours, theirs):
         table = f"Ref,Ours,Theirs\n7101,{ours},{theirs}\n7102,400.00,420.00\n".encode()

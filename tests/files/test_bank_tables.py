@@ -249,3 +249,13 @@ def test_unsigned_amounts_under_no_header_are_asked_about_and_signed_columns_are
 def test_a_foreign_amount_is_not_the_amount_and_valuta_may_be_the_currency():
     (row,) = parse("Datum;Belopp (foreign);Belopp;Valuta\n2026-03-13;9,00;100,00;SEK\n").rows
     assert (row.amount, row.currency) == (100_00, "SEK")
+
+
+@pytest.mark.parametrize("merchant", ["", "Staples"])
+def test_an_accounts_credits_are_no_cards_charges_though_it_has_a_column_for_merchants(merchant):
+    table = f"""Date,Type,Description,Merchant name,Amount
+        2026-03-02,Credit,ALDERWOOD PAYABLES,,450.00
+        2026-03-02,Deposit,LBX 0936114,,7917.11
+        2026-03-03,Debit,SUPPLIES,{merchant},-88.84
+        """
+    assert [row.amount for row in read(table.encode(), Options()).rows] == [450_00, 7_917_11, -88_84]

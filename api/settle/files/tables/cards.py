@@ -96,7 +96,8 @@ def pays_card(table: Table, minus: Sequence[int]) -> bool:
 
 
 def is_called_a_card(table: Table) -> bool:
-    return bool(_CARD.search(" ".join(table.header + table.titles)))
+    """A bank may export every account with one header, so a column that is empty says nothing."""
+    return bool(_CARD.search(" ".join([*(column.header for column in table.sample if column.values), *table.titles])))
 
 
 def like_a_cards_lines(table: Table, at: Sequence[int]) -> bool:
@@ -108,11 +109,17 @@ def like_charges(table: Table, plus: Sequence[int], minus: Sequence[int]) -> boo
     """Whether the headers or the words show that the rows with no minus are spending."""
     if table.has("balance") or not plus or len(plus) < len(minus):
         return False
-    named = len(plus) > len(minus) and is_called_a_card(table)
+    named = len(plus) > len(minus) and is_called_a_card(table) and not _typed_as_receipts(table, plus)
     bought = sum(bool(_PURCHASE.match(cell)) for cell in table.cells("type", plus)) * 2 > len(plus)
     texts = _texts(table, plus)
     spent = len(plus) > 2 * len(minus) and _spent(texts) * 3 >= len(texts)
     return named or bought or spent or pays_card(table, minus)
+
+
+def _typed_as_receipts(table: Table, plus: Sequence[int]) -> bool:
+    """Most rows with no minus call themselves credits or deposits, which no card's charges do."""
+    types = table.cells("type", plus[:LINES_TRIED])
+    return sum(map(is_receipt, types)) * 2 > len(types)
 
 
 def only_names(table: Table, plus: Sequence[int], minus: Sequence[int], amounts: Sequence[int]) -> bool:

@@ -44,7 +44,7 @@ PROMISE = _any(
 # Enough for a promise where the sentence has a date ahead, and no word that the rules do not know.
 PAYING = _any(
     r"pays?|paying|releasing|settling|paid|payments?|settled?|clear(?:ed)?|remit\w*|wired?|transfer|funds|money|cheque"
-    r"|a check|ach|bacs",
+    r"|a check|ach|eft|bacs",
     r"go(?:es|ing)? out|take care of|taken care of",
     r"(?:scheduled|queued|set) for|batch|the run|checks|cheques|(?:be )?(?:released|processed)",
 )

@@ -17,6 +17,7 @@ from settle.mail.rules.outbox import Mail
 from settle.mail.rules.senders import Senders
 
 MOST_MENTIONS = 1_000
+_FOR_ANOTHER = re.compile(r"(?i)\w\W+(?:via|through|c/o|(?:powered|sent) by|on behalf of|for)\W+\w")
 UNVERIFIED = "The address is a contact's, but our mail server could not verify that the mail came from it."
 
 
@@ -67,8 +68,7 @@ class Screen:
     def notice(self, message: Message, words: Words, text: str, imitated_service: str | None) -> Screened:
         """Screens a payment service's notice, which is from nobody's contact, names customers' invoices, and may be
         "Alder via Paywell"."""
-        in_its_own_name = " via " in words.sender_name.lower()
-        shown = replace(words, sender_name="") if in_its_own_name else words
+        shown = replace(words, sender_name="") if _FOR_ANOTHER.search(words.sender_name) else words
         lookalike = imitated_service and f"The sender looks like the payment service {imitated_service}, but is not."
         by_words = self._about_words(message, words, text)
         violation = self._about_sender(message, shown, [], []) or lookalike or by_words

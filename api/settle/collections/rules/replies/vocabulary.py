@@ -96,7 +96,7 @@ _OF_AN_ADVICE = _words(
     enclosed ending enquiries find following gross inquiries less listed memo method net notice notification notify
     payee payer queries questions reference summary supplier taken totals vendor view within working
     automated fax file generated pdf spreadsheet tel backup behalf customer direct document financial info institution
-    receivable records reflects retain show shown transmitted voucher vouchers"""
+    effective receivable records reflects retain show shown transmitted voucher vouchers"""
 )
 _OF_AN_AWAY_NOTE = _words(
     """absence access aim answer any anything assistance assisted automated automatic away back business call closed
