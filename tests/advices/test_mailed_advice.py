@@ -76,6 +76,12 @@ def test_a_service_that_the_bank_has_borne_out_cannot_be_imitated(domain, imitat
     assert bool(notices.imitated_service(domain, ["paywell.example"])) == imitates
 
 
+def test_a_sum_that_was_sent_for_an_invoice_is_an_advice(org):
+    write(org, "Sent over $1,200.00 by ACH this morning for 7101.", subject="payment")
+    org.run()
+    assert [remittance.amount for remittance in remittances(org)] == [1_200_00] and org.work() == []
+
+
 def test_every_attachment_is_read_and_one_that_is_no_advice_is_named(org):
     advices = [(f"{n}.csv", f"Our ref,Sent\n7101,{n}.00\nTotal,{n}.00\n".encode()) for n in range(1, 13)]
     write(org, "Please find attached.", subject="Remittance advice", files=[*advices, ("terms.docx", b"\0")])

@@ -489,3 +489,15 @@ def test_a_sum_under_several_payers_rows_is_no_check_whatever_it_is_called():
         2026-03-04 | {BIRCH} | 7103 | 415.25
         Funded | | | 1615.25"""
     assert payments(detail(cells(table))) == [(1_200_00, [("7101", 1_200_00)]), (415_25, [("7103", 415_25)])]
+
+
+def test_an_advice_in_sections_each_with_its_total_is_one_payment():
+    table = """
+        A | B | C
+        7101 | 2026-02-03 | 1200.00
+        7102 | 2026-02-03 | 830.50
+        Total billed | | 2030.50
+        7101 | Late | -30.00
+        Total withheld | | -30.00
+        Net | | 2000.50"""
+    assert [amount for amount, _ in payments(detail(cells(table)))] == [2_000_50]

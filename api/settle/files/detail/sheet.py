@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from settle.files.detail import hints
 from settle.files.detail.cells import BLANK, Cell, DetailRow, amounts_of, open_amount_of
-from settle.files.detail.on_books import OnBooks, name_key
+from settle.files.detail.on_books import OnBooks, has_a_legal_form, name_key
 
 ROWS_TRIED = 400  # to tell what the columns of a long table hold
 HEADER_WITHIN = 60  # rows from the top
@@ -211,6 +211,8 @@ class Sheet:
 
 
 def is_total(row: DetailRow) -> bool:
-    """By its label. A payer may be called Total Wine, so a label with a name after it is none."""
-    labels = (hints.words(cell.text) for cell in row.cells if cell.kind == "words")
+    """By its label. A payer may be called Total Wine, so "Total" with other words counts only beside sums alone."""
+    labels = [hints.words(cell.text) for cell in row.cells if cell.kind == "words"]
+    if len(labels) == 1 and labels[0].startswith("total ") and row.has("money") and not row.has("identifier", "date"):
+        return not has_a_legal_form(labels[0])
     return any(hints.TOTAL_LABEL.fullmatch(label) for label in labels)

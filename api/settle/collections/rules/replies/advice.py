@@ -25,6 +25,7 @@ _REFERENCE = re.compile(
 _TOTAL = re.compile(r"\b(?:total|payment|paid|sent|wired|remitted|transfer\w*|amount|ach|check|cheque|wire)\b")
 _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
+    r"|\bsent (?:\w+ )?[$€£]\d"
 )
 _NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
 # A reply repeats our reminder's subject, and the sum in that is what we asked for, not what was paid.
