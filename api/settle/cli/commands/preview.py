@@ -30,7 +30,7 @@ def command(file: Path, as_json: bool, **given: Any) -> None:
 
     told = file_options.options_from(given)
     try:
-        parsed = read(file_options.content_of(file), told)
+        parsed = read(file_options.content_of(file), told, name=file.name)
     except Invalid as error:
         if isinstance(error, Unmapped) and not as_json:
             click.echo("\n".join([f"{file.name}: {error.kind}", *file_options.layout_in_words(error.layout), ""]))
