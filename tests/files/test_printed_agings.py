@@ -148,7 +148,7 @@ def printed(layout, page_breaks):
         lines.append(heading.format(**group))
         for at, (number, amount) in enumerate(invoices):
             if at and page_breaks:
-                lines += [f"Page {len(lines)}", TITLES, header]
+                lines += [f"Page {len(lines)}", TITLES.upper(), header]
             first = {"first_code": "" if at else code, "first_name": "" if at else name}
             lines.append(invoice.format(number=number, owed=f"{amount / 100:,.2f}", **DATES, **first))
         lines.append(subtotal.format(**group))

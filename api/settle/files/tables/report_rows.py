@@ -147,7 +147,7 @@ def after_name_label(cells: list[str]) -> str:
 
 
 def _without_page_number(cells: list[str]) -> str:
-    return _PAGE_NUMBER.sub("", "".join(cells)).strip(" -")
+    return _PAGE_NUMBER.sub("", "".join(cells)).strip(" -").casefold()
 
 
 def group_of(label: str) -> str:
