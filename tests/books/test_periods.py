@@ -63,6 +63,18 @@ def test_an_amount_mistyped_after_a_return_and_corrected_swells_no_earlier_day(o
     assert [org.aging(day) for day in ("2026-02-09", "2026-02-10")] == [before_the_return, right]
 
 
+def test_an_amount_mistyped_and_put_right_under_a_lock_leaves_no_trace_once_reopened(org):
+    org.invoice("A-1", "alder", 900_00, issued_on="2026-02-01")
+    org.settings(locked_through="2026-02-10")
+    for amount in (90_00, 900_00):
+        org.invoice("A-1", "alder", amount, issued_on="2026-02-01")
+    org.settings(locked_through="2026-01-31")
+    for approval in org.all("approvals", status="pending"):
+        org.approve(approval["id"])
+    org.invoice("A-1", "alder", 2_000_00, issued_on="2026-02-01")
+    assert [org.aging(day) for day in ("2026-02-10", "2026-02-11")] == [2_000_00, 2_000_00]
+
+
 @pytest.mark.parametrize("mistyped", ["2026-02-01", "2026-02-15", "2026-02-25"])
 def test_a_date_mistyped_after_a_return_and_corrected_moves_no_day(org, mistyped):
     org.invoice("A-1", "alder", 900_00, issued_on="2026-02-10")

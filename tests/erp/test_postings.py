@@ -160,6 +160,23 @@ def test_a_bank_file_reversed_and_loaded_again_tells_the_erp_nothing_twice(org):
     assert file(org) == []
 
 
+def test_a_line_that_was_taken_back_on_its_second_loading_is_whole_in_the_file_on_its_third(org):
+    def reverse(loaded):
+        org.wait("imports", org.post(f"/imports/{loaded}/reverse", reason="Wrong account")["id"])
+        org.run()
+
+    lines = [("2026-03-14", f"ACH {QUARRY} INV 1041", 450_00)]
+    first = statement(org, *lines)
+    file(org)
+    reverse(first)
+    reverse(statement(org, *lines))
+    assert [listed[3] for listed in file(org)] == ["-450.00"]
+    statement(org, *lines)
+    undo(org, invoice(org, "1041")["import_id"])
+    org.run()
+    assert ("Payment on account", "450.00") in [(listed[0], listed[3]) for listed in file(org)]
+
+
 def test_cash_of_a_reloaded_line_that_comes_off_its_invoice_goes_on_account_and_is_not_lost(org):
     lines = [("2026-03-14", f"ACH {QUARRY} INV 1041", 450_00)]
     loaded = statement(org, *lines)

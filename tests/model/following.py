@@ -3,7 +3,7 @@
 from settle.books.decisions import Decision
 from settle.books.receivables import Invoice as StoredInvoice
 from settle.books.receivables import Receipt
-from tests.model.model import Line
+from tests.model.model import NEVER, Line
 
 
 def catch_up(office):
@@ -56,5 +56,9 @@ def follow(office, decision, invoices):
             model.forget(use for use in model.uses_of(line) if use.kind == "aside")
         case "refund":
             model.take("refund", amount, model.today, line=line)
+        case "forgive_small_balance":
+            invoice = invoices[decision.invoice_id]
+            cash = [use for use in model.uses_of(invoice) if use.kind == "cash" and use.until == NEVER]
+            model.take("credit", amount, cash[-1].since, invoice).forgives_the_rest_of = cash
         case "credit_note" | "write_off":
             model.take(action.removesuffix("_note"), amount, model.today, invoices[params["invoice_id"]])

@@ -48,6 +48,7 @@ class Use:
     cause: object = None  # the aging or the debit that it came from
     ended_by: object = None
     rests_on: object = None  # the cash that a credit note was netted with
+    forgives_the_rest_of: list = field(default_factory=list)  # the cash that left a small balance
     replaced: int = 0  # the part of this cash that took the place of what the ERP had settled
     outlives_a_reload: bool = True  # all but Settle's own matches, which it makes again
 
@@ -163,9 +164,12 @@ class Model:
         self.forget(use for use in self.uses_of(line) if use.kind == "aside")
         cash = [use for use in self.uses_of(line) if use.kind == "cash" and use.until == NEVER]
         netted = [use for use in self.uses if use.rests_on in [part.first_part for part in cash]]
-        self.end([*cash, *netted], debit.on, debit)
+        self.end([*cash, *netted, *self.forgiven_after(cash)], debit.on, debit)
         refunded = sum(use.amount for use in self.uses_of(line) if use.kind == "refund")  # the payer now owes that
         self.take("returned", -debit.amount - refunded, debit.on, line=line, cause=debit)
+
+    def forgiven_after(self, cash):
+        return [use for use in self.uses if not set(cash).isdisjoint(use.forgives_the_rest_of)]
 
     def void(self, invoice):
         self.end(self.uses_of(invoice), self.today)
@@ -193,7 +197,7 @@ class Model:
 
     def forget(self, uses):
         gone = set(uses)
-        gone |= {use for use in self.uses if use.rests_on in gone}
+        gone |= {use for use in self.uses if use.rests_on in gone} | {*self.forgiven_after(gone)}
         self.uses = [use for use in self.uses if use not in gone]
         for use in gone:
             if use.replaced:  # so it is settled in the ERP again

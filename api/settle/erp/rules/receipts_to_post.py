@@ -41,7 +41,7 @@ def send(
     """Records that these entries' receipts, and any whose cash on account has changed, leave in a file. Gives them
     by id."""
     position = _ReceiptPositions(books, entries)
-    for sent in in_events(books, "posting.exported", position.reloaded):
+    for sent in in_events(books, "posting.exported", list(position.reloaded.values())):
         position.sent[sent.receipt_id] = books.put(sent if sent.id else replace(sent, id=books.new_id(SentReceipt)))
     receipts = [receipt for receipt in position.receipts if only is None or receipt.id in only]
     found = (position.send(books, receipt, again=again) for receipt in in_events(books, "posting.exported", receipts))
@@ -90,7 +90,7 @@ class _ReceiptPositions:
         duplicates = books.find(DuplicateCredit, original_id__in=[*lines, *(receipt.id for receipt in self.receipts)])
         self.in_an_aging = {duplicate.original_id for duplicate in duplicates}
         self.in_doubt = _in_doubt(books, of_lines, cash, allocations)
-        self.reloaded: list[SentReceipt] = []  # as following reloaded lines leaves them, and not yet written
+        self.reloaded: dict[str, SentReceipt] = {}  # as following reloaded lines leaves them, and not yet written
         self._follow_reloaded_lines(books, allocations)
 
     def _follow_reloaded_lines(self, books: Reader, allocations: dict[str, Allocation]) -> None:
@@ -99,40 +99,28 @@ class _ReceiptPositions:
         The ERP knows them as one receipt. Any part that must still be reversed there stays with the old line. So
         does the record of what a void freed, since the new line never paid that invoice: to it, that is on account.
         """
-        withdrawn = {
-            _identity(receipt): self.sent[receipt.id]
-            for receipt in self.receipts
-            if receipt.status == "reversed" and receipt.id in self.sent and self._holds_cash(self.sent[receipt.id])
-        }
-        taken_back = self._taken_back_since_its_file(books, withdrawn.values(), allocations)
-        for receipt in self.receipts:
-            is_new = receipt.status != "reversed" and receipt.id not in self.sent
-            if is_new and (old := withdrawn.pop(_identity(receipt), None)):
-                freed = self.used[old.receipt_id, "freed"]
-                stays = taken_back[old.receipt_id] + freed
-                new = replace(old, id="", seq=0, prior=0, receipt_id=receipt.id, payment_id=receipt.payment_id)
-                self.reloaded += [
-                    replace(old, applied=stays, on_account=-freed, last_on_account=0),
-                    replace(new, applied=old.applied - stays, on_account=old.on_account + freed),
-                ]
-        self.sent |= {sent.receipt_id: sent for sent in self.reloaded}
+        taken_back = _taken_back(books, self.receipts, allocations) if self.sent else {}
+        holders: dict[object, SentReceipt] = {}  # by what a receipt is, the withdrawn one that the ERP has cash of
+        # The withdrawn come first, and in order, since a line may have been loaded and withdrawn more than once.
+        for receipt in sorted(self.receipts, key=lambda receipt: (receipt.status != "reversed", receipt.payment_id)):
+            if receipt.id not in self.sent and (old := holders.pop(_identity(receipt), None)):
+                since_its_file = (move for move in taken_back.get(old.receipt_id, ()) if move.seq > old.file_seq)
+                self._hand_over(old, receipt, -sum(move.source_amount for move in since_its_file))
+            if receipt.status == "reversed" and (sent := self.sent.get(receipt.id)) and self._holds_cash(sent):
+                holders[_identity(receipt)] = sent
+
+    def _hand_over(self, old: SentReceipt, receipt: Receipt, taken_back: int) -> None:
+        freed = self.used[old.receipt_id, "freed"]
+        stays = taken_back + freed
+        new = replace(old, id="", seq=0, prior=0, receipt_id=receipt.id, payment_id=receipt.payment_id)
+        self.sent[old.receipt_id] = replace(old, applied=stays, on_account=-freed, last_on_account=0)
+        self.sent[receipt.id] = replace(new, applied=old.applied - stays, on_account=old.on_account + freed)
+        self.reloaded |= {key: self.sent[key] for key in (old.receipt_id, receipt.id)}
 
     def _holds_cash(self, sent: SentReceipt) -> bool:
         """Whether the ERP has any of this receipt, on invoices or on account."""
         freed = self.used[sent.receipt_id, "freed"]
         return bool(sent.applied - freed or sent.on_account + freed)
-
-    @staticmethod
-    def _taken_back_since_its_file(
-        books: Reader, receipts: Collection[SentReceipt], allocations: dict[str, Allocation]
-    ) -> Counter[str]:
-        last_file, sums = {sent.receipt_id: sent.file_seq for sent in receipts}, Counter[str]()
-        line_ids = [sent.payment_id for sent in receipts]
-        for entry in books.find(Posting, payment_id__in=line_ids, kind="cash", amount__lt=0, status__ne="cancelled"):
-            allocation = allocations[entry.allocation_id]
-            if allocation.seq > last_file.get(allocation.source_receipt_id, allocation.seq):
-                sums[allocation.source_receipt_id] -= allocation.source_amount
-        return sums
 
     def send(self, books: Books, receipt: Receipt, *, again: bool) -> ReceiptToPost | None:
         sent = self.sent.get(receipt.id)
@@ -182,6 +170,18 @@ def _withdrawn_twins(books: Reader, lines: Collection[Payment]) -> dict[str, Pay
     alike = {(line.booked_on, line.amount) for line in lines}
     withdrawn = books.find(Payment, status="reversed", booked_on__in={day for day, _ in alike}) if alike else []
     return {line.id: line for line in withdrawn if (line.booked_on, line.amount) in alike}
+
+
+def _taken_back(
+    books: Reader, receipts: Sequence[Receipt], allocations: dict[str, Allocation]
+) -> dict[str, list[Allocation]]:
+    """By withdrawn receipt, the reversals of its cash that the ERP has heard of or must hear of."""
+    line_ids = {receipt.payment_id for receipt in receipts if receipt.status == "reversed"}
+    found: dict[str, list[Allocation]] = {}
+    for entry in books.find(Posting, payment_id__in=line_ids, kind="cash", amount__lt=0, status__ne="cancelled"):
+        reversal = allocations[entry.allocation_id]
+        found.setdefault(reversal.source_receipt_id, []).append(reversal)
+    return found
 
 
 def _record(books: Books, receipt: Receipt, sent: SentReceipt | None, now: OnAccountSplit, change: int) -> None:

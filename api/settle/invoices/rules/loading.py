@@ -1,11 +1,11 @@
 """Loading, correcting and voiding invoices and credit notes."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from settle.books import ledger, mistakes
 from settle.books.batches import Loaded, by_external_id, load
@@ -251,15 +251,15 @@ def _reverse_held_back_corrections(books: Books, document: Invoice | CreditNote,
     """
     history = books.find(Allocation, **ledger.link_to(document)) if document.prior else []
     dates, own_day = ledger.booked_dates(history), books.org.first_open(document.posted_on)
-    held_back = [
-        replace(allocation, posted_on=dates[allocation.id])
-        for allocation in ledger.standing(history)
-        if allocation.kind == "correction" and allocation.cause == "mistake"
-        if allocation.amount > 0 and dates[allocation.id] > own_day
-    ]
-    for correction in held_back:
-        ledger.reverse(books, correction, reason=reason)
-    return sum(correction.amount for correction in held_back)
+    held_back = Counter[date]()  # a rise on the same day has already made up for one
+    for allocation in ledger.standing(history):
+        if allocation.kind == "correction" and allocation.cause == "mistake" and dates[allocation.id] > own_day:
+            held_back[dates[allocation.id]] += allocation.amount
+    for day, amount in (+held_back).items():
+        ledger.allocate(
+            books, "correction", -amount, on=day, reason=reason, cause="mistake", **ledger.link_to(document)
+        )
+    return (+held_back).total()
 
 
 def put_back_settlements(books: Books, document: Invoice | CreditNote) -> None:
