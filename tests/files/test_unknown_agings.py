@@ -40,6 +40,11 @@ def test_a_heading_may_spill_into_the_columns_of_dates_and_amounts(heading):
     assert [name for _, name in customers(grouped(heading))] == ["Alder Inc", "Birch LLC", "Cedar Co"]
 
 
+@pytest.mark.parametrize("heading", ["Dana Whitlock,{name},614-555-0142", "{code},Dana Whitlock,{name}"])
+def test_a_contact_to_the_left_of_the_customer_is_not_taken_for_it(heading):
+    assert [name for _, name in customers(grouped(heading))] == ["Alder Inc", "Birch LLC", "Cedar Co"]
+
+
 def test_an_invoice_with_no_date_is_not_taken_for_a_heading():
     table = grouped("{code},{name},,Phone: (614) 555-0142")
     table = table.replace("C-101,Birch LLC,,Phone: (614) 555-0142\n7102,2026-02-13,2026-03-15", "7102,,Rush order")

@@ -1,9 +1,11 @@
 """Customers' headings that only their place among a report's rows gives away."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
+from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables.amount_formats import written
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.report_rows import ReportRow, Role
@@ -11,6 +13,7 @@ from settle.files.tables.schema import plain
 from settle.files.tables.table import TOTAL, Table
 
 _NO_NAME = re.compile(r"(?i):|@|^\S*\d\S*$|^(?:page|net) \d")  # a label, an address or a code
+ROWS_SAMPLED = 2_000
 Rows = Iterable[tuple[ReportRow, Role]]
 
 
@@ -23,10 +26,12 @@ def with_headings_of_several_cells(
     With no subtotal before it, it must begin as the last heading did, or it is a remark on the invoice above.
     """
     dates = {place for field in ("issued_on", "due_on") for place in table.columns.get(field, ())}
+    usual = _column_of_companies(table, dates, subtotaled)
     above: Role = "total"  # the last row that was no note
     last_start: list[bool] = []  # which cells of the last such heading are filled, up to its name
     for row, role in rows:
-        place = None if row.repeats_a_title or role == "customer" else _place_of_a_name(row, dates, figures)
+        places = [] if row.repeats_a_title or role == "customer" else _places_of_names(row, dates, figures)
+        place = usual if usual in places else next(iter(places), None)
         start = [] if place is None else [bool(cell) for cell in row.cells[: place + 1]]
         follows_a_total = above in ("total", "end_of_group") and not row.is_alone
         if place is not None and (follows_a_total or (above == "document" and start == last_start)):
@@ -39,12 +44,25 @@ def with_headings_of_several_cells(
         yield row, role
 
 
-def _place_of_a_name(row: ReportRow, dates: set[int], figures: set[int]) -> int | None:
+def _column_of_companies(table: Table, dates: set[int], subtotaled: set[str]) -> int | None:
+    """Where a heading also names a person or a town, the customer is the name that a subtotal repeats, or that ends
+    as a company's does."""
+    undated = (row for row in islice(table.rows, ROWS_SAMPLED) if not any(is_date(row[place]) for place in dates))
+    companies = Counter(
+        place
+        for row in undated
+        for place, cell in enumerate(row)
+        if _is_a_name(cell) and not TOTAL.match(cell) and (plain(cell) in subtotaled or ends_in_legal_form(cell))
+    )
+    return max(companies, key=lambda place: (companies[place], -place), default=None)
+
+
+def _places_of_names(row: ReportRow, dates: set[int], figures: set[int]) -> list[int]:
     has_date = any(is_date(row.cells[place]) for place in dates)
     unlabeled = (place for place in figures if not _is_a_label(row.cells[place - 1]))  # not "Credit limit: 5,000"
     if has_date or TOTAL.match(row.label) or any(written(row.cells[place]) for place in unlabeled):
-        return None
-    return next((place for place, cell in enumerate(row.cells) if _is_a_name(cell)), None)
+        return []
+    return [place for place, cell in enumerate(row.cells) if _is_a_name(cell)]
 
 
 def _is_a_label(cell: str) -> bool:
