@@ -28,11 +28,11 @@ def with_headings_of_several_cells(
     dates = {place for field in ("issued_on", "due_on") for place in table.columns.get(field, ())}
     usual = _column_of_companies(table, dates, subtotaled)
     above: Role = "total"  # the last row that was no note
-    last_start: list[bool] = []  # which cells of the last such heading are filled, up to its name
+    last_start: list[bool] = []  # which cells of the last such heading are filled, up to its first name
     for row, role in rows:
         places = [] if row.repeats_a_title or role == "customer" else _places_of_names(row, dates, figures)
         place = usual if usual in places else next(iter(places), None)
-        start = [] if place is None else [bool(cell) for cell in row.cells[: place + 1]]
+        start = [bool(cell) for cell in row.cells[: places[0] + 1]] if places else []
         follows_a_total = above in ("total", "end_of_group") and not row.is_alone
         if place is not None and (follows_a_total or (above == "document" and start == last_start)):
             row.customer, role, last_start = row.cells[place], "heading", start
