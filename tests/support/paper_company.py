@@ -94,7 +94,7 @@ class PaperCompany:
             deposits.split(books, deposits.find_splits(books, self.names, books.find(Payment, id__in=ids)))
             books.commit()
             review = Review(books, self.names, in_order(books.find(Payment, id__in=ids)), self._find_mirrors)
-            cases.record(books, review.cases(), submit)
+            cases.record(books, list(review.cases()), submit)
             books.commit()
             ids = [line.id for line in review.postponed]
 

@@ -81,6 +81,9 @@ class Reader(ABC):
         """Starts from, and adds to, records that are known to be their latest versions."""
         self._known = known
 
+    def stop_sharing(self) -> None:
+        self._known = dict(self._known)
+
     @abstractmethod
     def _find_ids(self, kind: type[Record], where: dict[str, Any]) -> list[str]: ...
 

@@ -120,16 +120,15 @@ def apply_cash(run: Run) -> None:
 def _review(run: Run, due: list[str]) -> None:
     size = LINES_AT_ONCE
     while due:
-        found, postponed = _decide(run, due[:size])
-        run.in_batches(found, _commit, _describe)
+        decided, postponed = _decide(run, due[:size])
         due = [*(payment.id for payment in postponed), *due[size:]]
         # Where returns hold most lines back, looking at them all again for every few would be quadratic.
-        size = min(LINES_AT_ONCE, 100 + 20 * len(found)) if postponed else LINES_AT_ONCE
+        size = min(LINES_AT_ONCE, 100 + 20 * decided) if postponed else LINES_AT_ONCE
 
 
-def _decide(run: Run, ids: list[str]) -> tuple[list[Case], list[Payment]]:
-    """The cases of these lines, and the lines that must wait. Deposits are first split, or rejoined where their
-    detail is gone."""
+def _decide(run: Run, ids: list[str]) -> tuple[int, list[Payment]]:
+    """Decides and commits these lines. Gives the number of cases, and the lines that must wait. Deposits are first
+    split, or rejoined where their detail is gone."""
     attempts = count()
     while True:
         with run.reading() as session:
@@ -138,7 +137,9 @@ def _decide(run: Run, ids: list[str]) -> tuple[list[Case], list[Payment]]:
             splits = deposits.find_splits(session, directory(session), lines)
             if not (orphaned or splits) or next(attempts) == REGROUPINGS:
                 batch = review(session, lines)
-                return batch.cases(), batch.postponed
+                run.keep_apart(session)
+                run.in_batches(batch.cases(), _commit, _describe)
+                return batch.decided, batch.postponed
         run.in_batches(orphaned, deposits.rejoin, _describe_line)
         run.in_batches(splits, deposits.split, lambda split: _describe_line(split.payment))
 
@@ -205,7 +206,8 @@ def _apply_self_evident(run: Run, ids: list[str]) -> None:
     for payment_id in ids:
         with run.reading() as session:
             lines = store.still_due(session, [payment_id])
-            found = [] if deposits.find_splits(session, directory(session), lines) else review(session, lines).cases()
+            is_a_deposit = deposits.find_splits(session, directory(session), lines)
+            found = [] if is_a_deposit else list(review(session, lines).cases())
         if found and all(map(_is_self_evident, found)):
             with run.writing() as books:
                 if not books.org.loading_import_id:

@@ -142,10 +142,10 @@ def short_pays_on_void_invoices(session: Session, payment_ids: list[str]) -> lis
 
 def keep_watches(session: Session, watches: Mapping[str, Sequence[str]]) -> None:
     """In place of whatever these lines were waiting for."""
-    session.execute("DELETE FROM cash_watches WHERE payment_id = ANY(%s)", [list(watches)])
+    session.send("DELETE FROM cash_watches WHERE payment_id = ANY(%s)", [list(watches)])
     if pairs := [(payment_id, key) for payment_id, keys in watches.items() for key in set(keys)]:
         sql = "INSERT INTO cash_watches SELECT %s, * FROM unnest(%s::text[], %s::text[])"
-        session.execute(sql, [session.org_id, *map(list, zip(*pairs, strict=True))])
+        session.send(sql, [session.org_id, *map(list, zip(*pairs, strict=True))])
 
 
 def customers_version(session: Session) -> bytes | None:

@@ -43,6 +43,7 @@ class OpenBooks(Session, Books):
         self.sending, self._mark, self._sealed = session.sending, mark, 0
         self.empty_tables, self._prefetched = set(), {}
         self._saved: set[str] = set()
+        self._all_sent = False
 
     def event(self, kind: str, *, decision_id: str | None = None, note: str = "") -> None:
         lot = ROWS_AT_A_TIME if self._sealed else ROWS_AT_A_TIME // 3  # PostgreSQL is idle until it has the first
@@ -71,14 +72,20 @@ class OpenBooks(Session, Books):
         fresh = {name: self.blobs[name][1] for name in wanted if name in self.blobs}
         return fresh | (super().read_blobs(wanted - fresh.keys()) if len(fresh) < len(wanted) else {})
 
-    def commit(self) -> set[str]:
-        """Sends all that was put and moves the chain's head. Gives the tables that changed."""
+    def send_all(self) -> None:
+        """Sends all that was put and moves the chain's head, without waiting. Nothing more can be put after it."""
+        if self._all_sent:
+            return
         self._save_events()
-        if not self.events:
-            return set()
-        self._save_blobs()
-        head = [self.length + len(self.events), self._head, self.next_id]
-        self.send("UPDATE chains SET length = %s, head = %s, next_id = %s", head)
+        self._all_sent = True
+        if self.events:
+            self._save_blobs()
+            head = [self.length + len(self.events), self._head, self.next_id]
+            self.send("UPDATE chains SET length = %s, head = %s, next_id = %s", head)
+
+    def commit(self) -> set[str]:
+        """Waits until all that was put is on the chain. Gives the tables that changed."""
+        self.send_all()
         self.sending.close()
         for _, rows in self.events:  # a long run keeps what is known, and seldom looks at these again
             for row in rows.values():

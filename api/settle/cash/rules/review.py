@@ -42,6 +42,7 @@ class Review:
         """`only` is the one receipt that a person is asking about."""
         self.books, self.payments, self.items = books, payments, OpenItems(books, names)
         self.postponed: list[Payment] = []
+        self.decided = 0  # cases, so far
         credits = [payment for payment in payments if payment.unapplied_amount]
         self.receipts = {
             payment_id: [receipt for receipt in receipts if receipt.unapplied_amount and only in (None, receipt.id)]
@@ -126,26 +127,19 @@ class Review:
     def inquiry(self, payment: Payment, receipt: Receipt) -> Inquiry:
         return Inquiry(self.context, payment, receipt, self.cash[receipt.id])
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> Iterator[Case]:
         """Decides the batch. Lines that must wait until these cases are committed go to `postponed`; the first line
         never does."""
-        returns, found = self.context.returns, list[Case]()
-        ordering = (
-            ReturnOrdering()
-            if any(line.amount < 0 and returns.may_be_a_return(line) for line in self.payments)
-            else None
-        )
+        returns, in_shadow = self.context.returns, self.books.org.mode == "shadow"
+        has_a_return = any(line.amount < 0 and returns.may_be_a_return(line) for line in self.payments)
+        ordering = ReturnOrdering() if has_a_return else None
         for payment in self.payments:
             if ordering and self._must_wait(payment, ordering):
                 self.postponed.append(payment)
-            else:
-                found += self._cases_of(payment)
-        if self.books.org.mode == "shadow":  # nothing moves, so only a key stops the same proposal every run
-            for case in found:
-                case.proposals = [
-                    replace(proposal, key=f"{case.subject_id}:{_shadow_key(proposal)}") for proposal in case.proposals
-                ]
-        return found
+                continue
+            for case in self._cases_of(payment):
+                self.decided += 1
+                yield _with_shadow_keys(case) if in_shadow else case
 
     def _must_wait(self, payment: Payment, ordering: ReturnOrdering) -> bool:
         returns = self.context.returns
@@ -173,6 +167,12 @@ class Review:
             if payment.receipt_count:
                 watch = [key for case in cases for key in case.watch]
                 yield Case(payment=payment, watch=watch, left=sum(case.left for case in cases))
+
+
+def _with_shadow_keys(case: Case) -> Case:
+    """In shadow mode nothing moves, so only a key stops the same proposal every run."""
+    keyed = [replace(proposal, key=f"{case.subject_id}:{_shadow_key(proposal)}") for proposal in case.proposals]
+    return replace(case, proposals=keyed)
 
 
 def _shadow_key(proposal: Proposal) -> str:
