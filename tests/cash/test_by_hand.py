@@ -148,3 +148,15 @@ def test_a_collector_cannot_write_an_invoice_off_with_a_low_rate(org):
     org.payment("p", 400_00, ALDER, "INV-7301")
     reply = act(org.user("collector"), "p", "allocations", allocations=lines({"INV-7301": 1_000_00}), rate="0.40")
     assert (reply.status_code, org.open_amount("INV-7301")) == (403, 1_000_00)
+
+
+def test_what_a_refund_leaves_of_a_payment_is_looked_at_again(org):
+    org.invoice("A-7310", "alder", 361_18)
+    org.invoice("A-8245", "alder", 748_78)
+    org.payment("p", 748_78, "ALDERWOOD MACHINE", "INV A-7310")
+    org.run()
+    assert org.applied("p") == {}
+    asked = org.post("/refunds", payment_id=org.one("payments", "p")["id"], amount=387_60, reason="Overpaid")
+    org.approve(asked["approval_id"])
+    org.run()
+    assert org.applied("p") == {"A-7310": 361_18}

@@ -101,3 +101,31 @@ def test_reversing_an_aging_lists_again_an_entry_that_was_reloaded_since_it_conf
     org.post(f"/imports/{aging}/reverse", reason="Not final")
     org.settle()
     assert to_post(org) == [("10412", 1_000_00)]
+
+
+def test_a_posted_credit_that_a_wrong_aging_took_off_and_gave_back_still_ties_march(found):
+    org = found(today="2026-03-22")
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40))
+    org.propose("credit_note", "erp:10412", 40_00)
+    org.run()
+    export(org, "2026-03-22", row("10412", QUARRY, 2_270_40, 2_310_40))
+    org.run("2026-04-07")
+    wrong = export(org, "2026-04-07", row("10412", QUARRY, 10_00, 20_00))
+    org.post(f"/imports/{wrong}/reverse", reason="The wrong company")
+    org.settle()
+    org.run()
+    export(org, "2026-03-31", row("10412", QUARRY, 2_270_40, 2_310_40))
+    assert tie(org) == (0, 0)
+
+
+def test_a_check_that_never_bounced_is_in_an_aging_of_before_the_false_return(found):
+    org = found(today="2026-04-07")
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40), row("10413", QUARRY, 500_00))
+    statement(org, ("2026-03-20", f"{QUARRY} INV 10412", 2_310_40))
+    wrong = statement(org, ("2026-04-03", f"RETURNED ITEM {QUARRY} INV 10412", -2_310_40))
+    org.post(f"/imports/{wrong}/reverse", reason="Another company's")
+    org.settle()
+    org.run()
+    export(org, "2026-04-07", row("10413", QUARRY, 500_00))
+    export(org, "2026-03-31", row("10413", QUARRY, 500_00), row("10414", QUARRY, 0, 1_00))
+    assert tie(org) == (0, 0)

@@ -91,3 +91,24 @@ def test_a_list_of_contacts_under_unknown_headers_is_known_by_the_customers_on_t
     assert (birch.name, birch.emails, birch.contacts[0].phone) == (BIRCH, ("ap@2.example",), "555-0102")
     with pytest.raises(Unclear, match="What kind of file"):  # with no books, they may as well be suppliers
         read(table, Options())
+
+
+def test_a_heading_may_have_the_code_in_its_own_column_and_the_name_over_the_numbers():
+    groups = (
+        f"120{at},{name},,,\n,{number},2026-02-13,2026-03-15,{amount}\n,Customer total:,,,{amount}\n"
+        for at, (name, number, amount) in enumerate(OWED)
+    )
+    table = (
+        f"{TITLE}Customer No.,Customer Name / Document No.,Date,Due date,Balance\n{''.join(groups)},Total:,,,2445.75\n"
+    )
+    rows = read(table.encode(), Options()).rows
+    assert [(row.customer, row.number) for row in rows] == [(name, number) for name, number, _ in OWED]
+    assert [row.customer_key for row in rows] == ["1200", "1201", "1202"]
+
+
+def test_orders_that_all_have_an_invoice_number_and_a_balance_are_invoices_unless_others_are_called_so():
+    table = "Customer,Type,Date,Invoice,Due date,Balance\n"
+    table += "".join(f"{name},Sales order,2026-02-13,{number},2026-03-15,{owed}\n" for name, number, owed in OWED)
+    assert [row.open_amount for row in read(table.encode(), Options()).rows] == [1200_00, 830_50, 415_25]
+    with pytest.raises(Unclear, match="What does 'Sales order' mean"):
+        read(table.replace("Sales order", "Invoice", 1).encode(), Options())

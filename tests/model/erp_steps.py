@@ -115,15 +115,18 @@ def check_erp_tie(office, as_of):
     ):
         ties = office.org.get("/reports/close", through=str(as_of))["ties"]
         (tie,) = [tie for tie in ties if "ERP" in tie["name"]]
-        assert tie["ours"] - tie["theirs"] == tie["explained"] - booked_late(office, as_of), tie
+        assert tie["ours"] - tie["theirs"] == tie["explained"] - on_another_day(office, as_of), tie
 
 
-def booked_late(office, as_of):
-    """What the ERP showed on invoices that a lock put on a later day here. Reopening does not move them back, so the
-    books do differ by that much, and the tie must show it."""
-    late = [invoice for invoice in office.model.invoices if invoice.issued_on <= as_of < invoice.booked_on]
-    late = {invoice.number: invoice.amount for invoice in late if invoice.voided_on == NEVER}
-    return sum(late.values()) - sum(amount for number, on, amount in office.erp if number in late and on <= as_of)
+def on_another_day(office, as_of):
+    """What the ERP showed on invoices that a lock put on a later day here, less what we show on those that it held on
+    an earlier one. Reopening does not move them, so the books do differ by that much, and the tie must show it."""
+    difference = 0
+    for invoice in office.model.invoices:
+        posted = sum(amount for number, on, amount in office.erp if number == invoice.number and on <= as_of)
+        side = (invoice.issued_on <= as_of) - (invoice.booked_on <= as_of)
+        difference += side * (invoice.amount - posted) if invoice.voided_on == NEVER else 0
+    return difference
 
 
 def post_in_the_erp_and_load_its_aging(office):

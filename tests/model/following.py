@@ -59,6 +59,7 @@ def follow(office, decision, invoices):
         case "forgive_small_balance":
             invoice = invoices[decision.invoice_id]
             cash = [use for use in model.uses_of(invoice) if use.kind == "cash" and use.until == NEVER]
-            model.take("credit", amount, cash[-1].since, invoice).forgives_the_rest_of = cash
+            forgiven = model.take("credit", amount, cash[-1].since, invoice)
+            forgiven.forgives_the_rest_of, forgiven.outlives_a_reload = cash, False
         case "credit_note" | "write_off":
             model.take(action.removesuffix("_note"), amount, model.today, invoices[params["invoice_id"]])

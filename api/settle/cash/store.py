@@ -76,7 +76,8 @@ def due(session: Session, backlog: CashBacklog) -> list[str]:
             UNION SELECT id FROM payments WHERE status = 'money_out' AND booked_on >= %(recent)s
             UNION SELECT payment_id FROM cash_watches"""
     else:
-        again = f"SELECT DISTINCT payment_id FROM cash_watches WHERE key IN ({_CHANGED})"
+        again = f"""SELECT payment_id FROM cash_watches WHERE key IN ({_CHANGED})
+            UNION SELECT payment_id FROM refunds WHERE seq > %(seq)s"""  # what a refund leaves may fit an invoice
         if session.org.mode == "shadow":  # which leaves every line new
             new += " AND (seq > %(seq)s OR booked_on > %(day)s)"
     # OFFSET 0 keeps it one look-up by id for each line, whatever the planner knows of a table just filled.

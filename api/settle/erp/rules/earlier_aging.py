@@ -15,7 +15,7 @@ from settle.erp.records import Posting
 from settle.erp.rules import earlier_balances, postings, to_post_entries
 from settle.erp.rules.document_identity import match, unmatched
 from settle.erp.rules.earlier_balances import Confirmed
-from settle.erp.rules.entries import without_cancelling_pairs
+from settle.erp.rules.entries import only_in_our_books, without_cancelling_pairs
 from settle.erp.rules.planner import Planner
 from settle.erp.rules.steps import AgingPlan, BalanceStep, Finish, PlanStep, SaveCustomer
 from settle.erp.rules.undo_trail import UndoTrail
@@ -60,6 +60,7 @@ class EarlierBalance(BalanceStep, frozen=True, kw_only=True):
         invoices, erp = books.preload(Invoice, (step.document_id for step in steps)), UndoTrail(books, steps[0].as_of)
         books.prefetch(Allocation, "invoice_id", invoices)
         entries = postings.waiting_on(books, "invoice_id", invoices, confirmed=True)
+        books.prefetch(Posting, "invoice_id", invoices, status="cancelled")
         for step in in_events(books, "invoice.reconciled", steps):
             if (invoice := invoices[step.document_id]).posted_on <= erp.on and not invoice.voided:
                 _compare(erp, invoice, step.theirs, without_cancelling_pairs(entries.get(invoice.id, [])))
@@ -75,6 +76,7 @@ def _compare(erp: UndoTrail, invoice: Invoice, theirs: int, entries: list[Postin
         settled_since[allocation.posted_on] += allocation.amount if allocation.kind == "erp_settled" else 0
     ours = invoice.open_amount + sum(allocation.amount for allocation in since)
     waiting = sum(entry.unconfirmed for entry in entries if entry.our_date <= as_of)
+    waiting += _never_sent(books, invoice, as_of)
     booked_later = sum(entry.amount for entry in entries if entry.our_date > as_of and entry.confirmed_on)
     replaced = min(settled_since.total(), 0)  # by bank lines, which moved no balance
     confirmed = [
@@ -90,6 +92,12 @@ def _compare(erp: UndoTrail, invoice: Invoice, theirs: int, entries: list[Postin
     _settle_earlier(
         erp, invoice, earlier_balances.take_from([*settled_since.items()], min(then.settled_already, unlinked))
     )
+
+
+def _never_sent(books: Reader, invoice: Invoice, as_of: date) -> int:
+    """What our books held on that day of entries that were canceled with their later reversals."""
+    canceled = {entry.id: entry for entry in books.find(Posting, invoice_id=invoice.id, status="cancelled")}
+    return sum(only_in_our_books(entry, canceled.get(entry.reverses_id or ""), as_of, 0) for entry in canceled.values())
 
 
 def _settle_earlier(erp: UndoTrail, invoice: Invoice, parts: list[tuple[date, int]]) -> None:

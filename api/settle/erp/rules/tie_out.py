@@ -42,7 +42,8 @@ def _unposted(books: Reader, report: ErpReport, on: date, currency: str) -> int:
     A month is closed during the next, so an entry can be dated before the day on one side and after it on the other.
     """
     ours: dict[str, Any] = {"currency": currency, "invoice_id__ne": None}
-    tests: list[dict[str, Any]] = [{"status": "to_post"}, {"confirmed_on__gt": on}, {"posted_on__gt": on}]
+    tests: list[dict[str, Any]] = [{"status": "to_post"}]
+    tests += [{f"{day}__gt": on} for day in ("confirmed_on", "posted_on", "booked_on")]
     entries = {entry.id: entry for test in tests for entry in books.find(Posting, **ours, **test)}
     # An entry that took the place of what the ERP had settled by itself moved no balance.
     settled_since = Counter[str | None]()

@@ -18,6 +18,7 @@ from settle.files.tables.columns import NO, YES, Column
 from settle.files.tables.date_formats import is_date, readings
 from settle.files.tables.invoice_columns import holds_sides
 from settle.files.tables.invoice_headers import NOT_AN_INVOICE_NUMBER, PAYABLES, RECEIVABLES_TITLE, STATUSES, TYPES
+from settle.files.tables.schema import plain
 from settle.files.tables.table import Table, row_places
 
 CREDITS = ("credit_note", "payment")
@@ -59,7 +60,7 @@ def _known_type(table: Table, word: str) -> str | None:
     # In India's ledgers a bill is any invoice.
     ours = word.lower() == "bill" and any(map(RECEIVABLES_TITLE.search, table.titles))
     if _is_an_invoiced_order(table, word):
-        return None
+        return "invoice" if _orders_are_its_invoices(table) else None
     return "invoice" if ours else TYPES.known(word) or _by_its_side(table, word)
 
 
@@ -67,6 +68,15 @@ def _is_an_invoiced_order(table: Table, word: str) -> bool:
     """Some ledgers type an invoice by the order that it came from, and give it an invoice number and a balance."""
     is_order = TYPES.known(word) == "not_a_debt" and "order" in word.lower()
     return is_order and table.has("open_amount") and "invoice" in table.name("number").lower()
+
+
+def _orders_are_its_invoices(table: Table) -> bool:
+    """Every row has an invoice number and a due date, and no row is called an invoice."""
+    if not re.fullmatch("invoice(?:no|number)?", plain(table.name("number"))) or not table.has("due_on"):
+        return False
+    (types,) = table.held(table.sample, "type")
+    filled = (not column.is_partly_filled for column in table.held(table.sample, "number"))
+    return all(filled) and "invoice" not in map(TYPES.known, types.values)
 
 
 def _by_its_side(table: Table, word: str) -> str | None:

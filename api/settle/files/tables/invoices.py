@@ -59,6 +59,7 @@ class LoadedRows(Struct):
 
     at: MutableSequence[int] = msgspec.field(default_factory=row_places)
     customers: list[str] = []
+    keys: dict[int, str] = {}  # as in the outline
     types: list[str] = []
     standings: list[RowStatus] = []
     credits_lack_a_minus: bool = False
@@ -125,7 +126,7 @@ def _is_name(title: str) -> bool:
 
 def _listed(parsed: Parsed, table: Table, outline: ReportOutline, is_aging: bool) -> LoadedRows:
     """Without what nobody owes, and with an invoice once where the export has a row for each of its items."""
-    rows, left_out, seen, every = LoadedRows(), Counter[str](), set[object](), outline.documents
+    rows, left_out, seen, every = LoadedRows(keys=outline.keys), Counter[str](), set[object](), outline.documents
     has_items = table.has("line_item")
     types = invoice_balances.types_of(table, every)
     standings = invoice_balances.standings_of(table, every, table.told.as_of)
@@ -254,6 +255,7 @@ def _documents(
         if (issued := issued or due) is None:
             raise table.fault(read.at[place], "issued_on" if table.has("issued_on") else "due_on", "is not a date")
         code, name = names[rows.customers[place]]
+        key = key or rows.keys.get(read.at[place], "")
         kind = _KINDS.get(rows.types[place], "invoice")
         sign = _sign(kind, balance, face or 0, rows.credits_lack_a_minus)
         yield DocumentRow(
