@@ -106,15 +106,16 @@ def test_reversing_an_aging_lists_again_an_entry_that_was_reloaded_since_it_conf
 def test_a_posted_credit_that_a_wrong_aging_took_off_and_gave_back_still_ties_march(found):
     org = found(today="2026-03-22")
     export(org, "2026-03-01", row("10412", QUARRY, 2_310_40))
+    statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 1_000_00))
     org.propose("credit_note", "erp:10412", 40_00)
     org.run()
-    export(org, "2026-03-22", row("10412", QUARRY, 2_270_40, 2_310_40))
+    export(org, "2026-03-22", row("10412", QUARRY, 1_270_40, 2_310_40))
     org.run("2026-04-07")
-    wrong = export(org, "2026-04-07", row("10412", QUARRY, 10_00, 20_00))
+    wrong = export(org, "2026-04-07", row("10412", QUARRY, 10_00, 1_000_00))
     org.post(f"/imports/{wrong}/reverse", reason="The wrong company")
     org.settle()
     org.run()
-    export(org, "2026-03-31", row("10412", QUARRY, 2_270_40, 2_310_40))
+    export(org, "2026-03-31", row("10412", QUARRY, 1_270_40, 2_310_40))
     assert tie(org) == (0, 0)
 
 
@@ -129,3 +130,16 @@ def test_a_check_that_never_bounced_is_in_an_aging_of_before_the_false_return(fo
     export(org, "2026-04-07", row("10413", QUARRY, 500_00))
     export(org, "2026-03-31", row("10413", QUARRY, 500_00), row("10414", QUARRY, 0, 1_00))
     assert tie(org) == (0, 0)
+
+
+def test_an_entry_follows_an_invoice_that_is_loaded_again_after_its_customer_was_merged(found):
+    org, rows = found(today="2026-04-02"), [row("10412", QUARRY, 2_310_40), row("10413", "Oxbow Freight", 500_00)]
+    opening = export(org, "2026-03-01", *rows)
+    statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 2_310_40))
+    mark_posted(org)
+    org.post(f"/imports/{opening}/reverse", reason="Not final")
+    org.settle()
+    ids = {customer["name"]: customer["id"] for customer in org.all("customers")}
+    org.post(f"/customers/{ids[QUARRY]}/merge", into_id=ids["Oxbow Freight"])
+    export(org, "2026-03-01", *rows)
+    assert to_post(org) == []

@@ -7,10 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from settle.books.authority import after_merges
 from settle.books.batches import in_events
 from settle.books.books import Books, Reader
 from settle.books.ledger import Allocation
-from settle.books.receivables import Invoice, Payment, Receipt
+from settle.books.receivables import Customer, Invoice, Payment, Receipt
 from settle.erp.records import UNDONE, Posting
 from settle.erp.rules import entries
 from settle.erp.rules.postings import OURS, confirmed_to
@@ -72,10 +73,11 @@ def follow_reloaded_invoices(books: Books) -> None:
     if not gone:
         return
     alike = books.find(Invoice, number_key__in=[invoice.number_key for invoice in gone.values()], voided=False)
+    books.preload(Customer, (invoice.customer_id for invoice in gone.values()))
     reloaded = {(invoice.customer_id, invoice.number, invoice.currency): invoice.id for invoice in alike}
     for entry in books.find(Posting, status__ne="cancelled", invoice_id__in=list(gone)):
         old = gone[entry.invoice_id or ""]
-        if new_id := reloaded.get((old.customer_id, old.number, old.currency)):
+        if new_id := reloaded.get((after_merges(books, old.customer_id) or "", old.number, old.currency)):
             books.update(entry, invoice_id=new_id)
 
 
@@ -106,6 +108,7 @@ class _EntryMaker:
                 Payment,
                 [*(allocation.payment_id for allocation in fresh), *(posting.payment_id for posting in take_backs)],
             )
+            books.preload(Customer, (entry.customer_id for entry in (*fresh, *take_backs)))
             books.preload(Receipt, (allocation.receipt_id for allocation in fresh if allocation.reverses_id))
         for take_back in take_backs:
             self._remember(take_back)
@@ -187,11 +190,12 @@ class _EntryMaker:
 
     def _match_key(self, entry: Posting | Allocation, amount: int, on: date) -> object:
         """An entry as the ERP would know it. The key survives its invoice or bank line being reversed and loaded
-        again."""
+        again, and its customer being merged meanwhile."""
         number = entry.invoice_id and self.books.get(Invoice, entry.invoice_id).number
         line = self.books.get(Payment, entry.payment_id) if entry.payment_id else None
         paid_by = line and (line.booked_on, line.amount)
-        return entry.kind, entry.customer_id, number, paid_by, entry.credit_note_id, entry.currency, amount, on
+        customer_id = after_merges(self.books, entry.customer_id)
+        return entry.kind, customer_id, number, paid_by, entry.credit_note_id, entry.currency, amount, on
 
     def _entry_for(self, allocation: Allocation) -> Posting:
         place = (allocation.seq, allocation.invoice_id)
