@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.erp import QUARRY, export, row, statement, to_post
+from tests.support.erp import QUARRY, export, invoice, row, statement, to_post
 
 
 @pytest.fixture
@@ -132,7 +132,8 @@ def test_a_check_that_never_bounced_is_in_an_aging_of_before_the_false_return(fo
     assert tie(org) == (0, 0)
 
 
-def test_an_entry_follows_an_invoice_that_is_loaded_again_after_its_customer_was_merged(found):
+@pytest.mark.parametrize("merged", [True, False])
+def test_an_entry_follows_an_invoice_that_is_loaded_again_under_another_customer(found, merged):
     org, rows = found(today="2026-04-02"), [row("10412", QUARRY, 2_310_40), row("10413", "Oxbow Freight", 500_00)]
     opening = export(org, "2026-03-01", *rows)
     statement(org, ("2026-03-08", f"{QUARRY} INV 10412", 2_310_40))
@@ -140,6 +141,7 @@ def test_an_entry_follows_an_invoice_that_is_loaded_again_after_its_customer_was
     org.post(f"/imports/{opening}/reverse", reason="Not final")
     org.settle()
     ids = {customer["name"]: customer["id"] for customer in org.all("customers")}
-    org.post(f"/customers/{ids[QUARRY]}/merge", into_id=ids["Oxbow Freight"])
-    export(org, "2026-03-01", *rows)
-    assert to_post(org) == []
+    if merged:
+        org.post(f"/customers/{ids[QUARRY]}/merge", into_id=ids["Oxbow Freight"])
+    export(org, "2026-03-01", row("10412", QUARRY if merged else f"{QUARRY} West", 2_310_40), rows[1])
+    assert invoice(org, "10412")["open_amount"] == 0 and to_post(org) == []

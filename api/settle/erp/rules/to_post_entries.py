@@ -12,6 +12,7 @@ from settle.books.batches import in_events
 from settle.books.books import Books, Reader
 from settle.books.ledger import Allocation
 from settle.books.receivables import Customer, Invoice, Payment, Receipt
+from settle.books.record import made_before
 from settle.erp.records import UNDONE, Posting
 from settle.erp.rules import entries
 from settle.erp.rules.postings import OURS, confirmed_to
@@ -74,11 +75,21 @@ def follow_reloaded_invoices(books: Books) -> None:
         return
     alike = books.find(Invoice, number_key__in=[invoice.number_key for invoice in gone.values()], voided=False)
     books.preload(Customer, (invoice.customer_id for invoice in gone.values()))
-    reloaded = {(invoice.customer_id, invoice.number, invoice.currency): invoice.id for invoice in alike}
+    by_number: dict[tuple[str, str], list[Invoice]] = {}
+    for invoice in alike:
+        by_number.setdefault((invoice.number, invoice.currency), []).append(invoice)
     for entry in books.find(Posting, status__ne="cancelled", invoice_id__in=list(gone)):
         old = gone[entry.invoice_id or ""]
-        if new_id := reloaded.get((after_merges(books, old.customer_id) or "", old.number, old.currency)):
-            books.update(entry, invoice_id=new_id)
+        if new := _as_reloaded(books, old, by_number.get((old.number, old.currency), [])):
+            books.update(entry, invoice_id=new.id)
+
+
+def _as_reloaded(books: Reader, old: Invoice, same_number: list[Invoice]) -> Invoice | None:
+    """The same customer's. Or else one of the same date and amount: the customer may have been the mistake."""
+    if own := [invoice for invoice in same_number if invoice.customer_id == after_merges(books, old.customer_id)]:
+        return own[-1]
+    twins = [invoice for invoice in same_number if (invoice.issued_on, invoice.amount) == (old.issued_on, old.amount)]
+    return twins[0] if len(twins) == 1 and made_before(old.id, twins[0].id) else None
 
 
 def _listed_through(books: Reader) -> str:
@@ -191,10 +202,11 @@ class _EntryMaker:
     def _match_key(self, entry: Posting | Allocation, amount: int, on: date) -> object:
         """An entry as the ERP would know it. The key survives its invoice or bank line being reversed and loaded
         again, and its customer being merged meanwhile."""
-        number = entry.invoice_id and self.books.get(Invoice, entry.invoice_id).number
+        invoice = self.books.get(Invoice, entry.invoice_id) if entry.invoice_id else None
         line = self.books.get(Payment, entry.payment_id) if entry.payment_id else None
         paid_by = line and (line.booked_on, line.amount)
-        customer_id = after_merges(self.books, entry.customer_id)
+        customer_id = after_merges(self.books, (invoice or entry).customer_id)
+        number = invoice and invoice.number
         return entry.kind, customer_id, number, paid_by, entry.credit_note_id, entry.currency, amount, on
 
     def _entry_for(self, allocation: Allocation) -> Posting:
