@@ -145,3 +145,15 @@ def test_an_entry_follows_an_invoice_that_is_loaded_again_under_another_customer
         org.post(f"/customers/{ids[QUARRY]}/merge", into_id=ids["Oxbow Freight"])
     export(org, "2026-03-01", row("10412", QUARRY if merged else f"{QUARRY} West", 2_310_40), rows[1])
     assert invoice(org, "10412")["open_amount"] == 0 and to_post(org) == []
+
+
+def test_reversing_an_earlier_aging_lists_no_cash_that_the_later_one_shows(found):
+    org, other = found(today="2026-04-07"), row("10413", QUARRY, 500_00)
+    export(org, "2026-03-01", row("10412", QUARRY, 2_310_40), other)
+    export(org, "2026-04-07", other)
+    earlier = export(org, "2026-03-31", other)
+    statement(org, ("2026-03-30", f"{QUARRY} INV 10412", 2_310_40))
+    org.post(f"/imports/{earlier}/reverse", reason="Not final")
+    org.settle()
+    assert invoice(org, "10412")["open_amount"] == 0 and to_post(org) == []
+    assert [org.aging(day) for day in ("2026-03-29", "2026-03-31", "2026-04-07")] == [2_810_40, 500_00, 500_00]

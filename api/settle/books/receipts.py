@@ -6,6 +6,7 @@ what a line holds, each check or payment is a stored `Receipt`. Either way a lin
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from settle.books.books import Reader
@@ -35,6 +36,8 @@ def get_receipt(books: Reader, payment: Payment, receipt_id: str | None) -> Rece
         receipt = books.get(Receipt, receipt_id)
         if receipt.payment_id == payment.id and not receipt.withdrawn:
             return receipt
+    elif payment.amount > 0 and not payment.receipt_count:
+        return as_single_receipt(payment)
     elif payment.amount > 0 and (receipt := receipts_of(books, [payment])[payment.id][0]).id == payment.id:
         return receipt
     raise NotFound("This bank line holds no such receipt. A deposit lists its own under `receipts`.")
@@ -52,12 +55,11 @@ def unapplied_receipts(books: Reader, customer_ids: Collection[str] | None = Non
 
 def as_single_receipt(payment: Payment) -> Receipt:
     """A line that is not split, as a receipt."""
-    check = _CHECK_NUMBER.search(payment.narration)
     return Receipt(
         id=payment.id,
         payment_id=payment.id,
         payer_name=payment.payer_name,
-        check_number=check[1] if check else "",
+        check_number=_check_number(payment.narration),
         booked_on=payment.booked_on,
         currency=payment.currency,
         amount=payment.amount,
@@ -66,6 +68,12 @@ def as_single_receipt(payment: Payment) -> Receipt:
         customer_id=payment.customer_id,
         manual=payment.manual,
     )
+
+
+@lru_cache(16)  # each step of applying a line asks for its receipt again
+def _check_number(narration: str) -> str:
+    found = _CHECK_NUMBER.search(narration)
+    return found[1] if found else ""
 
 
 def _with_the_rest(deposit: Payment, stored: list[Receipt]) -> list[Receipt]:

@@ -1,6 +1,6 @@
 """The one shape of stored state. A record is a row of a table, and is written only by an event."""
 
-from itertools import compress
+from itertools import compress, count
 from operator import ne
 from typing import ClassVar, TypeVar
 
@@ -34,15 +34,17 @@ R = TypeVar("R", bound=Record)
 def changed_fields(before: Record, after: Record) -> list[str]:
     """The fields that differ between two versions, in alphabetical order, leaving out `seq` and `prior`."""
     old, new = astuple(before), astuple(after)
-    differing = compress(zip(after.__struct_fields__, old, new, strict=True), map(ne, old, new))
+    fields = after.__struct_fields__
     return sorted(
-        field for field, was, now in differing if field not in ("seq", "prior") and not _stored_alike(was, now)
+        fields[at]
+        for at in compress(count(), map(ne, old, new))
+        if fields[at] not in ("seq", "prior") and not _stored_alike(old[at], new[at])
     )
 
 
 def _stored_alike(was: object, now: object) -> bool:
     """Free-form JSON is read back with lists where it was written with tuples."""
-    return isinstance(now, dict | list | tuple) and encode(was, order="sorted") == encode(now, order="sorted")
+    return isinstance(now, (dict, list, tuple)) and encode(was, order="sorted") == encode(now, order="sorted")
 
 
 def noun(kind: type[Record]) -> str:

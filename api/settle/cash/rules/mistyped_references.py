@@ -17,6 +17,7 @@ MOST_READINGS = 256
 MOST_REFERENCES = 60
 SWAPPED = "two digits are swapped"
 _DIGIT_GROUPS = re.compile(r"[0-9]+(?:[-/.][0-9]+)*")
+_NOT_DIGITS = re.compile("[^0-9]+")
 Choices = list[list[Reference | None]]  # for each number, how it was written and then what it might have been
 
 
@@ -67,14 +68,14 @@ def _with_check_digits(comparison: Comparison, reference: Reference) -> Iterator
         return
     runs = _DIGIT_GROUPS.findall(comparison.cash.narration.text)
     written = {_digits(run) for run in runs if reference.quote in run}
-    for document in comparison.documents if written else ():
-        number = _digits(document.number)
-        if len(number) > SHORT and any(number in (digits[:-1], digits[:-2]) for digits in written):
+    shortened = {digits[:-extra] for digits in written for extra in (1, 2) if len(digits) - extra > SHORT}
+    for document in comparison.documents if shortened else ():
+        if _digits(document.number) in shortened:
             yield document, "a check digit is added"
 
 
 def _digits(text: str) -> str:
-    return re.sub("[^0-9]", "", text)
+    return _NOT_DIGITS.sub("", text)
 
 
 def _readings(choices: Choices) -> Iterator[list[Reference]]:

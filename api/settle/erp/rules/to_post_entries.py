@@ -119,7 +119,9 @@ class _EntryMaker:
                 Payment,
                 [*(allocation.payment_id for allocation in fresh), *(posting.payment_id for posting in take_backs)],
             )
-            books.preload(Customer, (entry.customer_id for entry in (*fresh, *take_backs)))
+            books.preload(
+                Customer, [*(move.customer_id for move in fresh), *(entry.customer_id for entry in take_backs)]
+            )
             books.preload(Receipt, (allocation.receipt_id for allocation in fresh if allocation.reverses_id))
         for take_back in take_backs:
             self._remember(take_back)

@@ -1,5 +1,6 @@
 """Taking back a mistaken import of invoices, whole or half loaded. All is by reversal, on the record."""
 
+from collections import Counter
 from datetime import date
 from typing import Any, Self
 
@@ -67,11 +68,15 @@ class ReverseAllocation(PlanStep, frozen=True, kw_only=True):
         done = {allocation.reverses_id for allocation in books.find(Allocation, reverses_id__in=list(allocations))}
         books.preload(Invoice, (allocation.invoice_id for allocation in allocations.values()))
         books.prefetch(Allocation, "invoice_id", (allocation.invoice_id for allocation in allocations.values()))
+        settled = Counter[str | None]()  # an earlier aging only moves what was settled to another day
+        for allocation in allocations.values():
+            settled[allocation.invoice_id] += allocation.amount if allocation.kind == "erp_settled" else 0
         for step in in_events(books, "aging.undone", [step for step in steps if step.allocation_id not in done]):
-            _take_back(books, allocations[step.allocation_id])
+            allocation = allocations[step.allocation_id]
+            _take_back(books, allocation, newly_settled=settled[allocation.invoice_id])
 
 
-def _take_back(books: Books, allocation: Allocation) -> None:
+def _take_back(books: Books, allocation: Allocation, newly_settled: int) -> None:
     """Reverses as much of the allocation as the balance allows. Cash that has reached the invoice since stays on it."""
     document: Invoice | CreditNote
     if allocation.invoice_id:
@@ -81,7 +86,7 @@ def _take_back(books: Books, allocation: Allocation) -> None:
     amount = max(allocation.amount, -document.open_amount)
     if isinstance(document, Invoice) and allocation.kind == "erp_settled":
         amount = min(amount, document.erp_settled_amount)
-        _list_again(books, document, allocation.amount - amount, allocation.id)
+        _list_again(books, document, min(allocation.amount - amount, newly_settled), allocation.id)
     if document.voided or not amount:
         return
     part = msgspec.structs.replace(allocation, amount=amount, source_amount=allocation.source_amount and amount)
