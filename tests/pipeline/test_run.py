@@ -46,14 +46,36 @@ def test_the_kill_switch_stops_a_run_between_batches(org, invoice_id, monkeypatc
     monkeypatch.setattr(pipeline, "BATCH", 2)
 
     class PausedMidway(Run):
-        def writing(self):
+        def writing(self, *meanwhile):
             if self.tally:
                 org.settings(paused=True)
-            return super().writing()
+            return super().writing(*meanwhile)
 
     with pytest.raises(Paused):
         PausedMidway(org.database, org.id).submit(credits(invoice_id, 6))
     assert org.open_amount("A-1") == 1_000_00 - 2
+
+
+def test_a_failure_in_working_out_the_next_batch_undoes_nothing_and_is_blamed_on_no_case(org, invoice_id, monkeypatch):
+    monkeypatch.setattr(pipeline, "BATCH", 2)
+
+    def proposals():
+        yield from credits(invoice_id, 3)
+        raise LookupError("in the second batch")
+
+    with pytest.raises(LookupError):
+        Run(org.database, org.id).in_batches(proposals(), executor.submit, str)
+    assert org.open_amount("A-1") == 1_000_00 - 2 and org.work("fault") == []
+
+
+def test_a_snapshot_that_is_kept_apart_puts_no_old_version_back(org, invoice_id):
+    run = Run(org.database, org.id)
+    with run.reading() as snapshot:
+        run.keep_apart(snapshot)
+        run.submit(credits(invoice_id, 1))
+        assert snapshot.get(Invoice, invoice_id).open_amount == 1_000_00
+        run.submit(credits(invoice_id, 1))
+    assert org.open_amount("A-1") == 1_000_00 - 2 and org.work("fault") == []
 
 
 def test_shadow_mode_records_once_and_the_deed_follows_a_change_of_mode(org, invoice_id):
