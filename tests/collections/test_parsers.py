@@ -13,6 +13,7 @@ from settle.mail.rules import dates
 from settle.mail.rules.mentions import plain, sums_in
 from settle.mail.transport import mime
 from settle.runtime.errors import Invalid
+from tests.support.letters import invoice
 from tests.support.mail import chased, letter, write
 
 TUESDAY = date(2026, 3, 10)
@@ -87,3 +88,12 @@ def test_a_mail_that_trips_a_fault_goes_to_a_person_and_stops_nothing(org, monke
     write(org, "Boom"), write(org, "We will pay INV-7101 on March 20.")
     org.run("2026-03-05")
     assert chased(org) == {"INV-7102"} and "could not check" in org.work("mail")[0]["detail"]
+
+
+def test_the_total_says_whether_a_rows_first_or_last_figure_was_paid():
+    setting = Setting(written_on=TUESDAY, invoices=[invoice("INV-7101", 899_00)])
+    text = "Please apply today's ACH as follows:\nINV-7101 $765.66 (billed $899.00)\nTotal ${}"
+    advice = read_advice("Payment details", text.format("765.66"), setting, [])
+    assert [(line.number, line.amount) for line in advice.lines] == [("INV-7101", 765_66)]
+    with pytest.raises(Invalid, match="no total in it confirms"):
+        read_advice("Payment details", text.format("700.00"), setting, [])

@@ -188,3 +188,9 @@ def test_a_footer_goes_but_takes_no_grave_sentence_with_it(footer):
     grave = ("Please write off the rest.", "We are in liquidation.", "Our new account is 20-00-00 55779911.")
     for words, form in product(grave, ("{0} {1}", "{1} {0}", "{0}\n{1}", "{0}\n{1}\n{0}")):
         assert words in message_in(f"{PROMISE}\n\n{CARD}\n\n{form.format(footer, words)}")
+
+
+@pytest.mark.parametrize("row", ["2089\tIN0074156\t09/24/2026\t\t590.33", "6102 74222 2026 63.94"])
+def test_an_amount_after_other_digits_is_not_the_end_of_a_phone_number(row):
+    text = f"The following invoices have been paid.\n\nProperty\tInvoice #\tInvoice Date\tNotes\tAmount\n{row}"
+    assert message_in(text) == text

@@ -95,7 +95,7 @@ _GOES_ON = re.compile(
     r"|\b(?:though|anyway|about this)\W*$"
 )
 _NO_FIGURE = re.compile(
-    r"(?<![\d,.])(?!\d+\.\d\d\b(?!\.))(?!\d{4}-\d\d-\d\d"
+    r"(?<![\d,.])(?![\d ()-]+\.\d\d\b(?![.-]\d))(?!\d{4}-\d\d-\d\d"
     r"|\d\d?[.-]\d\d?[.-]20\d\d)\+?\d(?:[ ().-]{0,2}\d){6,}"  # a phone
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:days?)?\b|\btoday\b|\b24/7\b"
     r"|\bcap(?:ital\b|\. soc).{0,30}|\b20\d\d/\d{3}(?: of \d+ \w+ \d+)?|\b\d\d?[.:]\d\d ?(?:[ap]m|-|to)"

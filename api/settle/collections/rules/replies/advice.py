@@ -148,13 +148,14 @@ Found = tuple[int, tuple[RemittanceLine, ...]] | None
 
 
 def _itemised(items: Items, totals: list[int], currency: str) -> Found:
-    """The last figure of a row is what was paid, where the total bears that out."""
+    """The last figure of a row is what was paid, or else the first, where the total bears that out."""
     rows = [(numbers[0], amounts) for numbers, amounts in items if len(numbers) == 1 and amounts]
     listed = [number for number, _ in rows]
     if not rows or any(number not in listed for numbers, _ in items for number in numbers):
         return None
-    lines = tuple(RemittanceLine(number=number, amount=amounts[-1]) for number, amounts in rows)
-    total = sum(amounts[-1] for _, amounts in rows)
+    place = next((place for place in (-1, 0) if sum(amounts[place] for _, amounts in rows) in totals), -1)
+    lines = tuple(RemittanceLine(number=number, amount=amounts[place]) for number, amounts in rows)
+    total = sum(amounts[place] for _, amounts in rows)
     proven = total in totals if totals else all(len(set(amounts)) == 1 for _, amounts in rows)
     if total <= 0 or not proven or len(set(listed)) < len(listed):
         raise Invalid(f"Its remittance lines come to {format_money(total, currency)}, which no total in it confirms.")
