@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise
 from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables.amount_formats import written
 from settle.files.tables.date_formats import is_date
+from settle.files.tables.invoice_headers import BUCKET
 from settle.files.tables.report_rows import ReportRow, Role
 from settle.files.tables.schema import plain
 from settle.files.tables.table import TOTAL, Table
@@ -89,3 +90,12 @@ def with_totals_as_headings(rows: Rows, *, has_a_column: bool) -> Iterator[tuple
         if is_first and role != "note":
             may_be_so, is_first = has_a_column or role == "total_over", False
         yield row, role
+
+
+def with_totals_over_ages(rows: Rows) -> Iterator[tuple[ReportRow, Role]]:
+    """An age's heading may carry the total of the rows under it. A report that is laid out so begins with one."""
+    is_so = None
+    for row, role in rows:
+        heads_an_age = role == "total" and bool(BUCKET.match(row.label[:100]))
+        is_so = heads_an_age if is_so is None and role != "note" else is_so
+        yield row, "total_over" if is_so and heads_an_age else role

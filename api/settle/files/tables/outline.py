@@ -6,7 +6,11 @@ import msgspec
 from msgspec import Struct
 
 from settle.files.tables.date_formats import is_date
-from settle.files.tables.group_headings import with_headings_of_several_cells, with_totals_as_headings
+from settle.files.tables.group_headings import (
+    with_headings_of_several_cells,
+    with_totals_as_headings,
+    with_totals_over_ages,
+)
 from settle.files.tables.invoice_headers import BUCKET
 from settle.files.tables.report_rows import ReportRow, Role, after_name_label, group_of, report_rows, role_of
 from settle.files.tables.schema import plain
@@ -32,7 +36,7 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
     figures = {place for field in money for place in table.columns[field]}
     judged = ((row, role_of(row)) for row in report_rows(table, money, figures, labels))
     has_a_column = table.has("customer") or _documents_have_a_key(table)
-    rows = with_totals_as_headings(judged, has_a_column=has_a_column)
+    rows = with_totals_as_headings(with_totals_over_ages(judged), has_a_column=has_a_column)
     rows = rows if has_a_column else with_headings_of_several_cells(table, rows, figures, subtotaled)
     heading_key = ""
     for at, ((row, role), key) in enumerate(zip(rows, table.each_cell("customer_key"), strict=True)):
@@ -47,7 +51,7 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
         table.set_aside([at], "a heading or a note" if role in ("customer", "heading", "note") else "a total")
         outline.totals_over += [at] if role == "total_over" else []
         outline.totals += [(at, row.label if TOTAL.match(row.label) else "")] if role == "total" else []
-        if role == "heading" and BUCKET.match((row.customer or row.label)[:100]):
+        if role in ("heading", "total_over") and BUCKET.match((row.customer or row.label)[:100]):
             outline.bucketed = True
         else:
             headings = _headings_after(row, role, headings, subtotaled)
