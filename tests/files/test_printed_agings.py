@@ -129,6 +129,41 @@ LAYOUTS = {
         "{code}|{name}||||{owed}||{owed}",
         "Report Total|||||{owed}||{owed}",
     ),
+    "labels before the code and the name, under a salesperson": (
+        "Ref #|Ref Date|Due Date|Open Amt",
+        "Salesperson: Joe Martin\nCustomer:|{code}|{name}|\nContact:|Dana Reyes|Credit limit:|75000",
+        "{number}|{issued}|{due}|{owed}",
+        "Total for {code}|||{owed}",
+        "Report Total|||{owed}",
+    ),
+    "a job under each customer": (
+        "Invoice|Date|Due|Balance",
+        "Billing Client Name: {name}\nProject Number: 2026.00 Stormwater Study",
+        "{number}|{issued}|{due}|{owed}",
+        "Total for 2026.00|||{owed}\nTotal for {name}|||{owed}",
+        "Final Totals|||{owed}",
+    ),
+    "the contact beside a labeled name": (
+        "Invoice|Date|Due|Balance",
+        "Customer: {code} {name}||Dana Reyes (918) 555-0144|Credit Hold: No",
+        "{number}|{issued}|{due}|{owed}",
+        "|||{owed}",
+        "Amount Due|{owed}||",
+    ),
+    "the code and the name again on a subtotal with no label": (
+        "Customer Number/Name|Document|Invoice|Due|Open|\nPhone Number|Number|Date|Date|Amount|1 - 30",
+        "{code}  {name}|||||",
+        "|{number}|{issued}|{due}|{owed}|{owed}",
+        "|{code}|{name}||{owed}|{owed}",
+        "Grand Total||||{owed}|{owed}",
+    ),
+    "one header over the code and the name": (
+        "Customer||Document Type|Document ID|Document Date|Due Date|Total Open Amount",
+        "",
+        "{first_code}|{first_name}|Invoice|{number}|{issued}|{due}|{owed}",
+        "||Result||||{owed}",
+        "Overall Result||||||{owed}",
+    ),
     "an address under the heading": (
         "Invoice|Date|Due|Balance",
         "{code}|{name}||\n|120 Mill Road||\n|Anoka, MN 55303||",
@@ -169,8 +204,40 @@ def test_a_remark_under_an_invoice_begins_no_other_customer():
     assert [row.customer for row in read(report, Options()).rows][:2] == ["Alder Machine Inc"] * 2
 
 
+def test_the_header_may_come_again_under_each_customer_and_so_the_first_is_above_it():
+    header = "Doc. Type,Ref. Number,Customer Ref.,Doc. Date,Due Date,Balance"
+    groups = (
+        f'Customer,,Customer Name,,,\n{code},,"{name}",,,\n{header}\n'
+        + "".join(f"Invoice,{number},PO-{owed},02/13/2026,03/15/2026,{owed / 100:.2f}\n" for number, owed in invoices)
+        for (code, name), invoices in OWED.items()
+    )
+    parsed = read(f"{TITLES}{''.join(groups)},,,,Total:,4541.85\n".encode(), Options())
+    assert [row.customer for row in parsed.rows] == [name for (_, name), invoices in OWED.items() for _ in invoices]
+
+
+def test_names_that_are_only_on_subtotals_are_not_given_to_the_rows_below():
+    groups = "".join(
+        f'7{at},02/13/2026,03/15/2026,100.00\n"{name}",,,100.00\n' for at, (_, name) in enumerate(OWED, 100)
+    )
+    with pytest.raises(Invalid, match="hold the customer's name"):
+        read(f"{TITLES}Invoice,Date,Due,Balance\n{groups}Total,,,300.00\n".encode(), Options())
+
+
+def test_the_day_that_it_is_aged_on_goes_before_the_day_of_printing():
+    titles = "Report Date: 03/02/2026\nAged Receivables\nAge Transactions As Of [02/28/2026]\n"
+    report = printed("no subtotals", page_breaks=False).replace(TITLES.encode(), titles.encode())
+    assert str(read(report, Options()).as_of) == "2026-02-28"
+
+
+def test_a_report_in_which_no_row_reads_as_an_invoice_is_not_loaded_as_empty():
+    rows = "".join(f"Alder Inc,,,,{amount}.00\n" for amount in (100, 200, 400))
+    with pytest.raises(Invalid, match="is not a date"):
+        read(f"{TITLES}Customer,Invoice,Date,Due,Balance\n{rows}".encode(), Options())
+
+
 def test_an_amount_over_rows_that_do_not_come_to_it_is_not_dropped_as_their_total():
     report = printed("the subtotal on the heading", page_breaks=False).replace(b"1,296.10", b"1,396.10")
+    report = report.replace(b"4,541.85", b"4,641.85")
     with pytest.raises(Invalid, match="no total of the rows below"):
         read(report, Options())
 

@@ -12,15 +12,14 @@ from settle.files.tables.table import Table
 REPORT_ROWS = {
     report_rows.dated_document: ReportRow(cells=["2026-01-15", "5.00"], dated=True, has_amount=True),
     report_rows.printed_on: ReportRow(cells=["2026-01-15", ""], dated=True),
-    report_rows.labelled_customer: ReportRow(cells=["A/C:", "ALD", "Name:", "Alderwood"]),
     report_rows.total_with_no_amount: ReportRow(cells=["Total Alder"], label="Total Alder", names_a_group=True),
     report_rows.heading: ReportRow(cells=["Total Wine"], label="Total Wine"),
     report_rows.labelled_total: ReportRow(cells=["Total", "5.00"], label="Total", has_amount=True),
     report_rows.page_top: ReportRow(cells=["Page 2"], label="Page 2", repeats_a_title=True),
     report_rows.labels_and_values: ReportRow(cells=["Phone:", "555-0101", "Terms:", "30"], has_amount=True),
     report_rows.percentages: ReportRow(cells=["Share", "100%"], label="Share", has_amount=True),
-    report_rows.undated_document: ReportRow(cells=["2041", "5.00"], number="2041", has_amount=True),
-    report_rows.unlabelled_total: ReportRow(cells=["", "5.00"], has_amount=True, amount_has_digits=True),
+    report_rows.undated_document: ReportRow(cells=["2041", "5.00"], number="2041", type="Invoice", has_figures=True),
+    report_rows.unlabelled_total: ReportRow(cells=["", "5.00"], has_amount=True, has_figures=True),
     report_rows.named_heading: ReportRow(cells=["Alder", "555-0101"], customer="Alder"),
 }
 STATEMENT_ROWS = {

@@ -28,6 +28,7 @@ _WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.0)?")
 _IN_CENTS = re.compile(r"-?[0-9]{1,12}\.[0-9]{2}")
 _RATE = re.compile(r"-?(?:[\d.,]+ ?%|\d+[.,]\d{3,}[1-9]\d*|0[.,]\d\d[1-9])")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}")
+_LETTER_AND_SERIAL = re.compile(r"[A-Z]\d{4,}\.\d{3}")  # too many digits for a group, and too many for cents
 _ACCOUNT_NUMBER = re.compile(r"'?\d[\d ./-]{6,}\d")
 _ID = re.compile(r"(?:[^\W\d_]{0,5}[-_./#]?\d[\w./-]*|[a-z]{2,6}_\w+|[0-9a-fA-F-]{32,36})")
 
@@ -47,7 +48,7 @@ def _is_day(cell: str) -> bool:
 
 def _is_money(cell: str) -> bool:
     """With decimals, grouping or a currency's sign, which ids such as C-100 and 0042 lack."""
-    found = written(cell)
+    found = None if _LETTER_AND_SERIAL.fullmatch(cell) else written(cell)
     if found is None or all(minor_units(found[0], mark, 8) is None for mark in ("point", "comma")):
         return False
     signed = bool(found[3]) and (not found[3].isalpha() or " " in cell)

@@ -96,7 +96,7 @@ def dates_in(text: str) -> list[str]:
     """The dates in a title, such as "As of March 1, 2026"."""
     words, found, start = text.split()[:40], [], 0
     while start < len(words):
-        spans = ((size, " ".join(words[start : start + size]).strip(",;:()")) for size in (3, 2, 1))
+        spans = ((size, " ".join(words[start : start + size]).strip(",;:()[]")) for size in (3, 2, 1))
         size, phrase = next(((size, span) for size, span in spans if len(span) > 6 and is_date(span)), (1, ""))
         found += [phrase] if phrase else []
         start += size

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
+from settle.customers.rules.names import ends_in_legal_form
 from settle.files.formats.values import DECIMALS
 
 HEADER_WITHIN = 60  # rows from the top
+ROWS_OF_A_HEADING = 4
 Rows = Sequence[list[str]]
-Score = tuple[bool, int]  # whether it has all the columns that are needed, and how many fields it names
+Score = tuple[bool, int]  # whether it has all the columns that are needed, and how many of its words name a field
 CENTS = re.compile(r"[-+]?\d[\d.,]*[.,]\d\d")
+_AN_AGE = re.compile(r"\d{1,3} ?(?:[-–] ?\d{1,3}|\+)|30|60|90|120")
 _FIGURE = re.compile(
     rf"\W{{0,3}}(?:(?=[A-Z]{{3}} ?\d)(?:{'|'.join(DECIMALS)}) ?)?"  # only a currency: "VWZ1" is a header
     r"\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
@@ -35,10 +38,16 @@ def find_header(rows: Rows, score: Callable[[list[str]], Score], is_saved: Calla
     if saved := next((header for header in candidates if any(header.cells) and is_saved(header.cells)), None):
         return saved
     best, complete = _best_known(candidates, score)
-    first_figures = next((place for place, row in enumerate(rows) if sum(map(is_figure, row)) > 1), None)
-    if best and (complete or first_figures is None or best.end >= first_figures):
+    first_figures = next((place for place, row in enumerate(rows) if sum(map(_is_a_value, row)) > 1), None)
+    if best and (complete or first_figures is None or _is_over_the_figures(rows, best, first_figures)):
         return best
     return _above_the_figures(rows, first_figures)
+
+
+def _is_over_the_figures(rows: Rows, header: Header, first_figures: int) -> bool:
+    """Only the first customer's heading may stand between them, and that has fewer cells."""
+    between, width = rows[header.end : first_figures], sum(map(bool, header.cells))
+    return len(between) <= ROWS_OF_A_HEADING and all(sum(map(bool, row)) < width for row in between)
 
 
 def _candidates(rows: Rows) -> Iterator[Header]:
@@ -47,14 +56,23 @@ def _candidates(rows: Rows) -> Iterator[Header]:
         if _is_data(row):
             continue
         yield Header(place, place + 1, row)
-        if place + 1 < len(rows) and any(row) and not any(map(is_figure, below := rows[place + 1])):
+        if place + 1 < len(rows) and any(row) and _may_go_on_a_header(below := rows[place + 1]):
             yield Header(place, place + 2, [f"{a} {b}".strip() for a, b in zip(row, below, strict=False)])
+
+
+def _may_go_on_a_header(row: Sequence[str]) -> bool:
+    """Not data, and not the first customer's heading."""
+    return not any(_is_a_value(cell) or cell.endswith(":") or ends_in_legal_form(cell) for cell in row)
+
+
+def _is_a_value(cell: str) -> bool:
+    return is_figure(cell) and not _AN_AGE.fullmatch(cell)
 
 
 def _is_data(row: Sequence[str]) -> bool:
     """An amount and another figure make it data, though a word of it, such as "Debit", may be a header too."""
-    figures = sum(map(is_figure, row))
-    has_amount = any(CENTS.fullmatch(cell[:40]) and cell.count(".") < 2 for cell in row)
+    figures = sum(map(_is_a_value, row))
+    has_amount = any(CENTS.fullmatch(cell[:40].lstrip("$€£")) and cell.count(".") < 2 for cell in row)
     return figures * 2 > sum(map(bool, row)) or (figures > 1 and has_amount)
 
 

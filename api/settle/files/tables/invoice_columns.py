@@ -1,11 +1,12 @@
 """Which column of an aging or an invoice list holds what. The arithmetic between them goes before their headers."""
 
 import re
-from itertools import pairwise, product
+from itertools import pairwise, permutations, product
 
 from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables import aging_columns, arithmetic, recognition
 from settle.files.tables import invoice_headers as words
+from settle.files.tables.ages import age_columns, ages_by_their_dates, counts_days_past_due, is_titled_aging
 from settle.files.tables.amounts import names_currency
 from settle.files.tables.bank_headers import side
 from settle.files.tables.columns import Column
@@ -14,7 +15,7 @@ from settle.files.tables.date_formats import is_date
 from settle.files.tables.fates import DoubtfulColumn, ask_meaning
 from settle.files.tables.recognition import hinted
 from settle.files.tables.schema import in_words, plain
-from settle.files.tables.table import UNBROKEN, Table
+from settle.files.tables.table import ROWS_TRIED, UNBROKEN, Table
 from settle.runtime.errors import Invalid
 
 CHARGES = re.compile(
@@ -24,26 +25,10 @@ SHORTEST_TERMS = 7  # days
 IN_HOME_CURRENCY = re.compile(r"\b(?:lcy|home|base|local|functional|company|reporting|accounting)\b")
 _QUANTITIES = ("money", "rate", "date")
 _MAY_BE_BILLED = re.compile(r"^(?!.*(?:bal|remain)).*(?:(?:amount|amt|total) due|due amount)")
+_A_WHOLE_DATE = re.compile(r"\d\W\w+\W+\d")
 _FALLS_DUE = r"\bdue\b|fällig|échéance|vencim|scaden|verval|förfall|forfal|splatn|termin płatności|eräpäivä"
 
 the_due_date_by_a_word = recognition.known_by_a_word("due_on", _FALLS_DUE, lambda column: column.shape == "date")
-
-
-def is_titled_aging(table: Table) -> bool:
-    return any(map(words.AGING_TITLE.search, table.titles))
-
-
-def age_columns(table: Table) -> list[int]:
-    """Such as Current, 1 - 30 and Older. It takes two to show that they are ages."""
-    places = [column.place for column in table.spare(table.sample) if words.BUCKET.match(column.header[:100])]
-    return sorted([*places, *_further_ages(table, places)]) if len(places) > 1 else []
-
-
-def _further_ages(table: Table, ages: list[int]) -> list[int]:
-    """Whatever its header, a column beside the ages is one too if it has just those amounts that they lack."""
-    aged = [any(sizes) for sizes in zip(*(table.sample[place].sizes for place in ages), strict=True)]
-    beside = (column for column in _numeric(table) if column.place in (ages[0] - 1, ages[-1] + 1))
-    return [column.place for column in beside if any(column.sizes) and not any(map(min, column.sizes, aged))]
 
 
 def refuse_other_reports(table: Table) -> None:
@@ -59,9 +44,15 @@ def refuse_other_reports(table: Table) -> None:
     if numbered_as_offers or (any(map(words.OFFERS.search, titles)) and not is_titled_aging(table)):
         raise Invalid("This is a list of estimates, orders or pro formas, which nobody owes yet. Export the invoices.")
     ages = sum(bool(words.BUCKET.match(cell[:100])) for cell in table.header)
-    lists_documents = table.has("number", "type") or (table.has("due_on") and any(map(_tells_rows_apart, table.sample)))
+    numbered = any(map(_tells_rows_apart, table.sample))
+    lists_documents = table.has("number", "type") or (numbered and _has_a_date_for_each_document(table))
     if not lists_documents and (ages > 1 or "summary" in " ".join(table.titles).lower()):
         raise Invalid("This aging is a summary, with no invoices in it. Export the aging detail report.")
+
+
+def _has_a_date_for_each_document(table: Table) -> bool:
+    """A summary may have a date too, such as that of the last payment. But then a customer's row has several ages."""
+    return table.has("due_on") or bool(table.has("issued_on") and ages_by_their_dates(table))
 
 
 def _tells_rows_apart(column: Column) -> bool:
@@ -72,6 +63,17 @@ def _report_names(titles: list[str]) -> list[str]:
     return [title for title in titles if not ends_in_legal_form(title)]
 
 
+def a_number_is_no_date_or_type(table: Table) -> None:
+    """Invoice may head a date, and Transaction a type. Another column that is called a number is then the one."""
+    for column in hinted(table, "number"):
+        is_a_date = column.shape == "date" and column.mostly(_A_WHOLE_DATE.search) and _has_other_ids(table)
+        if is_a_date or words.TYPES.speaks(column):
+            table.release(column)
+            others = (other for other in table.spare(table.sample) if "number" in table.schema.hints(other.header))
+            if better := next((other for other in others if other.holds_ids and other.shape != "date"), None):
+                table.use(better, "number")
+
+
 def paid_may_be_a_date_or_a_mark(table: Table) -> None:
     """A column headed Paid may hold the day of payment, or Yes and No."""
     for column in hinted(table, "paid"):
@@ -80,6 +82,10 @@ def paid_may_be_a_date_or_a_mark(table: Table) -> None:
             table.release(column)
             if not table.has("paid_on"):
                 table.use(column, "paid_on")
+
+
+def _has_other_ids(table: Table) -> bool:
+    return any(column.holds_ids and column.shape not in _QUANTITIES for column in table.spare(table.sample))
 
 
 def open_may_be_a_mark(table: Table) -> None:
@@ -103,6 +109,25 @@ def a_state_may_be_a_place(table: Table) -> None:
     for column in hinted(table, "status"):
         if plain(column.header) in ("state", "estado") and not any(map(words.STATUSES.known, column.values)):
             table.release(column)
+
+
+def a_customer_may_stand_over_its_numbers(table: Table) -> None:
+    """Under a header such as Name / Document, the headings have the name and the documents their number."""
+    for column in hinted(table, "customer", "customer_key"):
+        if is_titled_aging(table) and not table.has("number") and _tells_rows_apart(column):
+            others = (row[column.place] for row in table.rows[:ROWS_TRIED] if row[column.place] not in column.values)
+            if sum(" " in cell for cell in others) >= recognition.FEWEST_CUSTOMERS:
+                table.use(column, "number", "it tells the documents apart")
+
+
+def a_name_beside_its_code(table: Table) -> None:
+    """One header, Customer, may span the code and the name."""
+    for codes in hinted(table, "customer"):
+        for names in table.spare(table.sample[codes.place + 1 : codes.place + 2]):
+            if codes.holds_ids and not (names.header or names.holds_ids) and names.filled == codes.filled:
+                table.use(names, "customer", f"{codes.name} holds ids, and this the names")
+                if not table.has("customer_key"):
+                    table.use(codes, "customer_key")
 
 
 def a_balance_may_run(table: Table) -> None:
@@ -216,7 +241,8 @@ def a_row_for_each_item(table: Table) -> None:
 def a_currency_on_some_rows(table: Table) -> None:
     """Codes that only some rows have are the currency of the foreign invoices."""
     found = [column for column in table.spare(table.sample) if column.shape == "currency"]
-    if len(found) == 1 and not (table.has("currency") or table.is_told("currency") or _numeric(table)):
+    may_be_of_another_amount = _numeric(table) and not age_columns(table)
+    if len(found) == 1 and not (table.has("currency") or table.is_told("currency") or may_be_of_another_amount):
         table.use(found[0], "currency", "it holds currency codes")
 
 
@@ -238,13 +264,25 @@ def an_aging_numbers_its_documents(table: Table) -> None:
     names = table.held(table.sample, "customer")
     ids = list(filter(_tells_rows_apart, table.spare(table.sample)))
     ids = [column for column in ids if not any(arithmetic.depends_on(column.cells, name.cells) for name in names)]
-    ids = [column for column in ids if not _counts_from_one(column)]
+    ids = [column for column in ids if not _is_a_count(column)]
     if len(ids) == 1:
         table.use(ids[0], "number", "it alone tells the documents apart")
 
 
-def _counts_from_one(column: Column) -> bool:
-    return column.cells[:2] == ["1", "2"]
+def _is_a_count(column: Column) -> bool:
+    """Of rows, or of days."""
+    return column.cells[:2] == ["1", "2"] or (column.shape == "whole" and min(column.figures) < 0)
+
+
+def an_aging_has_two_dates(table: Table) -> None:
+    """Under any headers, the one that is a term of days after the other is the due date."""
+    if table.has("issued_on", "due_on") or table.is_told("issued_on", "due_on") or not is_titled_aging(table):
+        return
+    dated = [column for column in table.spare(table.sample) if column.shape == "date"]
+    for issued, due in permutations(dated) if len(dated) == 2 else ():
+        if _is_due_after(issued, due):
+            table.use(issued, "issued_on", f"it is never after {due.name}")
+            table.use(due, "due_on", f"it is a term of days after {issued.name}")
 
 
 def an_aging_dates_its_documents(table: Table) -> None:
@@ -258,7 +296,7 @@ def an_aging_dates_its_documents(table: Table) -> None:
 
 
 def an_aging_says_when_each_is_due(table: Table) -> None:
-    """So its one further date, which every row has and which is never before the invoice's, is the due date."""
+    """So its one further date, which is on most rows and never before the invoice's, is the due date."""
     if table.has("due_on") or table.is_told("due_on") or not is_titled_aging(table):
         return
     dated = [column for column in table.spare(table.sample) if column.shape == "date" and len(column.values) > 1]
@@ -271,8 +309,13 @@ def an_aging_says_when_each_is_due(table: Table) -> None:
 def _is_due_after(issued: Column, column: Column) -> bool:
     """Terms are few, where the days until a payment or a reminder differ from row to row."""
     for starts, days in product(issued.days, column.days):
-        gaps = {(day - start).days if start and day else -1 for start, day in zip(starts, days, strict=True)}
-        if min(gaps) >= 0 and max(gaps) >= SHORTEST_TERMS and len(gaps) * 3 <= len(days):
+        gaps = {(day - start).days for start, day in zip(starts, days, strict=True) if start and day} or {-1}
+        if (
+            sum(map(bool, days)) * 10 >= len(days) * 8
+            and min(gaps) >= 0
+            and max(gaps) >= SHORTEST_TERMS
+            and len(gaps) * 3 <= len(days)
+        ):
             return True
     return False
 
@@ -310,6 +353,7 @@ def _numeric(table: Table) -> list[Column]:
 
 
 RULES: tuple[recognition.Rule, ...] = (
+    a_number_is_no_date_or_type,
     paid_may_be_a_date_or_a_mark,
     open_may_be_a_mark,
     the_due_date_by_a_word,
@@ -317,12 +361,15 @@ RULES: tuple[recognition.Rule, ...] = (
     a_payment_date_may_be_the_due_date,
     a_state_may_be_a_place,
     recognition.a_name_before_an_id("customer", "customer_key"),
+    a_name_beside_its_code,
+    a_customer_may_stand_over_its_numbers,
     a_company_before_its_contact("customer"),
     recognition.names_of_companies("customer"),
     recognition.known_by_its_words("type", words.TYPES),
     recognition.known_by_its_words("status", words.STATUSES),
     debit_and_credit_marks,
     an_aging_numbers_its_documents,
+    an_aging_has_two_dates,
     an_aging_dates_its_documents,
     an_aging_says_when_each_is_due,
     an_aging_lists_what_is_owed,
@@ -384,13 +431,23 @@ def _due_and_not_due(table: Table) -> list[int]:
     return []
 
 
+def _is_called_total(column: Column) -> bool:
+    return plain(column.header) in ("total", "grandtotal") and bool(column.values)
+
+
 def _ages(table: Table) -> list[int]:
     if not (places := age_columns(table) or _due_and_not_due(table)):
+        table.titles += ["Aging"] if counts_days_past_due(table) else []
         return []
     table.titles.append("Aging")
     for place in places:
+        table.release(table.sample[place])
         table.explain(place, "it is the part of what is owed that has this age")
-    totals = [column for column in table.sample[places[-1] :] if plain(column.header) == "total" and column.values]
+    totals = [column for column in table.sample[places[-1] :] if _is_called_total(column)]
     if totals and not (table.has("open_amount") or table.is_told("open_amount")):
         table.use(totals[0], "open_amount", "it is the sum of the ages")
+    summed = [sum(parts) for parts in zip(*(table.sample[place].figures for place in places), strict=True)]
+    for owed in hinted(table, "open_amount"):  # with payments under their invoice, only the last row has a balance
+        if owed.is_partly_filled and owed.figures == summed:
+            table.release(owed)
     return places

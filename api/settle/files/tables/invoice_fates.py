@@ -36,11 +36,20 @@ _BEFORE_TAX = re.compile(r"\b(?:sub ?total|net|netto\w*|ht|untaxed|taxable|excl\
 
 class InvoiceEvidence(ColumnEvidence):
     def __init__(
-        self, table: Table, at: Sequence[int], owed: Sequence[int], customers: Sequence[str], is_aging: bool
+        self,
+        table: Table,
+        at: Sequence[int],
+        owed: Sequence[int],
+        customers: Sequence[str],
+        is_aging: bool,
+        *,
+        has_ages: bool,
     ) -> None:
         super().__init__(table, at, ("open_amount", "amount", "paid"))
         self.is_aging = is_aging  # it calls itself one, so all its rows are open for what it says
+        self.has_ages = has_ages
         self.customers, self.customer_column = customers, Column(0, "", customers)
+        self.owed = owed
         self.owing = row_places(compress(range(len(owed)), owed))
         self.has_credit = min(owed, default=0) < 0
         self.open, self.total = self.first("open_amount"), self.first("amount")
@@ -134,10 +143,34 @@ def marks_rows_with_no_terms(column: Column, evidence: InvoiceEvidence) -> Verdi
 
 def an_aging_states_what_is_open(column: Column, evidence: InvoiceEvidence) -> Verdict:
     """An aging with a column for what is open has taken payments and statuses into account."""
-    stated = evidence.is_aging and (evidence.open is not None or not evidence.total)
+    stated = evidence.is_aging and (evidence.open is not None or evidence.has_ages or not evidence.total)
     has_due_date = evidence.table.has("due_on") or column.shape != "date"
     is_currency = column.shape == "currency" and not evidence.table.has("currency")
     return "the aging states what is open without it" if stated and has_due_date and not is_currency else None
+
+
+def only_marks_the_credit(column: Column, evidence: InvoiceEvidence) -> Verdict:
+    """One code on all that is owed, and others on the rest, say no more than the signs do."""
+    if not (evidence.has_credit and evidence.open and column.shape in ("words", "text", "whole")):
+        return None
+    on_debts, on_credit = ({*compress(column.cells, map(test, evidence.owed))} for test in (_is_debt, _is_credit))
+    return "it only tells credit from invoices" if len(on_debts) == 1 and on_debts.isdisjoint(on_credit) else None
+
+
+def says_what_the_type_does(column: Column, evidence: InvoiceEvidence) -> Verdict:
+    """Such as DR on each invoice and CR on each credit memo."""
+    if (types := evidence.first("type")) is None or column.shape != "words" or len(column.values) < 2:
+        return None
+    pairs = set(zip(types.cells, column.cells, strict=True))
+    return f"it follows from {types.name}" if len(pairs) == len(types.values) < len(types.cells) // 2 else None
+
+
+def _is_debt(balance: int) -> bool:
+    return balance > 0
+
+
+def _is_credit(balance: int) -> bool:
+    return balance < 0
 
 
 def an_item_of_the_invoice(column: Column, evidence: InvoiceEvidence) -> Verdict:
@@ -372,6 +405,8 @@ RULES: tuple[fates.Rule[InvoiceEvidence], ...] = (
     a_tax_within_the_total,
     the_same_in_the_home_currency,
     words_of_a_status_or_a_type,
+    only_marks_the_credit,
+    says_what_the_type_does,
     the_same_for_each_customer,
     the_day_of_the_export,
     says_voided,

@@ -32,13 +32,15 @@ INVOICES = Schema(
     {
         "number": f"""{INVOICE_NUMBER}, num, document number, document no, doc no, doc number, transaction number,
             number, ref no, reference number, reference nbr, ref, no, bill no, voucher no, reference, invoice id,
-            source, belegnummer, belegnr, numéro, número, no pièce, numero documento, onze ref, 전표번호""",
+            source, transaction, item id, journal entry, belegnummer,
+            belegnr, numéro, número, no pièce, numero documento, onze ref, 전표번호""",
         "customer": CUSTOMER,
         "customer_key": CUSTOMER_KEY,
-        "type": """transaction type, type, document type, doc type, invoice type, trans type, txn type, belegart, 구분,
-            유형""",
+        "type": """transaction type, type, document type, doc type, invoice type, trans type, txn type, entry type,
+            journal entry type, belegart, 구분, 유형""",
         "issued_on": """invoice date, issue date, issued on, issued, date issued, date, document date, doc date,
-            transaction date, trans date, txn date, posting date, bill date, rechnungsdatum, belegdatum, datum,
+            transaction date, trans date, txn date, posting date, accounting date, bill date,
+            rechnungsdatum, belegdatum, datum,
             date de facture, date facture, fecha de factura, fecha de emisión, fecha, factuurdatum, data fattura,
             data documento, data de emissão, emissão, fakturadatum, fakturadato, data wystawienia, data, 발행일,
             발행일자, 작성일자, 청구일, 일자, 請求日, 発行日, 开票日期""",
@@ -49,13 +51,15 @@ INVOICES = Schema(
         "open_amount": """open balance, open amount, amount due, invoice amount due, balance due, amount remaining,
             remaining amount, remaining balance, amount outstanding, outstanding amount, outstanding balance,
             outstanding, remaining amt, amount due remaining, current trx amount, amount open, amt due, total due,
-            due amount, amount owing, pending amount, unpaid amount, unpaid, open, due, remaining, balance amount,
+            due amount, amount owing, still owing, still owed, pending amount,
+            unpaid amount, unpaid, open, due, remaining, balance amount,
             balance, offener betrag, offen, restbetrag, saldo, solde, reste à payer, reste dû, restant dû, solde dû,
             importe pendiente, pendiente, residuo, openstaand, pozostało do zapłaty, restbeløp,
             미수금, 미수금액, 미수잔액,
             잔액, 未回収額, 残高, 未收金额, 余额""",
         "amount": """original amount, invoice amount, invoice total, amount, total amount, amount gross, gross amount,
-            total, gross, document amount, inv amount, invoiced amount, amount due original, requested amount,
+            total, gross, document amount, inv amount, invoiced amount, billed amount,
+            amount due original, requested amount,
             amount in document currency, amount in doc curr, amount in local currency, rechnungsbetrag, bruttobetrag,
             gesamtbetrag brutto, betrag, montant ttc, total ttc, montant, importe, importo, valor, bedrag, totalt,
             wartość brutto, 청구금액, 합계금액, 금액, 請求金額, 請求額, 金額, 价税合计, 金额""",
@@ -106,7 +110,7 @@ INVOICES = Schema(
         "status": "status: open, paid or void",
         "line_item": "one item of the invoice, which has a row for each",
     },
-    asides="signed, in transaction currency, transaction, document, sales, invoice, display",
+    asides="signed, in transaction currency, transaction, document, sales, invoice, item, display",
 )
 
 CUSTOMERS = Schema(
@@ -146,7 +150,7 @@ BUCKET = re.compile(
     r"(?:[ \d+–-]|days?|past due|overdue|and over|or more|\(.*\))*$"
 )
 AGING_TITLE = re.compile(
-    r"(?i)\bag(?:e?ing|ed)\b|(?:open|unpaid) (?:invoices|items|receivables)|bills receivable"
+    r"(?i)\b(?:ar)?ag(?:e?ing|ed)\b|(?:open|unpaid) (?:invoices|items|receivables)|bills receivable"
     r"|offene posten|balance âgée|연령"
 )
 RECEIVABLES_TITLE = re.compile(r"(?i)\ba/?r\b|receivable|debtor")
@@ -158,7 +162,10 @@ PAYABLES = re.compile(
 )
 SUPPLIER_HEADER = re.compile(r"^(?:vendor|supplier|creditor|kreditor|lieferant|fournisseur|proveedor|fornitore)\b")
 OFFERS = re.compile(r"(?i)\b(?:estimates?|quotes?|quotations?|pro.?formas?|(?:sales|purchase) orders|angebote|devis)\b")
-AS_OF = re.compile(r"(?i)\b(?:as[ -](?:of|at|on)|report date|aging date|stichtag|per|au)\b|기준")
+RECEIVABLES = re.compile(r"(?i)\b(?:receivables?|outstanding|a/r)\b")
+# The first is surely the day that a report is of. Beside it, the second may be the day on which it was printed.
+AS_AT = re.compile(r"(?i)\b(?:as[ -](?:of|at|on)|(?:ag(?:e|e?ing)|key) date|aged on|date for ag(?:e?ing))\b|@ ?\d")
+AS_OF = re.compile(r"(?i)\b(?:report date|stichtag|per|au)\b|기준")
 
 # A refund of a payment, or a reversed invoice, goes the other way. Such a type is asked about.
 _UNDOES_NOTHING = r"(?!.*(?:refund|revers|return|cancel|void|storn|correct|korrektur))"

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from datetime import date, timedelta
+from itertools import compress
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from settle.books.fields import LAST_DAY
 from settle.books.receivables import Discount
@@ -25,14 +27,15 @@ from settle.files.tables import (
     suppliers,
 )
 from settle.files.tables import invoice_headers as words
+from settle.files.tables.ages import is_titled_aging
 from settle.files.tables.aging_columns import codes_and_names
-from settle.files.tables.amounts import Amounts, in_minor_units, one_field_each
+from settle.files.tables.amounts import Amounts, in_minor_units, one_field_each, with_figures
 from settle.files.tables.columns import Column
 from settle.files.tables.contacts import contacts_of, emails
 from settle.files.tables.date_formats import dates_in
 from settle.files.tables.dates import Dates, read_dates
 from settle.files.tables.invoice_balances import CREDITS, RowStatus
-from settle.files.tables.invoice_columns import find_columns, is_titled_aging
+from settle.files.tables.invoice_columns import find_columns
 from settle.files.tables.invoice_totals import tie_to_total
 from settle.files.tables.outline import ReportOutline, outline_of
 from settle.files.tables.table import Table, row_places
@@ -46,6 +49,8 @@ _LEFT_OUT = {
     "not_a_debt": "estimates, orders and sales that were paid at once",
 }
 _WITHOUT_TAX = re.compile(r"\b(?:excl\w*|ex (?:vat|gst|tax)|before tax|net(?:to)?$|ht$)")
+_TYPE_BEFORE_A_NUMBER = re.compile(r"^[^\d:]+: (?=\S*\d)")  # "Customer Invoice: CI-2779"
+MOST_TOTALS_OF_NOTHING = 2
 MOST_DISCOUNT = 1_000  # basis points: "50% 10" is a down payment, and "30/60" two installments
 _EARLY_PAYMENT = re.compile(
     r"(?i)(?<![\w./])(?P<whole>[0-9]{1,2})(?:[.,](?P<part>[0-9]{1,2}))?"
@@ -83,6 +88,7 @@ def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
         summed = {"ages": age_fields, "paid": paid_fields, "added": added_fields}
         money = [*filter(table.has, ("open_amount", "amount")), *age_fields, *paid_fields, *added_fields]
         outline = outline_of(table, money)
+        _refuse_if_no_documents(table, outline, money)
         rows = _listed(parsed, table, outline, titled)
         minor = in_minor_units(table, money, rows.at, "issued_on" if table.has("issued_on") else "due_on")
         # Beside columns for foreign amounts, the others are in the home currency, whatever the row's own is.
@@ -92,17 +98,20 @@ def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
     faces = (face and face + (more if face > 0 else -more) for face, more in zip(read["amount"], added, strict=True))
     invoice_balances.ask_about_words(table, rows.at, balances, titled, ties)
     invoice_balances.doubt_dates_of_payment(parsed, table, rows.at, rows.standings)
-    evidence = invoice_fates.InvoiceEvidence(table, rows.at, balances, rows.customers, titled)
+    evidence = invoice_fates.InvoiceEvidence(table, rows.at, balances, rows.customers, titled, has_ages=bool(ages))
     conversion = rate_columns.of_invoices(evidence, read.currencies)
     _account_for_columns(parsed, evidence)
     days = _dates(table, rows.at, aging_date.as_stated(table))
     looks_open = table.has("open_amount") and not table.has("status", "line_item") and all(balances)
     parsed.as_of = table.told.as_of or next(iter(days["also"]), None)
-    if looks_open and parsed.as_of is None:
+    if (looks_open or titled) and parsed.as_of is None:
         parsed.as_of = aging_date.only_date_in_the_titles(table, days["issued_on"])
     parsed.aging = not table.told.partial and bool(titled or outline.bucketed or looks_open or table.told.as_of)
     parsed.company = next(filter(_is_name, table.titles[:2]), "")[:300]
-    parsed.rows = held_like(table.rows, _documents(rows, read, faces, balances, days), DocumentRow)
+    documents = _documents(rows, read, faces, balances, days)
+    parsed.rows = held_like(
+        table.rows, _less_payments_under_them(documents) if ages and not conversion else documents, DocumentRow
+    )
     if conversion:
         parsed.quotes = conversion.quotes([document.issued_on for document in parsed.rows], parsed.as_of)
     return parsed, outline, ties
@@ -118,6 +127,13 @@ def _doubt_the_debts(parsed: Parsed, table: Table, outline: ReportOutline, ties:
     counted_twice.doubt_invoice_total(parsed)
     if table.has("open_amount") and table.has("due_on"):
         counted_twice.doubt_repeated_invoices(parsed)
+
+
+def _refuse_if_no_documents(table: Table, outline: ReportOutline, money: list[str]) -> None:
+    """A report with nothing owed has a total at most. Loaded as one, any other would settle every invoice."""
+    with_amounts = [] if outline.documents else list(compress(range(len(table.rows)), with_figures(table, money)))
+    if len(with_amounts) > MOST_TOTALS_OF_NOTHING:
+        raise table.fault(with_amounts[0], "issued_on" if table.has("issued_on") else "due_on", "is not a date")
 
 
 def _is_name(title: str) -> bool:
@@ -261,7 +277,7 @@ def _documents(
         yield DocumentRow(
             row=table.numbers[read.at[place]],
             kind="credit_note" if sign < 0 and kind == "invoice" else kind,
-            number=tidy(number, 200),
+            number=tidy(_TYPE_BEFORE_A_NUMBER.sub("", number) if ": " in number else number, 200),
             customer=name,
             customer_key=tidy(key, 150) if key else code,
             emails=emails(addresses) if addresses else (),
@@ -275,6 +291,25 @@ def _documents(
             balance_only=face is None,
             contacts=contacts[place],
         )
+
+
+def _less_payments_under_them(documents: Iterable[DocumentRow]) -> Iterator[DocumentRow]:
+    """Some agings list what was paid on an invoice under it, with that invoice's number."""
+    invoice = None
+    for row in documents:
+        if invoice and _is_a_payment_on(invoice, row):
+            invoice = replace(invoice, open_amount=invoice.open_amount + row.open_amount, balance_only=False)
+            continue
+        yield from [invoice] if invoice else []
+        invoice = row
+    yield from [invoice] if invoice else []
+
+
+def _is_a_payment_on(invoice: DocumentRow, row: DocumentRow) -> bool:
+    """The row has the payment with a minus, or all that is left of an invoice whose own row shows nothing."""
+    same = (row.number, row.customer, row.currency) == (invoice.number, invoice.customer, invoice.currency)
+    lowers = -invoice.open_amount <= row.open_amount < 0 or invoice.open_amount == 0 <= row.open_amount < invoice.amount
+    return bool(same and row.number and invoice.amount > 0 and lowers)
 
 
 def _in_own_currency(

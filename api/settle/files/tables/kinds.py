@@ -20,13 +20,14 @@ from settle.files.tables import (
     payouts,
     remittance,
 )
+from settle.files.tables.ages import age_columns, counts_days_past_due, is_titled_aging
 from settle.files.tables.bank import read_bank
 from settle.files.tables.bank_headers import BANK
 from settle.files.tables.customers import known_names, read_customers
 from settle.files.tables.fee_columns import FEES
 from settle.files.tables.grid import MAX_COLUMNS, Grid
 from settle.files.tables.header import HEADER_WITHIN, is_figure
-from settle.files.tables.invoice_columns import age_columns, is_titled_aging, the_due_date_by_a_word
+from settle.files.tables.invoice_columns import the_due_date_by_a_word
 from settle.files.tables.invoice_headers import CUSTOMERS, INVOICES
 from settle.files.tables.invoices import read_invoices
 from settle.files.tables.payout_headers import PAYOUTS
@@ -160,9 +161,9 @@ def answered_before(tables: Tables, saved: Saved) -> Table | None:
 
 
 def titled_as_an_aging(tables: Tables, _: Saved) -> Table | None:
-    """It says what it is, or has a column for each age."""
+    """It says what it is, has a column for each age, or counts the days past due."""
     table = tables.get("invoices")
-    return table if table and (is_titled_aging(table) or age_columns(table)) else None
+    return table if table and (is_titled_aging(table) or age_columns(table) or counts_days_past_due(table)) else None
 
 
 def cash_by_its_arithmetic(tables: Tables, _: Saved) -> Table | None:

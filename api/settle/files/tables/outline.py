@@ -5,16 +5,12 @@ from collections.abc import MutableSequence
 import msgspec
 from msgspec import Struct
 
-from settle.files.tables.date_formats import is_date
-from settle.files.tables.group_headings import (
-    with_headings_of_several_cells,
-    with_totals_as_headings,
-    with_totals_over_ages,
-)
+from settle.files.tables.customer_headings import CustomerHeadings
 from settle.files.tables.invoice_headers import BUCKET
-from settle.files.tables.report_rows import ReportRow, Role, after_name_label, group_of, report_rows, role_of
+from settle.files.tables.report_rows import ReportRow, Role, Rows, group_of, report_rows, role_of
 from settle.files.tables.schema import plain
 from settle.files.tables.table import TOTAL, Table, row_places
+from settle.files.tables.totals_over import with_totals_over_ages, with_totals_over_customers
 
 DEEPEST = 10  # headings under headings
 
@@ -32,23 +28,21 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
     outline, names = ReportOutline(), dict[str, str]()
     labels = {row[0] or next(filter(None, row), "") for row in table.rows}
     subtotaled = {group_of(label) for label in labels if TOTAL.match(label)}
-    headings = [name for row in table.title_rows[-1:] if (name := after_name_label(row))]
     figures = {place for field in money for place in table.columns[field]}
-    judged = ((row, role_of(row)) for row in report_rows(table, money, figures, labels))
-    has_a_column = table.has("customer") or _documents_have_a_key(table)
-    rows = with_totals_as_headings(with_totals_over_ages(judged), has_a_column=has_a_column)
-    rows = rows if has_a_column else with_headings_of_several_cells(table, rows, figures, subtotaled)
+    judged = with_totals_over_ages((row, role_of(row)) for row in report_rows(table, money, figures, labels))
+    rows, headings = _with_customers(table, judged, subtotaled)
     heading_key = ""
     for at, ((row, role), key) in enumerate(zip(rows, table.each_cell("customer_key"), strict=True)):
         if role == "document":
             name = row.customer or ":".join(headings) or key
             outline.documents.append(at)
             outline.customers.append(names.setdefault(name, name))  # held once, however many rows it has
-            if heading_key and not has_a_column:
+            if heading_key and not (key or row.customer):
                 outline.keys[at] = heading_key
             continue
-        heading_key = key if role == "heading" and key != (row.customer or row.label) else heading_key
-        table.set_aside([at], "a heading or a note" if role in ("customer", "heading", "note") else "a total")
+        if role in ("heading", "total_over"):
+            heading_key = key if key != (row.customer or row.label) else ""
+        table.set_aside([at], "a heading or a note" if role in ("heading", "note") else "a total")
         outline.totals_over += [at] if role == "total_over" else []
         outline.totals += [(at, row.label if TOTAL.match(row.label) else "")] if role == "total" else []
         if role in ("heading", "total_over") and BUCKET.match((row.customer or row.label)[:100]):
@@ -58,16 +52,18 @@ def outline_of(table: Table, money: list[str]) -> ReportOutline:
     return outline
 
 
-def _documents_have_a_key(table: Table) -> bool:
-    """A column for the customer's id may be filled in the headings alone, with the name beside it."""
-    keys, *dates = (table.each_cell(field) for field in ("customer_key", "issued_on", "due_on"))
-    rows = zip(keys, *dates, strict=True) if table.has("customer_key") else ()
-    return any(key and any(map(is_date, days)) for key, *days in rows)
+def _with_customers(table: Table, rows: Rows, subtotaled: set[str]) -> tuple[Rows, list[str]]:
+    """The rows with their customers' headings marked, and the heading that is above the header, if any."""
+    if any(column.values for column in table.held(table.sample, "customer")):
+        return with_totals_over_customers(rows), []
+    headings = CustomerHeadings(table.title_rows, rows, subtotaled)
+    for keys in table.held(table.sample, "customer_key"):
+        if headings.are_evident and len(keys.values) > headings.count and not table.is_told("customer_key"):
+            table.release(keys)  # there are more of them than customers, as of the customer's own order numbers
+    return headings.rows(), [headings.above_the_header] if headings.above_the_header else []
 
 
 def _headings_after(row: ReportRow, role: Role, headings: list[str], subtotaled: set[str]) -> list[str]:
-    if role == "customer":
-        return [after_name_label(row.cells)]
     if role == "total_over":
         return [row.customer]
     if role == "heading":

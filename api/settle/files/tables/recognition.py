@@ -56,7 +56,7 @@ def currency_by_its_codes(*amounts: str) -> Rule:
 def _currency_of(table: Table, money: Column, named: list[Column]) -> Column | None:
     """A card's export names two: the one that was spent, and the one that was booked."""
     coded = [column for column in table.spare(table.sample) if column.shape == "currency"]
-    coded = [column for column in coded if not column.is_named(FOREIGN)]
+    coded = [column for column in coded if money.is_named(FOREIGN) or not column.is_named(FOREIGN)]
     whole = [column for column in coded if not column.is_partly_filled]
     words = set(money.header.casefold().split())
     sharing_a_word = [column for column in (*named, *whole) if words & set(column.header.casefold().split())]

@@ -1,28 +1,30 @@
 """What each row of a report is, judged by itself: a document, a heading, a total or a note."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
+from settle.files.tables.amount_formats import written
 from settle.files.tables.amounts import with_figures
 from settle.files.tables.date_formats import is_date
+from settle.files.tables.invoice_headers import TYPES
 from settle.files.tables.schema import plain
 from settle.files.tables.table import TOTAL, Table
 
 _PAGE_NUMBER = re.compile(r"(?i)\bpage\W*\d+(?:\W*(?:of )?\d+)?")
 _TOTAL_LABEL = re.compile(r"(?i)\btotals?:$")
 _A_COUNT = re.compile(r"\d+ [^\W\d]{4,}(?:\(s\))?")  # "12 invoices"
-_NAME_LABEL = re.compile(r"(?i)(?:customer )?name ?: *")
-Role = Literal["document", "customer", "heading", "end_of_group", "total", "total_over", "note"]
+_LIKE_A_DATE = re.compile(r"\d+[-/. ]+\w+\W+\d|\d{5,8}$")
+Role = Literal["document", "heading", "end_of_group", "total", "total_over", "note"]
 
 
 class ReportRow(Struct, kw_only=True, gc=False):
     cells: list[str]
     dated: bool = False
     has_amount: bool = False
-    amount_has_digits: bool = False
+    has_figures: bool = False  # of an undated row: an amount that no label such as "Credit limit:" stands before
     label: str = ""  # of an undated row: a cell such as "Totals:", or else its first that is no amount
     number: str = ""
     type: str = ""
@@ -35,6 +37,9 @@ class ReportRow(Struct, kw_only=True, gc=False):
         return sum(map(bool, self.cells)) == 1
 
 
+Rows = Iterable[tuple[ReportRow, Role]]
+
+
 def dated_document(row: ReportRow) -> bool:
     """A row with a date is a document, unless the date is all that it has: that is when the report was printed."""
     return row.dated and (row.has_amount or not row.is_alone)
@@ -43,11 +48,6 @@ def dated_document(row: ReportRow) -> bool:
 def printed_on(row: ReportRow) -> bool:
     """What is left of the rows with a date."""
     return row.dated
-
-
-def labelled_customer(row: ReportRow) -> bool:
-    """Sage heads each customer's rows with labeled cells: A/C:, the code, Name:, the name."""
-    return bool(after_name_label(row.cells))
 
 
 def page_top(row: ReportRow) -> bool:
@@ -83,13 +83,13 @@ def percentages(row: ReportRow) -> bool:
 
 def undated_document(row: ReportRow) -> bool:
     """It is one, so that its missing date is refused and the row is not lost."""
-    is_numbered = row.type or (row.number and not _A_COUNT.fullmatch(row.number))
-    return row.has_amount and bool(is_numbered) and any(map(str.isdigit, "".join(row.cells)))
+    is_numbered = any(map(str.isdigit, row.number)) and not _A_COUNT.fullmatch(row.number)
+    return row.has_figures and bool(TYPES.known(row.type) or (is_numbered and (row.type or row.customer)))
 
 
 def unlabelled_total(row: ReportRow) -> bool:
-    """Amounts with no date or number. The reader makes sure that they are the sum of the rows above."""
-    return row.amount_has_digits
+    """Other amounts with no date. The reader makes sure that they are the sum of some rows."""
+    return row.has_figures
 
 
 def named_heading(row: ReportRow) -> bool:
@@ -98,10 +98,9 @@ def named_heading(row: ReportRow) -> bool:
 
 
 RULES: tuple[tuple[Role, Callable[[ReportRow], bool]], ...] = (
+    ("note", page_top),
     ("document", dated_document),
     ("note", printed_on),
-    ("customer", labelled_customer),
-    ("note", page_top),
     ("end_of_group", total_with_no_amount),
     ("heading", heading),
     ("total", labelled_total),
@@ -122,28 +121,34 @@ def role_of(row: ReportRow) -> Role:
 
 def report_rows(table: Table, money: list[str], figures: set[int], labels: set[str]) -> Iterator[ReportRow]:
     groups = {"", *map(plain, labels)} if any(map(TOTAL.match, labels)) else set()
-    titles = {"", *map(_without_page_number, table.title_rows)}
+    titles = {"", *map(_without_page_number, table.grid.rows[: table.start])}
     fields = map(table.each_cell, ("issued_on", "due_on", "number", "type", "customer"))
     for cells, has_amount, issued, due, number, kind, name in zip(
         table.rows, with_figures(table, money), *fields, strict=True
     ):
         row = ReportRow(cells=cells, has_amount=has_amount, number=number, type=kind, customer=name)
-        row.dated = (issued[:1].isdigit() and has_amount) or is_date(issued) or is_date(due)
+        row.dated = bool(_LIKE_A_DATE.match(issued) and _has_figures(cells, figures)) or is_date(issued) or is_date(due)
+        if row.dated and cells[0].endswith(":"):  # in a heading, a customer's code may pass for a date
+            row.dated = _has_figures(cells, figures)
         if not row.dated:
             words = (cell for place, cell in enumerate(cells) if cell and place not in figures)
             row.label = next(filter(_TOTAL_LABEL.search, cells), None) or next(words, "")
-            row.amount_has_digits = any(letter.isdigit() for place in figures for letter in cells[place])
-            row.repeats_a_title = not has_amount and _without_page_number(cells) in titles
+            row.has_figures = _has_figures(cells, figures)
+            row.repeats_a_title = _without_page_number(cells) in titles
             row.names_a_group = bool(TOTAL.match(row.label)) and group_of(row.label) in groups
+        elif not row.number:
+            row.repeats_a_title = any(map(_PAGE_NUMBER.fullmatch, cells))
         yield row
 
 
-def after_name_label(cells: list[str]) -> str:
-    """In the label's own cell, or the next that is filled."""
-    for place, cell in enumerate(cells):
-        if label := _NAME_LABEL.match(cell):
-            return cell[label.end() :] or next(filter(None, cells[place + 1 :]), "")
-    return ""
+def _has_figures(cells: list[str], places: set[int]) -> bool:
+    return any(written(cells[place]) and not _is_labelled(cells, place) for place in places)
+
+
+def _is_labelled(cells: list[str], place: int) -> bool:
+    """As in "Credit limit: 5,000"."""
+    before = next(filter(None, reversed(cells[max(place - 2, 0) : place])), "")
+    return before.endswith(":") and not re.search("(?i)total|balance", before)
 
 
 def _without_page_number(cells: list[str]) -> str:

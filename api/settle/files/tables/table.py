@@ -18,7 +18,7 @@ from settle.files.tables.columns import Column
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.grid import MAX_CELLS, MAX_COLUMNS, Grid
 from settle.files.tables.header import CENTS, Score, find_header, is_figure
-from settle.files.tables.schema import IGNORE, Columns, Schema, column_key, places_named, plain
+from settle.files.tables.schema import IGNORE, Columns, Schema, column_key, in_words, places_named, plain
 from settle.runtime.errors import Invalid, TooLarge
 
 SAMPLE_ROWS = 10
@@ -76,7 +76,8 @@ class Table:
         told = {field: places_named(header, name) for field, name in named.items()}
         told |= {field: places_named(header, name) for name, field in self.told.meanings.items() if not name.isdigit()}
         columns = self.schema.match(header, told)
-        return not self.schema.missing(columns), len(columns)
+        headers = (in_words(header[places[0]]).split() or [""] for places in columns.values())
+        return not self.schema.missing(columns), sum(map(len, headers)) if len(columns) > 1 else 0
 
     def _told_meanings(self) -> dict[int, str]:
         """By place. What a person says now goes before what they said of this layout earlier."""

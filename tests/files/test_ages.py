@@ -1,0 +1,97 @@
+"""Knowing an aging by its arithmetic, whatever its headers."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from settle.files.options import Options, Unclear
+from settle.files.reader import read
+
+AS_OF = date(2026, 3, 31)
+NAMES = ["Alder Inc", "Birch LLC", "Cedar Co"]
+INVOICES = [
+    (
+        NAMES[at % 3],
+        f"{7100 + at}",
+        AS_OF - timedelta(4 + 11 * at),
+        AS_OF - timedelta(11 * at - 26),
+        100_00 + 37_13 * at,
+    )
+    for at in range(12)
+]
+MEANT = [(name, number, owed) for name, number, _, _, owed in INVOICES]
+
+
+def spread(due, owed, order=(0, 1, 2, 3)):
+    age = min(max((AS_OF - due).days + 29, 0) // 30, 3)
+    return ",".join(f"{owed / 100:.2f}" if age == place else "" for place in order)
+
+
+def loaded(text, **options):
+    return [(row.customer, row.number, row.open_amount) for row in read(text.encode(), Options(**options)).rows]
+
+
+def coded(order=(0, 1, 2, 3)):
+    rows = (f"{name},{number},{on},{due},{spread(due, owed, order)}\n" for name, number, on, due, owed in INVOICES)
+    return f"ccompany,cinvno,dinvoice,ddue,n0,n1,n2,n3\n{''.join(rows)}"
+
+
+def test_columns_that_sort_the_rows_by_date_are_ages():
+    assert loaded(coded()) == MEANT
+
+
+def test_columns_that_do_not_get_older_to_the_right_are_not():
+    with pytest.raises(Unclear):
+        loaded(coded(order=(3, 2, 1, 0)))
+
+
+@pytest.mark.parametrize("one_is_paid", [False, True])
+def test_days_past_due_that_all_end_on_one_day_show_that_every_row_is_open(one_is_paid):
+    rows = [
+        f"{name},{number},{on},{due},{(AS_OF - due).days},{owed / 100:.2f}" for name, number, on, due, owed in INVOICES
+    ]
+    rows += ["Alder Inc,7050,2026-01-05,2026-02-04,3,55.00"] * one_is_paid  # its count stopped at its payment
+    text = "Name,Document,Doc. Date,Net due dt,Arrear,Amt in loc.cur.\n" + "\n".join(rows) + "\n"
+    if one_is_paid:
+        with pytest.raises(Unclear):
+            loaded(text)
+    else:
+        assert loaded(text) == MEANT
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Alder Inc,7101,Invc,2026-03-05,900.00,900.00,\nAlder Inc,7101,Pmt,2026-03-20,-300.00,-300.00,",
+        "Alder Inc,7101,INV,2026-03-05,900.00,,\nAlder Inc,7101,CSH,2026-03-20,-300.00,600.00,",
+    ],
+)
+def test_a_payment_that_is_listed_under_its_invoice_lowers_it(rows):
+    text = f"Aging as of 2026-03-31\nCustomer,Invoice,Type,Date,Amount,Current,31-60\n{rows}\nTotal,,,,,600.00,\n"
+    (row,) = read(text.encode(), Options()).rows
+    assert (row.amount, row.open_amount, row.issued_on) == (900_00, 600_00, date(2026, 3, 5))
+
+
+def test_an_ages_heading_may_carry_the_total_of_its_rows():
+    text = """Aging as of 2026-03-31
+Date,Due Date,Transaction#,Customer Name,Balance Due
+1 - 15 Days,,,,300.00
+2026-02-20,2026-03-22,INV-7101,Alder Inc,100.00
+2026-02-21,2026-03-23,INV-7102,Birch LLC,200.00
+Current,,,,50.00
+2026-03-20,2026-04-19,INV-7103,Alder Inc,50.00
+Total,,,,350.00
+"""
+    assert [owed for *_, owed in loaded(text)] == [100_00, 200_00, 50_00]
+
+
+@pytest.mark.parametrize(("code_of_the_last", "is_asked"), [("I", False), ("V", True)])
+def test_a_code_that_only_tells_credit_from_invoices_is_no_question(code_of_the_last, is_asked):
+    rows = [f"{name},{number},{on},{due},{owed / 100:.2f},I" for name, number, on, due, owed in INVOICES]
+    rows[0], rows[-1] = "Alder Inc,7001,2026-03-01,2026-03-01,-20.00,C", rows[-1][:-1] + code_of_the_last
+    text = "Customer,Invoice,Date,Due Date,Balance,Cde\n" + "\n".join(rows) + "\n"
+    if is_asked:
+        with pytest.raises(Unclear, match="Cde"):
+            loaded(text)
+    else:
+        assert loaded(text)[1:] == MEANT[1:]
