@@ -94,7 +94,7 @@ class _Replay(Database):
         self._next = next(self._recorded, None)
         if self._next is None:
             raise Invalid("There are no events to replay.")
-        self._now, self._length, self._run_ends, self._depth = self._next.at, 0, 0, 0
+        self._now, self._length, self._run_ends, self._writers = self._next.at, 0, 0, 0
 
     def clock(self) -> datetime:
         return self._now
@@ -119,15 +119,20 @@ class _Replay(Database):
     @contextmanager
     def session(self, org_id: str, *, snapshot: bool = False, small: bool = False) -> Iterator[Session]:
         """What came in while the run was going on is let in at the same place."""
-        while not self._depth and (event := self._next) and not event.run and event.seq < self._run_ends:
+        while not self._writers and (event := self._next) and not event.run and event.seq < self._run_ends:
             self._copy_transaction(event)
-        self._depth += 1
+        self._writers += not snapshot
         try:
             with super().session(org_id, snapshot=snapshot, small=small) as session:
                 yield session
-                written = [] if snapshot else list(chain.every_link(session, self._length))
         finally:
-            self._depth -= 1
+            self._writers -= not snapshot
+        if not snapshot:
+            self._compare_what_was_written()
+
+    def _compare_what_was_written(self) -> None:
+        with super().session(self.org_id, snapshot=True) as session:
+            written = list(chain.every_link(session, self._length)) if session.length > self._length else []
         for seq, body, _ in written:
             recorded, replayed = self._next, decode_event(body)
             if recorded is None or essence(recorded) != essence(replayed):
