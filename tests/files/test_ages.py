@@ -72,6 +72,13 @@ def test_a_payment_that_is_listed_under_its_invoice_lowers_it(rows):
     assert (row.amount, row.open_amount, row.issued_on) == (900_00, 600_00, date(2026, 3, 5))
 
 
+@pytest.mark.parametrize(("applied_to", "owed"), [("7101", [600_00]), ("0", [900_00, -300_00])])
+def test_a_payment_under_its_own_number_lowers_the_invoice_that_it_names(applied_to, owed):
+    rows = f"Alder Inc,7101,7101,2026-03-05,900.00,\nAlder Inc,5566,{applied_to},2026-03-20,-300.00,"
+    text = f"Aging as of 2026-03-31\nCustomer,Doc No,Apply-To,Date,Current,31-60\n{rows}\n"
+    assert [left for *_, left in loaded(text)] == owed
+
+
 def test_an_ages_heading_may_carry_the_total_of_its_rows():
     text = """Aging as of 2026-03-31
 Date,Due Date,Transaction#,Customer Name,Balance Due

@@ -215,6 +215,23 @@ def test_the_header_may_come_again_under_each_customer_and_so_the_first_is_above
     assert [row.customer for row in parsed.rows] == [name for (_, name), invoices in OWED.items() for _ in invoices]
 
 
+def test_a_pages_title_in_the_column_of_names_is_no_customer():
+    top = "DATE: 03/02/26,Larkspur Supply,,,,PAGE: {}\nAGED AS OF 02/28/26,,,,,\n"
+    top += "Customer,Name,Document,Date,Due,Balance\n"
+    invoice = "{},{},02/13/2026,03/15/2026,100.00\n"
+    pages = [top.format(1), invoice.format("C1,Alder Inc", 7101), top.format(2), invoice.format(",", 7102)]
+    report = "".join([*pages, ",Customer total,,,,200.00\n,Report total,,,,200.00\n"])
+    assert [row.customer for row in read(report.encode(), Options()).rows] == ["Alder Inc"] * 2
+
+
+def test_the_reports_own_heading_and_total_over_the_first_customer_are_not_that_customer():
+    report = printed("the subtotal on the heading", page_breaks=False).decode()
+    heading = next(line for line in report.splitlines() if "Alder" in line)
+    outer = heading.replace("Alder Machine Inc", "Larkspur Supply Co").replace("1,296.10", "4,541.85")
+    parsed = read(report.replace(heading, f"{outer}\n{heading}").encode(), Options())
+    assert parsed.rows[0].customer == "Alder Machine Inc"
+
+
 def test_names_that_are_only_on_subtotals_are_not_given_to_the_rows_below():
     groups = "".join(
         f'7{at},02/13/2026,03/15/2026,100.00\n"{name}",,,100.00\n' for at, (_, name) in enumerate(OWED, 100)

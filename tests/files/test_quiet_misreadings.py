@@ -57,7 +57,7 @@ DOUBTED = {
     "'Currency Code'": invoices("Currency Code,Remaining Amt. (LCY)", ",500.00", "CAD,730.00"),
     "Which column is the money in?": CASH_BOOK,
     "read like money in": DATA_FEED,
-    "'BAI Code'": lines("BAI Code,Amount,Text", "165,1250.00,ACH ALDER", "455,35.50,ACH WATER"),
+    "'Tran Code'": lines("Tran Code,Amount,Text", "165,1250.00,ACH ALDER", "455,35.50,ACH WATER"),
     "'Stav'": lines("Text,Amount,Stav", "ACH A,12.00,Provedeno", "ACH B,41.20,Zamítnuto", "ACH C,-3.50,Provedeno"),
     "one id, day and amount": "Date,Transaction ID,Description,Amount,Category\n"
     "2026-03-13,T1001,DEPOSIT,90.00,Sales\n2026-03-13,T1001,DEPOSIT,90.00,Tax\n2026-03-14,T1002,RENT,-9.00,Rent\n",

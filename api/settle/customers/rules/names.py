@@ -13,9 +13,12 @@ _JOB = re.compile(r"(?<!\d):|:(?!\d)")  # "Studio 3:16" is one name
 _MAX_LEVELS = 10
 _LABEL = re.compile(r"(?i)(?:customer|client|debtor|account)(?: (?:id|no|name))? ?[:#] +")
 _CODE = r"(?P<code>(?=[A-Z\d-]*(?:\d-?){3})[A-Z\d-]{3,16})"
+_SET_APART = r"(?P<code>(?=[A-Z\d-]*\d)[A-Z\d-]{3,16})"  # with a dash or brackets, one digit is enough
 _WITH_A_CODE = (
+    re.compile(rf"{_SET_APART} [-–] (?P<name>\w.*[^\W\d].*)"),
+    re.compile(rf"(?P<name>.*\S) [(\[]#?{_SET_APART}[)\]]"),
     re.compile(rf"{_CODE}(?: ?[-–:/·] | +)(?P<name>\w.*[^\W\d].*)"),
-    re.compile(rf"(?P<name>.*\S) [(\[#]{_CODE}[)\]]?"),
+    re.compile(rf"(?P<name>.*\S) #{_CODE}"),
 )
 
 

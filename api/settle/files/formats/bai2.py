@@ -24,6 +24,15 @@ _CALLED = {"115": "LOCKBOX DEPOSIT", "301": "DEPOSIT", "555": "DEPOSITED ITEM RE
 _PAYER = re.compile(r"\b(?:DBNM:|ORG:?=|ORIG CO NAME:) ?(.{1,60}?)(?=\n|$| ORIG ID| [A-Z]{3}=)")
 
 
+def direction(code: str) -> int:
+    """1 for a type code of money in, -1 for one of money out, and 0 for any other."""
+    if len(code) != 3 or not code.isdigit():
+        return 0
+    if "100" <= code < "400" or "920" <= code < "960" or "720" <= code < "760":
+        return 1
+    return -1 if "400" <= code < "700" or "960" <= code <= "999" or "760" <= code < "800" else 0
+
+
 def _records(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each record's code, and its text with that of the 88 records that continue it."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
@@ -137,15 +146,9 @@ class _Reader:
         where, (fields, words) = f"Detail {self.count} (record 16)", _split_detail(pieces)
         code, amount = fields[0].strip(), _number(fields[1], where)
         self.sums["49"] += amount
-        if "100" <= code < "400" or "920" <= code < "960" or "720" <= code < "760":
-            sign = 1
-        elif "400" <= code < "700" or "960" <= code <= "999" or "760" <= code < "800":
-            sign = -1
-        elif code == "890":  # a message, with no money
+        if code == "890":  # a message, with no money
             return
-        else:
-            sign = 0
-        if not (sign and len(code) == 3 and code.isdigit()):
+        if not (sign := direction(code)):
             raise Invalid(f"{where}: the type code {quoted(code)} is neither a credit nor a debit.")
         if abs(amount) > MAX_AMOUNT or not fields[1].strip():
             raise Invalid(f"{where}: {quoted(fields[1])} is not an amount of {self.currency}.")

@@ -20,7 +20,7 @@ def is_titled_aging(table: Table) -> bool:
 
 def age_columns(table: Table) -> list[int]:
     """By their headers, such as Current, 1 - 30 and Older, or under any headers by how they sort the rows."""
-    return sorted({*_by_their_headers(table), *ages_by_their_dates(table)})
+    return sorted({*_by_their_headers(table), *_by_their_dates(table)})
 
 
 def _by_their_headers(table: Table) -> list[int]:
@@ -37,7 +37,7 @@ def _further_ages(table: Table, ages: list[int]) -> list[int]:
     return [column.place for column in figures if any(column.sizes) and not any(map(min, column.sizes, aged))]
 
 
-def ages_by_their_dates(table: Table) -> list[int]:
+def _by_their_dates(table: Table) -> list[int]:
     """Neighbors of which each row fills one, and the further right the older it is."""
     dated = [column for column in table.sample if column.shape == "date"]
     if len(dated) < 2 and not is_titled_aging(table):

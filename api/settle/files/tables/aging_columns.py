@@ -9,14 +9,14 @@ from settle.files.tables.recognition import FEWEST_CUSTOMERS
 from settle.files.tables.table import Table
 
 
-def codes_and_names(table: Table, customers: Sequence[str]) -> dict[str, tuple[str, str]]:
+def codes_and_names(table: Table, customers: Sequence[str], key: str = "customer_key") -> dict[str, tuple[str, str]]:
     """By customer as written. A number beside one name is part of it. One of the same length beside each is a code."""
     written = {customer: tidy(customer) for customer in set(customers)}
     parted = {customer: code_and_name(name) for customer, name in written.items()}
     codes = {code for code, _ in parted.values()}
-    all_alike = len(set(map(len, codes))) == 1 and all(parted[key][1] != name for key, name in written.items())
+    all_alike = len(set(map(len, codes))) == 1 and all(parted[said][1] != name for said, name in written.items())
     tells_them_apart = codes == {""} or len(codes) == len(parted)
-    if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not table.has("customer_key"):
+    if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not table.has(key):
         return parted
     return {customer: ("", name) for customer, name in written.items()}
 

@@ -15,6 +15,7 @@ from settle.files.tables.table import Table
 LONGEST_QUIET = timedelta(45)  # from a report's newest invoice to its own date
 QUIET_BEFORE_A_NAMED_DAY = timedelta(3)  # a weekend; a name may as well give a later day, on which it was saved
 QUIET_BEFORE_A_MONTHS_END = timedelta(10)
+_OF_ALL_THAT_IS_OPEN = re.compile(r"\b(?:(?:ar)?open|ar|receivables?|debtors)\b")
 _DATE_IN_A_NAME = re.compile(r"(?<!\d)(?:\d{4}-\d\d-\d\d|\d\d?-\d\d?-(?:\d{4}|\d\d)|\d{8}|\d{6})(?!\d)")
 
 
@@ -42,7 +43,7 @@ def only_date_in_the_titles(table: Table, issued: Iterable[date | None]) -> date
 def date_by_name(parsed: Parsed, file_name: str) -> None:
     """A name such as aging_2026-10-31.xlsx says that the list is whole, and dates it if its invoices run up to then."""
     said = re.sub(r"[\W\d_]", " ", in_words(file_name))
-    is_whole = parsed.totalled or words.AGING_TITLE.search(said) or words.RECEIVABLES_TITLE.search(said)
+    is_whole = parsed.totalled or words.AGING_TITLE.search(said) or _OF_ALL_THAT_IS_OPEN.search(said)
     if not (parsed.rows and is_whole):
         return
     latest = max(row.issued_on for row in parsed.rows)

@@ -1,11 +1,13 @@
 """Which rows of a bank table are booked lines, and what the others are."""
 
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 
+from settle.files.tables import bai_codes
 from settle.files.tables.amount_formats import is_blank
 from settle.files.tables.amounts import with_figures
 from settle.files.tables.bank_headers import (
@@ -24,6 +26,7 @@ from settle.files.tables.date_formats import dates_in, is_date
 from settle.files.tables.table import TOTAL, Table
 
 Role = Literal["summary", "not_booked", "opening", "closing", "total", "note", "line", "no_amount", "more_text"]
+_ENDS_IN_TOTAL = re.compile(r"(?i)^\w+ totals?:?$")
 _SET_ASIDE: dict[Role, str] = {
     "summary": "a summary under the lines",
     "not_booked": "pending or failed",
@@ -44,6 +47,7 @@ class BankRow(Struct, gc=False):
     words: str
     labels: list[str]  # the cells that could name it a balance or a total
     unbooked: bool  # by its status, a mark, or the heading that it is under
+    bai_code: str = ""
 
 
 class BankRows(Struct):
@@ -74,23 +78,25 @@ def not_booked(row: BankRow, _: BankRows) -> bool:
 
 def opening_balance(row: BankRow, _: BankRows) -> bool:
     """It may be dated, and have its figure in the amount's column."""
-    return any(map(OPENING.match, row.labels))
+    return row.bai_code == bai_codes.OPENING_LEDGER or any(map(OPENING.match, row.labels))
 
 
 def closing_balance(row: BankRow, above: BankRows) -> bool:
     """Unless it is a payment to the shop New Balance."""
+    if row.bai_code == bai_codes.CLOSING_LEDGER:
+        return True
     return any(map(CLOSING.match, row.labels)) and not (row.dated and row.has_amount and _is_shop(row, above))
 
 
 def total(row: BankRow, _: BankRows) -> bool:
     """It has no date, since a dated row that begins with Total may be a fuel station's."""
     dated = row.dated and (not row.day[:1].isalpha() or is_date(row.day))
-    return not dated and any(map(TOTAL.match, row.labels[:1]))
+    return not dated and any(TOTAL.match(label) or _ENDS_IN_TOTAL.search(label) for label in row.labels[:1])
 
 
 def another_balance(row: BankRow, _: BankRows) -> bool:
-    """Such as the available balance, named where the date would be."""
-    return not row.dated and bool(BALANCE.match(row.day))
+    """Such as the available balance, named where the date would be, or any other that its code calls a summary."""
+    return bai_codes.is_a_summary(row.bai_code) or (not row.dated and bool(BALANCE.match(row.day)))
 
 
 def line(row: BankRow, above: BankRows) -> bool:
@@ -124,18 +130,26 @@ RULES: tuple[tuple[Role, Callable[[BankRow, BankRows], bool]], ...] = (
 
 def sort_rows(table: Table) -> BankRows:
     rows = BankRows(table)
-    rows.opening += [row for row in table.title_rows if any(map(OPENING.match, row))]
-    rows.closing += [row for row in table.title_rows if any(map(CLOSING.match, row))]
+    rows.opening += [_part_for(OPENING, row) for row in table.title_rows if any(map(OPENING.match, row))]
+    rows.closing += [_part_for(CLOSING, row) for row in table.title_rows if any(map(CLOSING.match, row))]
     facts = zip(
         table.cells("date"), with_figures(table, MONEY), table.cells("narration"), _unbooked(table), strict=True
     )
+    codes = bai_codes.codes_of(table)
     for at, (cells, (day, has_amount, words, unbooked)) in enumerate(zip(table.rows, facts, strict=True)):
         dated = day[-1:].isdigit() or is_date(day)
         whole = dated and has_amount and words
         labels = [words] if whole else [cell for cell in cells if cell.lstrip("#")[:1].isalpha()]
-        row = BankRow(at, cells, day, dated, has_amount, words, labels, unbooked)
+        row = BankRow(at, cells, day, dated, has_amount, words, labels, unbooked, codes[at])
         _file(rows, row, role_of(row, rows))
     return rows
+
+
+def _part_for(label: re.Pattern[str], row: list[str]) -> list[str]:
+    """One title may give both balances, each after its label."""
+    starts = [place for place, cell in enumerate(row) if OPENING.match(cell) or CLOSING.match(cell)]
+    parts = (row[start:end] for start, end in pairwise([*starts, len(row)]) if label.match(row[start]))
+    return list(filter(None, next(parts))) if len(starts) > 1 else row
 
 
 def role_of(row: BankRow, above: BankRows) -> Role:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 
 import msgspec
 
 from settle.books.fields import Email
 from settle.books.receivables import Contact
 from settle.customers.rules.contacts import LONGEST_PHONE, MOST_CONTACTS
+from settle.customers.rules.names import ends_in_legal_form
 from settle.files.parsed import tidy
 from settle.files.tables import recognition
 from settle.files.tables.columns import Column
@@ -35,11 +37,24 @@ def a_company_before_its_contact(name: str) -> recognition.Rule:
             spare = (column for column in table.spare(table.sample) if column.values and not column.is_partly_filled)
             companies = [column for column in spare if "company" in column.header.lower() and not column.holds_ids]
             company = next((column for column in companies if name in table.schema.hints(column.header)), None)
+            company = company or _by_legal_forms(table, person)
             if company and not _is_our_own(table, company) and "contact" in table.schema.hints(person.header):
                 table.use(company, name)
                 table.use(person, "contact")
 
     return rule
+
+
+def _by_legal_forms(table: Table, person: Column) -> Column | None:
+    """Under any header, the column that has a different company beside most people."""
+    if any(map(ends_in_legal_form, person.values)):
+        return None
+    for column in table.spare(table.sample):
+        beside = set(compress(column.cells, person.filled))
+        companies = sum(map(ends_in_legal_form, beside))
+        if "" not in beside and companies >= max(recognition.FEWEST_CUSTOMERS, len(person.values) // 4):
+            return column
+    return None
 
 
 def _is_our_own(table: Table, company: Column) -> bool:

@@ -171,11 +171,11 @@ class CustomerHeadings:
     def _comes_last(self, gaps: list[list[_Words]]) -> bool:
         """Whether the customer is the last of several names in its spot, as under a region, or the first, as over an
         address."""
-        votes = 0
-        for gap in gaps:
-            if len(names := [words for words in gap if words.spot == self.spot and words.is_a_name]) > 1:
-                votes += self._is_evident(names[-1]) - self._is_evident(names[0])
-        return votes > 0 or (votes == 0 and all(words.row.is_alone for words in self._names))
+        in_the_spot = ([words for words in gap if words.spot == self.spot and words.is_a_name] for gap in gaps)
+        ends = [(self._is_evident(names[0]), self._is_evident(names[-1])) for names in in_the_spot if len(names) > 1]
+        if votes := sum(last - first for first, last in ends):
+            return votes > 0
+        return any(last for _, last in ends) or all(words.row.is_alone for words in self._names)
 
 
 def _may_be_subtotals(names: list[_Words]) -> bool:

@@ -1,5 +1,7 @@
 """A list of customers, with a row for each customer or for each of their contacts."""
 
+import re
+
 from msgspec.structs import replace
 
 from settle.customers.rules.contacts import MOST_CONTACTS
@@ -8,10 +10,13 @@ from settle.files.detail.on_books import name_key
 from settle.files.parsed import Parsed, tidy
 from settle.files.rows import CustomerRow
 from settle.files.tables import fates, recognition, suppliers
+from settle.files.tables.aging_columns import codes_and_names
 from settle.files.tables.columns import Column
 from settle.files.tables.contacts import a_company_before_its_contact, contacts_of, emails
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.table import Table
+
+_A_TOTAL = re.compile(r"(?i)(?:\w+ )?totals?:?")
 
 
 def a_parent_is_on_the_list(table: Table) -> None:
@@ -59,18 +64,24 @@ def read_customers(table: Table) -> Parsed:
     parsed, unusable, customers = table.parsed(), [], dict[tuple[str, str], CustomerRow]()
     every = range(len(table.rows))
     keys, parents = (table.identifiers(field, every) for field in ("key", "parent"))
+    coded = codes_and_names(table, list(filter(None, table.cells("name"))), key="key")
+    fuller = [key for key, row in zip(keys, table.rows, strict=True) if sum(map(bool, row)) > 1]
+    most_have_keys = len(fuller) >= recognition.FEWEST_CUSTOMERS and sum(map(bool, fuller)) * 10 >= len(fuller) * 9
     texts = zip(*map(table.cells, ("name", "email", "language", "segment")), strict=True)
     cells = zip(texts, keys, parents, contacts_of(table, every), strict=True)
     for at, ((name, addresses, language, segment), key, parent, contacts) in enumerate(cells):
-        if not (key or addresses or any(map(str.isalnum, name))) or is_date(name) or name == "TOTAL":
+        is_a_footer = not addresses and (_A_TOTAL.fullmatch(key) or (not name and " " in key))
+        is_more_of_an_address = most_have_keys and not key and sum(map(bool, table.rows[at])) == 1
+        is_no_name = not (key or addresses or any(map(str.isalnum, name))) or is_date(name) or name == "TOTAL"
+        if is_no_name or is_a_footer or is_more_of_an_address:
             table.set_aside([at], "a heading or a note")
             continue
         if not name:
             raise table.fault(at, "name", "names no customer")
         row = CustomerRow(
             row=table.numbers[at],
-            name=tidy(name),
-            key=tidy(key, 150),
+            name=coded[name][1],
+            key=tidy(key, 150) or coded[name][0],
             emails=emails(addresses),
             contacts=contacts,
             language=language_named(language) if language else None,

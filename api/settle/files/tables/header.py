@@ -14,6 +14,7 @@ Rows = Sequence[list[str]]
 Score = tuple[bool, int]  # whether it has all the columns that are needed, and how many of its words name a field
 CENTS = re.compile(r"[-+]?\d[\d.,]*[.,]\d\d")
 _AN_AGE = re.compile(r"\d{1,3} ?(?:[-–] ?\d{1,3}|\+)|30|60|90|120")
+_MAIL_ADDRESS = re.compile(r"[^@\s]{1,64}@[\w-]+\.[\w.-]+")
 _FIGURE = re.compile(
     rf"\W{{0,3}}(?:(?=[A-Z]{{3}} ?\d)(?:{'|'.join(DECIMALS)}) ?)?"  # only a currency: "VWZ1" is a header
     r"\d[\d.,:/' -]*(?:[T\[].*|\W*|[A-Z]{2,3})$"  # an amount, or a date in numbers
@@ -73,7 +74,7 @@ def _is_data(row: Sequence[str]) -> bool:
     """An amount and another figure make it data, though a word of it, such as "Debit", may be a header too."""
     figures = sum(map(_is_a_value, row))
     has_amount = any(CENTS.fullmatch(cell[:40].lstrip("$€£")) and cell.count(".") < 2 for cell in row)
-    return figures * 2 > sum(map(bool, row)) or (figures > 1 and has_amount)
+    return any(map(_MAIL_ADDRESS.fullmatch, row)) or figures * 2 > sum(map(bool, row)) or (figures > 1 and has_amount)
 
 
 def _best_known(candidates: list[Header], score: Callable[[list[str]], Score]) -> tuple[Header | None, bool]:

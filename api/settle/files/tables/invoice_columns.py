@@ -6,10 +6,10 @@ from itertools import pairwise, permutations, product
 from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables import aging_columns, arithmetic, recognition
 from settle.files.tables import invoice_headers as words
-from settle.files.tables.ages import age_columns, ages_by_their_dates, counts_days_past_due, is_titled_aging
+from settle.files.tables.ages import age_columns, counts_days_past_due, is_titled_aging
 from settle.files.tables.amounts import names_currency
 from settle.files.tables.bank_headers import side
-from settle.files.tables.columns import Column
+from settle.files.tables.columns import FEW_ROWS, Column
 from settle.files.tables.contacts import a_company_before_its_contact
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.fates import DoubtfulColumn, ask_meaning
@@ -52,7 +52,9 @@ def refuse_other_reports(table: Table) -> None:
 
 def _has_a_date_for_each_document(table: Table) -> bool:
     """A summary may have a date too, such as that of the last payment. But then a customer's row has several ages."""
-    return table.has("due_on") or bool(table.has("issued_on") and ages_by_their_dates(table))
+    ages = zip(*(table.sample[place].sizes for place in age_columns(table)), strict=True)
+    one_age_each = len(table.sample[0].cells) > FEW_ROWS and all(sum(map(bool, sizes)) < 2 for sizes in ages)
+    return table.has("due_on") or (table.has("issued_on") and one_age_each)
 
 
 def _tells_rows_apart(column: Column) -> bool:
@@ -448,6 +450,6 @@ def _ages(table: Table) -> list[int]:
         table.use(totals[0], "open_amount", "it is the sum of the ages")
     summed = [sum(parts) for parts in zip(*(table.sample[place].figures for place in places), strict=True)]
     for owed in hinted(table, "open_amount"):  # with payments under their invoice, only the last row has a balance
-        if owed.is_partly_filled and owed.figures == summed:
+        if not owed.values or (owed.is_partly_filled and owed.figures == summed):
             table.release(owed)
     return places

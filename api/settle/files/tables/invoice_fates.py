@@ -212,6 +212,18 @@ def the_total_less_what_is_owed(column: Column, evidence: InvoiceEvidence) -> Ve
     return f"{evidence.total.name} less {evidence.open.name} is {arithmetic.spelled_out(found)}" if found else None
 
 
+def the_total_of_one_side(column: Column, evidence: InvoiceEvidence) -> Verdict:
+    """Debit is filled on all that is owed, and Credit on all the rest. Neither is ever less than what is left."""
+    if not (column.is_numeric and evidence.open and evidence.has_credit) or evidence.total:
+        return None
+    rows = list(zip(column.sizes, evidence.owed, evidence.open.sizes, strict=True))
+    sides = {(owed > 0, bool(size)) for size, owed, _ in rows if owed}
+    of_one_side = sides in ({(True, True), (False, False)}, {(True, False), (False, True)})
+    never_less = all(size >= left for size, _, left in rows if size)
+    is_called_so = column.is_named(re.compile(r"\b(?:debits?|credits?|dr|cr|charges?|soll|haben)\b"))
+    return "it is what the debits or the credits were at first" if of_one_side and never_less and is_called_so else None
+
+
 def a_part_of_the_total(column: Column, evidence: InvoiceEvidence) -> Verdict:
     """Subtotal plus tax is the total. So is paid plus remaining, so one of the parts must be seen to be a tax."""
     for total, parts in evidence.sums if column.is_numeric else ():
@@ -401,6 +413,7 @@ RULES: tuple[fates.Rule[InvoiceEvidence], ...] = (
     a_running_total,
     may_be_what_is_left,
     the_total_less_what_is_owed,
+    the_total_of_one_side,
     a_part_of_the_total,
     a_tax_within_the_total,
     the_same_in_the_home_currency,

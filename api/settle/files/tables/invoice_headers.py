@@ -40,7 +40,7 @@ INVOICES = Schema(
             journal entry type, belegart, 구분, 유형""",
         "issued_on": """invoice date, issue date, issued on, issued, date issued, date, document date, doc date,
             transaction date, trans date, txn date, posting date, accounting date, bill date,
-            rechnungsdatum, belegdatum, datum,
+            ref date, rechnungsdatum, belegdatum, datum,
             date de facture, date facture, fecha de factura, fecha de emisión, fecha, factuurdatum, data fattura,
             data documento, data de emissão, emissão, fakturadatum, fakturadato, data wystawienia, data, 발행일,
             발행일자, 작성일자, 청구일, 일자, 請求日, 発行日, 开票日期""",

@@ -109,9 +109,9 @@ def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
     parsed.aging = not table.told.partial and bool(titled or outline.bucketed or looks_open or table.told.as_of)
     parsed.company = next(filter(_is_name, table.titles[:2]), "")[:300]
     documents = _documents(rows, read, faces, balances, days)
-    parsed.rows = held_like(
-        table.rows, _less_payments_under_them(documents) if ages and not conversion else documents, DocumentRow
-    )
+    if ages and not conversion:
+        documents = _less_payments_under_them(documents, map(table.rows.__getitem__, rows.at))
+    parsed.rows = held_like(table.rows, documents, DocumentRow)
     if conversion:
         parsed.quotes = conversion.quotes([document.issued_on for document in parsed.rows], parsed.as_of)
     return parsed, outline, ties
@@ -293,11 +293,11 @@ def _documents(
         )
 
 
-def _less_payments_under_them(documents: Iterable[DocumentRow]) -> Iterator[DocumentRow]:
-    """Some agings list what was paid on an invoice under it, with that invoice's number."""
+def _less_payments_under_them(documents: Iterable[DocumentRow], cells: Iterable[list[str]]) -> Iterator[DocumentRow]:
+    """Some agings list what was paid on an invoice under it, and name that invoice in some column."""
     invoice = None
-    for row in documents:
-        if invoice and _is_a_payment_on(invoice, row):
+    for row, its_cells in zip(documents, cells, strict=True):
+        if invoice and invoice.number in its_cells and _is_a_payment_on(invoice, row):
             invoice = replace(invoice, open_amount=invoice.open_amount + row.open_amount, balance_only=False)
             continue
         yield from [invoice] if invoice else []
@@ -307,9 +307,9 @@ def _less_payments_under_them(documents: Iterable[DocumentRow]) -> Iterator[Docu
 
 def _is_a_payment_on(invoice: DocumentRow, row: DocumentRow) -> bool:
     """The row has the payment with a minus, or all that is left of an invoice whose own row shows nothing."""
-    same = (row.number, row.customer, row.currency) == (invoice.number, invoice.customer, invoice.currency)
+    same = (row.customer, row.currency) == (invoice.customer, invoice.currency)
     lowers = -invoice.open_amount <= row.open_amount < 0 or invoice.open_amount == 0 <= row.open_amount < invoice.amount
-    return bool(same and row.number and invoice.amount > 0 and lowers)
+    return bool(same and invoice.number and invoice.amount > 0 and lowers)
 
 
 def _in_own_currency(

@@ -74,6 +74,10 @@ def _fits_customers(table: Table) -> bool:
     return not dated and (table.has("email", "phone", "parent", "contact") or "customer" in plain(table.name("name")))
 
 
+def _has_mail_addresses(table: Table) -> bool:
+    return any(column.shape == "email" for column in table.sample)
+
+
 def _has_dated_amounts(table: Table) -> bool:
     """Customers and notes have no amounts, unless it is a customer's balance or limit."""
     money = [column for column in table.sample if column.shape == "money" and not column.is_named(_OF_THE_CUSTOMER)]
@@ -148,7 +152,7 @@ KINDS: dict[Kind, TableKind] = {
             "a list of customers",
             read_customers,
             _fits_customers,
-            is_sure=lambda table: table.has("email", "phone", "parent"),
+            is_sure=lambda table: table.has("email", "phone", "parent") or _has_mail_addresses(table),
             is_doubtful=_may_not_be_customers,
         ),
     )
@@ -258,7 +262,7 @@ def by_its_headers(tables: Tables, _: Saved) -> Table | None:
 def customers_by_the_books(tables: Tables, _: Saved) -> Table | None:
     """Under any headers: customers that are on the books, beside mail addresses, with no dated amounts."""
     table = tables.get("customers")
-    if table is None or _has_dated_amounts(table) or not any(column.shape == "email" for column in table.sample):
+    if table is None or _has_dated_amounts(table) or not _has_mail_addresses(table):
         return None
     return table if known_names(table) else None
 

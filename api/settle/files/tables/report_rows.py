@@ -152,7 +152,7 @@ def _is_labelled(cells: list[str], place: int) -> bool:
 
 
 def _without_page_number(cells: list[str]) -> str:
-    return _PAGE_NUMBER.sub("", "".join(cells)).strip(" -").casefold()
+    return " ".join(_PAGE_NUMBER.sub("", " ".join(cells)).split()).strip(" -").casefold()
 
 
 def group_of(label: str) -> str:

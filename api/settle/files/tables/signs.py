@@ -6,9 +6,10 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from settle.files.detail import hints
+from settle.files.formats import bai2
 from settle.files.options import Sign, Unclear
 from settle.files.parsed import quoted
-from settle.files.tables import balances, cards, fates
+from settle.files.tables import bai_codes, balances, cards, fates
 from settle.files.tables.amounts import Amounts
 from settle.files.tables.bank_headers import BANK, BOOKING, side
 from settle.files.tables.columns import Column
@@ -57,6 +58,10 @@ def signed(table: Table, read: Amounts, opening: int | None) -> Signed:
     if table.has("debit", "credit") and not (table.has("amount") and table.has("debit") != table.has("credit")):
         return Signed(_with_fees(table, read, _two_columns(table, read)))
     marks = read.sides("amount")
+    if not any(marks) and not table.is_told("sign"):
+        codes = bai_codes.codes_of(table)
+        coded = [bai2.direction(codes[at]) for at in read.at]
+        marks = coded if all(coded) else marks
     column = OneColumn(table, read, read.or_zero("amount"), marks if any(marks) else _marks(table, read), opening)
     amounts = next((found for rule in RULES if (found := rule(column)) is not None), column.amounts)
     return Signed(_with_fees(table, read, [amounts]), column.marks)
