@@ -97,3 +97,10 @@ def test_the_total_says_whether_a_rows_first_or_last_figure_was_paid():
     assert [(line.number, line.amount) for line in advice.lines] == [("INV-7101", 765_66)]
     with pytest.raises(Invalid, match="no total in it confirms"):
         read_advice("Payment details", text.format("700.00"), setting, [])
+
+
+@pytest.mark.parametrize(("day", "is_advice"), [("Thursday", True), ("March 31", False)])
+def test_a_payment_that_was_set_going_is_advised_if_it_is_as_good_as_here(day, is_advice):
+    setting = Setting(written_on=TUESDAY, invoices=[invoice("INV-7101", 384_13), invoice("INV-7102", 100_00)])
+    text = f"I set up an ACH for $484.13, you should see it {day}. It covers:\nINV-7101 - $384.13\nINV-7102 - $100.00"
+    assert (read_advice("payment", text, setting, []) is not None) == is_advice

@@ -19,7 +19,11 @@ def listed(header, row, end=""):
         ("Customer ID,Customer name,Email", "{code},{name},{mail}", "Sum Total,,\nCreated on: 11/16/2026,,"),
         ("Cust #,Bill To Name,Email", "{code},{name},{mail}", "TOTAL,4 CUSTOMERS,"),
         ("Name,Email", "{code} {name},{mail}", ""),
-        ("Cust ID,Customer / Address,Contact,E-mail", "{code},{name},Dana Reyes,{mail}\n,12 Mill Rd,,\n,Erie PA,,", ""),
+        (
+            "Cust ID,Customer / Address,Contact,E-mail",
+            "{code},{name},Dana Reyes,{mail}\n,12 Mill Rd,,\n,Erie PA 16510,,",
+            "",
+        ),
     ],
 )
 def test_each_customer_is_read_once_by_its_code_and_its_name(header, row, end):

@@ -16,6 +16,10 @@ from settle.files.tables.contacts import a_company_before_its_contact, contacts_
 from settle.files.tables.date_formats import is_date
 from settle.files.tables.table import Table
 
+_OF_AN_ADDRESS = re.compile(
+    r"(?i)^\d+ .* (?:rd|road|st|street|ave|avenue|dr|drive|blvd|pkwy|hwy|lane|ln|way|ct)\b|^(?:p\W*o\W* box|suite) \d"
+    r"|\b[a-z]{2} \d{5}(?:-\d{4})?$"
+)
 _A_TOTAL = re.compile(r"(?i)(?:\w+ )?totals?:?")
 
 
@@ -65,15 +69,16 @@ def read_customers(table: Table) -> Parsed:
     every = range(len(table.rows))
     keys, parents = (table.identifiers(field, every) for field in ("key", "parent"))
     coded = codes_and_names(table, list(filter(None, table.cells("name"))), key="key")
-    fuller = [key for key, row in zip(keys, table.rows, strict=True) if sum(map(bool, row)) > 1]
-    most_have_keys = len(fuller) >= recognition.FEWEST_CUSTOMERS and sum(map(bool, fuller)) * 10 >= len(fuller) * 9
     texts = zip(*map(table.cells, ("name", "email", "language", "segment")), strict=True)
     cells = zip(texts, keys, parents, contacts_of(table, every), strict=True)
+    above: tuple[str, str] | None = None
     for at, ((name, addresses, language, segment), key, parent, contacts) in enumerate(cells):
+        if above and above[1] and not key and _OF_AN_ADDRESS.search(name):  # the row may have a further contact
+            name, key = above
+        above = name, key
         is_a_footer = not addresses and (_A_TOTAL.fullmatch(key) or (not name and " " in key))
-        is_more_of_an_address = most_have_keys and not key and sum(map(bool, table.rows[at])) == 1
         is_no_name = not (key or addresses or any(map(str.isalnum, name))) or is_date(name) or name == "TOTAL"
-        if is_no_name or is_a_footer or is_more_of_an_address:
+        if is_no_name or is_a_footer:
             table.set_aside([at], "a heading or a note")
             continue
         if not name:

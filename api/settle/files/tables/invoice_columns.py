@@ -433,13 +433,23 @@ def _due_and_not_due(table: Table) -> list[int]:
     return []
 
 
+def _as_open_items(table: Table) -> None:
+    """Where the days past due show that every row is open, its one amount is what is owed."""
+    if not counts_days_past_due(table):
+        return
+    table.titles.append("Aging")
+    money = [column for column in table.sample if column.shape == "money"]
+    if len(money) == 1 and money == hinted(table, "amount") and not table.has("status", "paid_on"):
+        table.use(money[0], "open_amount", "every row is open, and it is the only amount")
+
+
 def _is_called_total(column: Column) -> bool:
     return plain(column.header) in ("total", "grandtotal") and bool(column.values)
 
 
 def _ages(table: Table) -> list[int]:
     if not (places := age_columns(table) or _due_and_not_due(table)):
-        table.titles += ["Aging"] if counts_days_past_due(table) else []
+        _as_open_items(table)
         return []
     table.titles.append("Aging")
     for place in places:

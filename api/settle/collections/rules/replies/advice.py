@@ -9,11 +9,12 @@ from msgspec import Struct
 from settle.books.money import EXPONENTS, format_money
 from settle.books.receivables import CreditNote, RemittanceLine
 from settle.collections.rules.replies import cues
+from settle.collections.rules.replies.advice_tables import ON_ITS_WAY
 from settle.collections.rules.replies.clauses import intent_of
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
 from settle.collections.rules.replies.skimming import is_titled_advice
-from settle.mail.rules.dates import without_dates
+from settle.mail.rules.dates import days_in, without_dates
 from settle.mail.rules.mentions import InvoiceMention, mentions_in, plain, resolve, sums_in
 from settle.runtime.errors import Invalid
 
@@ -26,6 +27,10 @@ _TOTAL = re.compile(r"\b(?:total|payment|paid|sent|wired|remitted|transfer\w*|am
 _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
     r"|\bsent (?:\w+ )?[$€£]\d"
+)
+_SET_GOING = re.compile(
+    r"\b(?:i|we)(?:'ve| have| just)* (?:set up|initiated|submitted|keyed|released|sent)(?: \w+){0,2}"
+    r" (?:ach|wire|eft|transfer|payment)\b"
 )
 _NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
 # A reply repeats our reminder's subject, and the sum in that is what we asked for, not what was paid.
@@ -56,16 +61,19 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
         raise Invalid(f"It has over {MOST_LINES:,} lines. Load it as a file.")
     titled = is_titled_advice(subject, text)
     text = re.sub(r"(?<=\d{4}),(?=\d+\.\d\d\b)", " ", cues.COURTESY.sub(_unless_figures, text))
+    is_on_its_way = _is_on_its_way(text, setting.written_on)
     asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
     if not titled and (
         asks
         or _NOT_THEIR_PAYMENT.search(text)
-        or cues.PROMISE.search(text)
+        or (cues.PROMISE.search(text) and not is_on_its_way)
         or cues.HEDGE.search(text)
         or cues.NEGATED.search(text)
     ):
         return None
-    if not (titled or cues.PAID.search(text) or _PAYING.search(text)) or not (named := setting.named(text)):
+    if not (titled or is_on_its_way or cues.PAID.search(text) or _PAYING.search(text)) or not (
+        named := setting.named(text)
+    ):
         return None
     stated = {mentioned.currency for mentioned in sums_in(text) if mentioned.currency in EXPONENTS}
     currency = str(stated.pop()) if len(stated) == 1 else named[0].currency
@@ -82,6 +90,11 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     return ProseAdvice(
         currency=currency, amount=found[0], lines=found[1], reference=reference[1].upper() if reference else ""
     )
+
+
+def _is_on_its_way(text: str, written_on: date) -> bool:
+    """ "I set up an ACH, and you should see it on Tuesday" tells of a payment that is made, and promises no other."""
+    return bool(_SET_GOING.search(text)) and all(day <= written_on + ON_ITS_WAY for day in days_in(text, written_on))
 
 
 def _unless_figures(courtesy: re.Match[str]) -> str:
