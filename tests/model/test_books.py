@@ -10,8 +10,6 @@ from random import Random
 
 import pytest
 
-from settle.store import database as connections
-from settle.store.session import Session
 from tests.model import bank_steps, cash_steps, erp_steps, invoice_steps, mistake_steps, period_steps
 from tests.model.comparison import compare
 from tests.model.office import Clock, NotNow, Office
@@ -63,17 +61,10 @@ def _without_autovacuum(endpoints):
     configure_server(endpoints, autovacuum="on")
 
 
-def _prepared(session, sql, params, binary=False):
-    return session.connection.execute(sql, params, binary=binary)
-
-
 @pytest.fixture(autouse=True)
-def _without_what_small_books_do_not_need(database, monkeypatch):
-    """No worker is woken, since the test does the jobs itself, and PostgreSQL plans each statement only once."""
+def _without_workers(database, monkeypatch):
+    """None is woken, since the test does the jobs itself."""
     monkeypatch.setattr(database.wakeups, "url", None)
-    monkeypatch.setattr(Session, "_run", _prepared)  # those without parameters too
-    for name in ("_BEGIN", "_SNAPSHOT"):
-        monkeypatch.setattr(connections, name, getattr(connections, name).format(connections._KEEPING_PLANS))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -13,7 +13,7 @@ from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool
 
 from settle.runtime.errors import SettleError, Unavailable
-from settle.store.session import Session
+from settle.store.session import FEW_RECORDS, KEEP_PLANS, Session
 from settle.store.wakeups import Wakeups
 
 APP_ROLE = "settle_app"
@@ -22,16 +22,14 @@ WAIT_FOR_CONNECTION_SECONDS = 5
 WAIT_FOR_LOCK_SECONDS = 30
 LONGEST_STATEMENT_SECONDS = 600
 SEND_BUFFER_BYTES = 4 * 2**20
-_BEGIN = "BEGIN; {} SET LOCAL settle.org = %s"
-_SNAPSHOT = """BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {} SET LOCAL settle.org = %s;
-    SELECT coalesce((SELECT length FROM chains), 0)"""
-# Planning is most of a query's cost on small books, where any plan that starts from their own index entries is quick.
-_KEEPING_PLANS = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;"
+_BEGIN, _SNAPSHOT = "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_ENTER = f"""SET LOCAL settle.org = %s;
+    SELECT length, CASE WHEN greatest(length, next_id) <= {FEW_RECORDS} THEN {KEEP_PLANS} IS NOT NULL END FROM chains"""
 
 
 def _configure(connection: psycopg.Connection[Any]) -> None:
     """A statement is parsed once and planned each time: a plan made while a table was small is ruinous once an import
-    has filled it."""
+    has filled it. Only small books keep their plans."""
     connection.execute(f"""SET ROLE {APP_ROLE}; SET timezone = 'UTC'; SET jit = off; SET random_page_cost = 1.1;
         SET plan_cache_mode = force_custom_plan; SET lock_timeout = '{WAIT_FOR_LOCK_SECONDS}s';
         SET statement_timeout = '{LONGEST_STATEMENT_SECONDS}s'""")
@@ -62,18 +60,17 @@ class Database:
         return datetime.now(UTC)
 
     @contextmanager
-    def session(self, org_id: str, *, snapshot: bool = False, small: bool = False) -> Iterator[Session]:
-        """One transaction. With `snapshot` it is read-only, and every query sees the same instant.
-
-        With `small` the caller knows that the organization has few records, and will add few.
-        """
-        opening = (_SNAPSHOT if snapshot else _BEGIN).format(_KEEPING_PLANS if small else "")
+    def session(self, org_id: str, *, snapshot: bool = False) -> Iterator[Session]:
+        """One transaction. With `snapshot` it is read-only, and every query sees the same instant."""
+        opening = f"{_SNAPSHOT if snapshot else _BEGIN}; {_ENTER}"
         try:
             with self._pool.connection() as connection:
                 opened = psycopg.ClientCursor(connection).execute(opening, [org_id])
                 session = Session(connection, org_id, self.clock)
+                length, small = opened.set_result(-1).fetchone() or (0, False)
+                session.keeps_plans = bool(small)
                 if snapshot:
-                    ((session.length,),) = opened.set_result(-1)
+                    session.length = length
                 try:
                     with session.sending:
                         yield session

@@ -3,8 +3,6 @@
 from itertools import compress
 from typing import Any
 
-from msgspec import Struct
-
 from settle.books import catalog
 from settle.books.record import Record
 from settle.store.session import Session, conditions
@@ -22,13 +20,8 @@ def which(session: Session, *wanted: tuple[type[Record], dict[str, Any]]) -> lis
     return list(session.value(f"SELECT ARRAY[{', '.join(tests)}]", params))
 
 
-class Extent(Struct, frozen=True):
-    records: int  # ever made
-    empty_tables: set[str]  # most organizations use few of the tables
-
-
-def extent(session: Session) -> Extent:
-    """How much the organization has, and of what.
+def empty_tables(session: Session) -> set[str]:
+    """Those in which the organization has no record, as most have in most tables.
 
     Planning this costs far more than running it, so its plan is kept. That is safe with scans and sorts ruled out,
     since each table is then asked through its primary key. Call it last in its transaction.
@@ -36,5 +29,5 @@ def extent(session: Session) -> Extent:
     tables = sorted(catalog.records())
     tests = ", ".join(f"(SELECT id FROM {table} ORDER BY id LIMIT 1) IS NULL" for table in tables)
     session.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")
-    ((records, empty),) = session.connection.execute(f"SELECT next_id, ARRAY[{tests}] FROM chains", prepare=True)
-    return Extent(records, set(compress(tables, empty)))
+    ((empty,),) = session.connection.execute(f"SELECT ARRAY[{tests}]", prepare=True)
+    return set(compress(tables, empty))

@@ -17,6 +17,9 @@ from settle.store.prefetch import Prefetched, passes
 
 T = TypeVar("T")
 Params = Sequence[Any] | Mapping[str, Any]
+# Planning is most of a query's cost on small books, where any plan that starts from their own index entries is quick.
+FEW_RECORDS = 2_000
+KEEP_PLANS = "set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true)"
 _OPERATORS = {"": "= %s", "ne": "<> %s", "lt": "< %s", "lte": "<= %s", "gt": "> %s", "gte": ">= %s", "in": "= ANY(%s)"}
 
 
@@ -56,6 +59,7 @@ class Session(Reader):
         Reader.__init__(self, org_id, clock())
         self.connection, self.clock = connection, clock
         self.to_wake: set[str] = set()
+        self.keeps_plans = False
         self.half_written = False  # from the start of a write until all of it is sent
         self.empty_tables: set[str] = set()  # known to have no row of this organization's, and so not asked
         self.sending = ExitStack()  # closing it waits for what was sent, and raises what the database refused
@@ -79,8 +83,17 @@ class Session(Reader):
         return self._run(sql, params)
 
     def _run(self, sql: str, params: Params, binary: bool = False) -> psycopg.Cursor[Any]:
-        # With no parameters PostgreSQL would keep a prepared statement's first plan, whatever `plan_cache_mode` says.
-        return self.connection.execute(sql, params, binary=binary, prepare=None if params else False)
+        # With no parameters PostgreSQL keeps a prepared statement's first plan, whatever `plan_cache_mode` says.
+        return self.connection.execute(
+            sql, params, binary=binary, prepare=None if params or self.keeps_plans else False
+        )
+
+    def plan_afresh(self) -> None:
+        """For the rest of the transaction, in which the books stop being small."""
+        self.keeps_plans = False
+        self.send(
+            "SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_seqscan', 'on', true)"
+        )
 
     def query(self, kind: type[T], sql: str, params: Params = ()) -> list[T]:
         """The statement's rows, each decoded into a struct by column name."""

@@ -14,7 +14,7 @@ from settle.books.events import GENESIS, RunMark, canonical, seal
 from settle.books.ledger import Allocation, JournalEntry
 from settle.books.record import R, Record
 from settle.runtime.errors import NotFound
-from settle.store.session import Params, Session, columns
+from settle.store.session import FEW_RECORDS, Params, Session, columns
 
 ROWS_AT_A_TIME = 400
 LONGEST_SILENCE = "120s"  # of a process that holds the lock; then PostgreSQL takes it for frozen, and rolls it back
@@ -40,6 +40,7 @@ class OpenBooks(Session, Books):
         # The time is read under the lock, so that it rises along the chain.
         Books.__init__(self, session.org_id, session.clock(), actor, length, next_id)
         self.connection, self.to_wake, self.clock = session.connection, session.to_wake, session.clock
+        self.keeps_plans = session.keeps_plans
         self.sending, self._mark, self._sealed = session.sending, mark, 0
         self.empty_tables, self._prefetched = set(), {}
         self._saved: set[str] = set()
@@ -98,6 +99,8 @@ class OpenBooks(Session, Books):
 
     def _save_rows(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}
+        if self.keeps_plans and self.next_id > FEW_RECORDS:
+            self.plan_afresh()
         for kind in in_writing_order(unsaved):
             rows = list(unsaved[kind].values())
             for sql, params in row_statements(self.org_id, kind, rows, lambda r: r.prior > 0 or r.id in self._saved):

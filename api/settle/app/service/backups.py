@@ -26,7 +26,7 @@ from settle.books.work import Need, raise_needs
 from settle.pipeline import executor
 from settle.runtime import keys, passphrases
 from settle.runtime.errors import Conflict, Invalid
-from settle.store import migrations, table_files
+from settle.store import table_files
 
 _MANIFEST = "settle-backup.json"
 _KEY_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
@@ -142,6 +142,8 @@ def _load(data: Path, archive: zipfile.ZipFile, manifest: BackupManifest) -> Non
                 )
         if any(theirs.get(name) != key for name, key in _read_keys(data).items()):
             raise Conflict(f"{data} holds other keys than the backup's. Restore into a new --data folder.")
+        from settle.store import migrations  # Alembic takes a fifth of a second to import
+
         migrations.migrate(endpoints.migration_url, manifest.revision)
         with table_files.connected(endpoints.migration_url) as connection:
             table_files.copy_in(connection, manifest.tables, lambda table: archive.open(f"tables/{table}"))

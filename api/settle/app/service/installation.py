@@ -163,11 +163,13 @@ def _started(
 
 
 def _migrate(url: str) -> None:
-    from settle.store import migrations, table_files
+    from settle.store import table_files
 
     with table_files.connected(url) as connection:
         revision = table_files.revision(connection) or ""
     if revision > latest_revision():
         raise Conflict("This database was written by a later release of Settle. Upgrade Settle.")
     if revision < latest_revision():
+        from settle.store import migrations  # Alembic takes a fifth of a second to import
+
         migrations.migrate(url)
