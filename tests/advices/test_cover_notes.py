@@ -17,6 +17,9 @@ POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
     [
         ("Details are in the enclosed file. This mailbox is not monitored.", False),
         ("Questions? Contact Accounts Payable.", False),
+        ("The table below lists the items covered. No action is required.", False),
+        ("Please review it and contact us with any questions.", False),
+        ("Payment is enclosed under protest and with all rights reserved.", True),
         ("Bonjour,\nVeuillez trouver ci-joint notre avis de virement du 4 mars 2026.", False),
         ("Sehr geehrte Damen und Herren,\nanbei erhalten Sie unser Zahlungsavis.", False),
         ("Adjuntamos el detalle de la transferencia realizada hoy.", False),

@@ -16,6 +16,7 @@ from settle.mail.rules.notice_topics import ITSELF
 # Never wrapping, wherever it stands: "Alder Ltd (in liquidation)" is news even in a signature.
 GRAVE = re.compile(
     rf"{INSOLVENCY.pattern}|\bceased?\b|\bwrit(?:e|ten)[- ](?:\w+ )?off\b|\bout of business\b|^\W*p\.? ?p?s\b"
+    r"|\bunder protest\b"
 )
 CLAUSE = re.compile(
     r"\b(?:i(?![.-])|we|is|are|was|were|has|have|had|will|cannot|please|kindly|\w+n't|\w+'(?:ll|re|ve|m))\b"

@@ -310,7 +310,8 @@ DOUBTS = _any(
 )
 _SAME_STATEMENT = r"(?:(?!\b(?:we|i|but)\b)(?:[^.]|\.\w)){0,120}"
 COURTESY = _any(
-    r"(?:please |do )?(?:let (?:me|us) know|reach out|contact (?:me|us)|(?:don't|do not) hesitate)[^.]{0,30}"
+    r"(?:please |do |and |feel free to )*(?:let (?:me|us) know|reach out|(?:call|contact|e-?mail)(?: or \w+)? (?:me|us)"
+    r"|(?:don't|do not) hesitate)[^.]{0,30}"
     r"(?:any(?:thing)? (?:\w+ )?(?:questions?|else|further|queries|issues|concerns)|you have questions"
     r"|if (?:that|this) (?:works"
     r"|is ok\w*))",
@@ -323,5 +324,7 @@ COURTESY = _any(
     r"|regard) to your \w+,|(?:please|kindly) (?:note"
     r"|be advised|be informed)(?: that)?",
     rf"(?:please )?do not reply{_SAME_STATEMENT}|how are you\??",
-    r"have a (?:good|great|nice|lovely) \w+",
+    r"have a (?:good|great|nice|lovely|wonderful) \w+",
+    r"no (?:action|reply|response|signature) is (?:required|needed|necessary)(?: on your part| from you)?"
+    r"|there(?:'s| is) nothing (?:that )?you need to do",
 )
