@@ -10,6 +10,7 @@ from settle.collections.rules.replies import cues, vocabulary
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.cover_notes import IN_PERSON, is_a_standing_rule, wants_something
+from settle.mail.rules import message_marks
 from settle.mail.rules.dates import without_dates
 from settle.mail.rules.mentions import plain, sums_in
 
@@ -19,6 +20,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
 _THE_ATTACHMENT = re.compile(r"\b(?:attach\w+|enclos\w+|accompan\w+|workbook|spreadsheet|pdf|file|remittance)\b")
 _CODE_AND_MEANING = re.compile(r"(?P<code>[a-z0-9]{1,5})(?: ?[=:-] ?| )[a-z][a-z/-]*(?: [a-z/-]+){0,3}\.?")
 _HOW_TO_CONTEST = re.compile(r"(?:all |any )?(?:disputes|deductions|claims|chargebacks)\b.*\b(?:must|should|may|can)\b")
+_OF_DEDUCTIONS = re.compile(r"\b(?:disputes?|deductions?|claims?|chargebacks?|debit memos?)\b")
+_WHERE_OR_HOW_SOON = re.compile(r"\b(?:portal|online|site|guide|tab|within \d\d days)\b")
+_OF_A_PROCEDURE = frozenset({"filed", "relations", "second", "support", "website", "when", "partner"})
 
 
 class InHand(Struct, frozen=True):
@@ -45,6 +49,8 @@ def describes_the_attachment(sentence: str, in_hand: InHand) -> bool:
     says_more = (cues.DOUBTS, cues.NEGATED, cues.UNHAPPY, cues.MORE_TO_COME, cues.ADVICE_TO_COME, _ANOTHER_CLAUSE)
     strange = vocabulary.unknown(_THE_ATTACHMENT.sub("", without_dates(sentence)), vocabulary.ADVISING)
     most_strange = 0 if IN_PERSON.search(sentence) or cues.ASKS.search(sentence) else MOST_WORDS_OF_ITS_OWN
+    if message_marks.tells_of_trouble(sentence):
+        return False
     return len(strange) <= most_strange and not any(cue.search(sentence) for cue in says_more)
 
 
@@ -61,11 +67,23 @@ def says_how_to_contest_it(sentence: str, in_hand: InHand) -> bool:
     return bool(_HOW_TO_CONTEST.match(sentence)) and is_a_standing_rule(sentence)
 
 
+def says_where_deductions_are_dealt_with(sentence: str, in_hand: InHand) -> bool:
+    """ "Backup for deductions is on the vendor portal", in an advice's own words and with nobody speaking."""
+    if not (_OF_DEDUCTIONS.search(sentence) and _WHERE_OR_HOW_SOON.search(sentence)):
+        return False
+    strange = vocabulary.unknown(_OF_DEDUCTIONS.sub("", sentence), vocabulary.ADVISING | _OF_A_PROCEDURE)
+    is_news = cues.PROMISE.search(sentence) or message_marks.marks_in(sentence) > 1 or "will" in sentence.split()
+    return not (
+        strange or is_news or IN_PERSON.search(sentence) or sums_in(sentence) or re.search(r"\?|\d{3}", sentence)
+    )
+
+
 RULES: tuple[Callable[[str, InHand], bool], ...] = (
     gives_its_total,
     describes_the_attachment,
     explains_its_codes,
     says_how_to_contest_it,
+    says_where_deductions_are_dealt_with,
 )
 
 
