@@ -105,8 +105,7 @@ def keep_forecast(run: Run) -> None:
 
 @job("forecast", lane="forecast", every=timedelta(days=1))
 def store_forecast(database: Database, started: Job) -> None:
-    with database.session(started.org_id) as session:
-        store.see_one_instant(session)
+    with database.session(started.org_id, one_instant=True) as session:
         if not session.org.loading_import_id and store.is_behind(session):
             stored = store.stored(session)
             mostly_stale = stored and len(stored[1]) > stored[0].parts_left

@@ -109,9 +109,3 @@ def keep(session: Session, book: BookTotals, parts: Mapping[str, CustomerTotals]
         ON CONFLICT (org_id, customer_id) DO UPDATE SET body = excluded.body""",
         [session.org_id, list(parts), [msgpack.encode(part) for part in parts.values()]],
     )
-
-
-def see_one_instant(session: Session) -> None:
-    """Makes the transaction repeatable read. Call it first. Of two that store the forecast at once, the later then
-    fails."""
-    session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")

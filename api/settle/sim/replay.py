@@ -117,13 +117,13 @@ class _Replay(Database):
                 raise _Diverged(event.seq, event, None)
 
     @contextmanager
-    def session(self, org_id: str, *, snapshot: bool = False) -> Iterator[Session]:
+    def session(self, org_id: str, *, snapshot: bool = False, one_instant: bool = False) -> Iterator[Session]:
         """What came in while the run was going on is let in at the same place."""
         while not self._writers and (event := self._next) and not event.run and event.seq < self._run_ends:
             self._copy_transaction(event)
         self._writers += not snapshot
         try:
-            with super().session(org_id, snapshot=snapshot) as session:
+            with super().session(org_id, snapshot=snapshot, one_instant=one_instant) as session:
                 yield session
         finally:
             self._writers -= not snapshot

@@ -22,9 +22,8 @@ WAIT_FOR_CONNECTION_SECONDS = 5
 WAIT_FOR_LOCK_SECONDS = 30
 LONGEST_STATEMENT_SECONDS = 600
 SEND_BUFFER_BYTES = 4 * 2**20
-_BEGIN, _SNAPSHOT = "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-_ENTER = f"""SET LOCAL settle.org = %s;
-    SELECT length, CASE WHEN greatest(length, next_id) <= {FEW_RECORDS} THEN {KEEP_PLANS} IS NOT NULL END FROM chains"""
+_SIZE_UP = f"""SELECT length, CASE WHEN greatest(length, next_id) <= {FEW_RECORDS} THEN {KEEP_PLANS} IS NOT NULL END
+    FROM chains"""
 
 
 def _configure(connection: psycopg.Connection[Any]) -> None:
@@ -60,14 +59,18 @@ class Database:
         return datetime.now(UTC)
 
     @contextmanager
-    def session(self, org_id: str, *, snapshot: bool = False) -> Iterator[Session]:
-        """One transaction. With `snapshot` it is read-only, and every query sees the same instant."""
-        opening = f"{_SNAPSHOT if snapshot else _BEGIN}; {_ENTER}"
+    def session(self, org_id: str, *, snapshot: bool = False, one_instant: bool = False) -> Iterator[Session]:
+        """One transaction. With `one_instant` every query sees the same instant, and of two such transactions that
+        change one row the later fails. A `snapshot` is one that only reads."""
+        isolation = "ISOLATION LEVEL REPEATABLE READ" if snapshot or one_instant else ""
+        opening = f"BEGIN {isolation} {'READ ONLY' if snapshot else ''}; SET LOCAL settle.org = %s"
+        has_books = org_id != EVERY_ORG
         try:
             with self._pool.connection() as connection:
-                opened = psycopg.ClientCursor(connection).execute(opening, [org_id])
+                opened = psycopg.ClientCursor(connection)
+                opened.execute(f"{opening}; {_SIZE_UP}" if has_books else opening, [org_id])
                 session = Session(connection, org_id, self.clock)
-                length, small = opened.set_result(-1).fetchone() or (0, False)
+                length, small = (has_books and opened.set_result(-1).fetchone()) or (0, False)
                 session.keeps_plans = bool(small)
                 if snapshot:
                     session.length = length

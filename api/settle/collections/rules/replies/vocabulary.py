@@ -104,8 +104,8 @@ _OF_ITS_ROUTINE = _words(
     column company confirmation corporate correspondence courtesy covered created dated described disbursement
     downloaded enumerated epayment estimated explained favor format forth found headed herein hereby herewith history
     hour hub identifies informational information item itemization list normally occur or organization originated page
-    particulars period profile provide provided provider purpose reader reconcile record remit review self-service several
-    sheet site status stub successfully supporting tab table track transaction typically under use used viewable
+    particulars period profile provide provided provider purpose reader reconcile record remit review self-service
+    several sheet site status stub successfully supporting tab table track transaction typically under use used viewable
     viewed visit where who guide invoice-level directed district hospital school county management property
     treasurer clinic merchandise delivered coming keep match up e-mail tonight week month"""
 )
