@@ -5,6 +5,7 @@ import pytest
 from settle.books.receivables import RemittanceLine
 from settle.collections.rules.replies import notices
 from settle.collections.rules.replies.advice import ProseAdvice
+from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.announcements import InHand, left_to_read
 from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, wording
 from tests.support.detail import ALDER, detail
@@ -26,6 +27,8 @@ POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
         ("Wir haben die Rechnung nicht bezahlt.", True),
         ("Anbei unser Avis mit der Reklamation.", True),
         ("¿Han recibido el pago?", True),
+        ("This is not a check. Non-negotiable.", False),
+        ("This is not a check that we can honor.", True),
         (POLISH.format(1), True),
     ],
 )
@@ -67,6 +70,18 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
 def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_a_person):
     advice = ProseAdvice(currency="USD", amount=830_50, lines=(RemittanceLine(number="7101", reason="024"),))
     assert bool(beyond_advice(left_to_read(note, InHand([advice], attached=True)))) == for_a_person
+
+
+@pytest.mark.parametrize(
+    ("note", "asks"),
+    [
+        ("Please waive the fee.", True),
+        ("We ask for a waiver of interest.", True),
+        ("Lien waivers are enclosed.", False),
+    ],
+)
+def test_only_waiving_what_is_owed_asks_for_money(note, asks):
+    assert bool(alarm(note, in_a_form=True)) == asks
 
 
 def test_a_note_that_came_with_two_earlier_advices_is_a_form_letter():

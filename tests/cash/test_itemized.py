@@ -132,6 +132,15 @@ def test_a_services_notice_counts_only_for_its_own_line_and_the_named_payers_inv
     assert bool(paper.applied("p")) == applied and paper.all("beliefs") == []
 
 
+@pytest.mark.parametrize(("narration", "applied"), [("SENT VIA PAYFLOW", True), ("PAYFLOW PARTS ORDER", False)])
+def test_a_line_in_the_payers_name_bears_a_notice_out_if_it_came_via_its_service(paper, narration, applied):
+    remit(paper, "n", 900_35, {"7301": 260_00, "7302": 640_35}, payer_name=ALDER)
+    paper.change(paper.books.first(Remittance), via="payflow.example")
+    paper.payment("p", 900_35, "AMW HOLDINGS", narration)
+    paper.run()
+    assert bool(paper.applied("p")) == applied
+
+
 def test_what_the_payer_says_of_this_very_payment_stands_though_the_amount_fits_another(paper):
     paper.invoice("7303", "alder", 640_35)
     paper.payment("p", 640_35, ALDER)

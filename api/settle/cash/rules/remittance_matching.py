@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
@@ -203,11 +203,12 @@ def _unambiguous(found: list[Remittance], paid_on: date) -> Remittance | None:
 
 
 def is_from_its_service(notice: Remittance, sought: RemittanceQuery) -> bool:
-    """Whether the line is from the service that sent the notice: its originator matches the sender's domain, or it
-    carries the notice's number."""
+    """Whether the line is from the service that sent the notice: its originator, or whom it came "via", matches the
+    sender's domain, or it carries the notice's number."""
     narration, service = sought.cash.narration, re.sub("[^A-Z]", "", notice.via.partition(".")[0].upper())
     start, end = narration.payer_span or (0, 0)
     originators = [narration.intermediary or "", narration.text[start:end]]
+    originators += [named.text for word, named in pairwise(narration.atoms) if word.text in ("VIA", "THROUGH", "THRU")]
     words = (atom.text for atom in narration.atoms if not narration.payer_span or start <= atom.start < end)
     originators += [word for word in words if service.startswith(word) and word not in BOILERPLATE]
     for originator in originators:

@@ -15,6 +15,7 @@ from settle.collections.rules.replies.advice import read_advice
 from settle.collections.rules.replies.intake import Intake, settings_of, take_in
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.screening import Screen, Screened, unseen_words
+from settle.collections.rules.replies.short_pay_remarks import with_remarks
 from settle.collections.service import mailed_advice
 from settle.collections.service.form_letters import FormLetters
 from settle.collections.service.mailed_advice import MailedAdvice
@@ -130,7 +131,10 @@ def _with_advice(
             advices.append(advice)
     if advices or found.reviews:
         unopened = found.without_advice if found.advices or not found.prose else None
-        rest = announcements.left_to_read(found.rest, announcements.InHand(advices, attached=bool(found.texts)))
+        rest = found.rest
+        if len(advices) == 1:
+            advices[0], rest = with_remarks(advices[0], words.text, rest, setting.invoices)
+        rest = announcements.left_to_read(rest, announcements.InHand(advices, attached=bool(found.texts)))
         said_besides = forms.beyond_advice(rest, intake.screened.customer_id)
         unsure = found.unread or unopened or said_besides or (IN_A_MAIL if found.reviews else None)
         return replace(intake, advices=advices, reviews=found.reviews, unsure=unsure)

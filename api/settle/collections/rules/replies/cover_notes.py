@@ -26,6 +26,9 @@ _LEGAL_FORM = re.compile(r"\b(Inc|Co|Corp|Ltd|Bros|LLC)\.(?! (?:We|I|Please|The|
 _THE_MAIL_ITSELF = re.compile(
     r"this (?:is an? \w+ )?(?:e-?mail|message|mailbox|inbox|address)\b|(?:please )?do not (?:reply|respond)"
 )
+_NO_MONEY_ITSELF = re.compile(  # as on the stub of a printed check
+    r"(?:this (?:advice |notice |document )?is )?(?:not an? (?:check|cheque|invoice|bill)|no[nt][- ]negotiable)[.!]?"
+)
 _DAY_IN_WORDS = re.compile(r"\b\d\d?\.? (?:de )?[^\W\d]{3,10} (?:de )?\d{4}\b")
 _COMPANY = re.compile(r"(?:[A-Z][\w&'-]*,? |& ){1,6}(?i:inc|co|corp|ltd|llc|gmbh)\b")
 _OFFER_OF_HELP = re.compile(r"(?im)^\W*(?:(?:have |any |got )*(?:questions?|queries)|need help)[^.?\n]{0,40}\?")
@@ -114,6 +117,8 @@ def _belongs_in_advice(statement: str, names: set[str]) -> bool:
     unknown = set(vocabulary.unknown(without_addresses(undated), vocabulary.ADVISING))
     if "?" in statement:
         return False
+    if _NO_MONEY_ITSELF.fullmatch(statement):
+        return True
     if advice_words.are_all_known(_words_but(statement), names):
         return True
     if is_label and mentions_in(statement) and sums_in(statement):  # a row, with the payer's reason for a deduction

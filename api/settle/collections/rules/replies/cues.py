@@ -283,8 +283,8 @@ UNABLE = _any(rf"(?:can't|cannot|unable to|not able to){_gap(1)}(?:pay|clear|set
 REFUSAL = _any(rf"(?:{_NOT}|refus\w+){_gap(3)}pay(?:ing)?")
 
 ASKS_FOR_MONEY = _any(
-    r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten|ing)[- ](?:\w+ )?off|waive\w*|goodwill"
-    r"|full and final|off-?set|contra",
+    r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten|ing)[- ](?:\w+ )?off|goodwill|full and final|off-?set|contra",
+    r"waiv(?:e[sd]?|ing)|(?:fee|charge|interest|penalty) waivers?|waivers? (?:of|for|on)(?! liens?\b)",
     r"paid twice",
 )
 DISCOUNT = _any(r"discount")

@@ -1,0 +1,36 @@
+"""A remark on why an invoice was paid short goes with its deduction, and anything more still goes to a person."""
+
+import pytest
+
+from tests.support.detail import ALDER
+from tests.support.mail import write
+
+ROWS = "ACH went out today.\n\nInvoice\tAmount\n7101\t$1,200.00\n7102\t$790.25\nTotal\t$1,990.25\n\n"
+RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\nPaid: $790.25\n{}\n\nThank you."
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (
+            f"{ROWS}7102 is $40.25 less for the freight, we collected it ourselves.",
+            "7102 is $40.25 less for the freight",
+        ),
+        (RECORDS.format("", "Note: Freight not agreed"), "Freight not agreed"),
+        (RECORDS.format("Note: Freight not agreed\n", ""), None),  # that invoice was paid in full
+        (f"{ROWS}7102 is $45.00 less for the freight.", None),
+        (f"{ROWS}7102 is $40.25 less for the freight, can you send the waybill?", None),
+        (f"{ROWS}7102 is $40.25 less for the freight. We are moving in May.", None),
+        (f"{ROWS}7102 is $40.25 less for now, since our bank has frozen the account.", None),
+    ],
+)
+def test_a_remark_on_a_short_pay_is_met_once_on_its_deduction(org, text, code):
+    org.invoice("7101", "alder", 1_200_00, due="2026-02-10")
+    org.invoice("7102", "alder", 830_50, due="2026-02-10")
+    write(org, text, subject="Remittance advice")
+    org.payment("p", 1_990_25, ALDER, "ACH CREDIT")
+    org.run()
+    assert org.applied("p") == {"7101": 1_200_00, "7102": 790_25}
+    assert bool(org.work("mail")) == (code is None)
+    deductions = [(found["kind"], found["code"][: len(code or "")]) for found in org.all("disputes")]
+    assert deductions == ([("freight", code)] if code else [])
