@@ -1,5 +1,7 @@
 """The text that comes with an advice goes to a person only if it says more than that a payment was made."""
 
+from datetime import date
+
 import pytest
 
 from settle.books.receivables import RemittanceLine
@@ -41,6 +43,11 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
     [
         ("ACH for $830.50 goes out on 03/04/2026. Please apply as follows:", False),
         ("Your payment stub is attached.", False),
+        ("These were in Friday's ACH run, should land in your bank 3/3.", False),
+        ("You should see the wire tomorrow for $830.50.", False),
+        ("You should see the wire on 3/20.", True),
+        ("You should see a wire tomorrow for $400.00.", True),
+        ("It should hit your account tomorrow if our lender agrees.", True),
         ("Please find attached the payment voucher.", False),
         ("Items are in the attached workbook.", False),
         ("The workbook lists the invoices and any claims taken.", False),
@@ -69,7 +76,10 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
 )
 def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_a_person):
     advice = ProseAdvice(currency="USD", amount=830_50, lines=(RemittanceLine(number="7101", reason="024"),))
-    assert bool(beyond_advice(left_to_read(note, InHand([advice], attached=True)))) == for_a_person
+    assert (
+        bool(beyond_advice(left_to_read(note, InHand([advice], attached=True, written_on=date(2026, 3, 2)))))
+        == for_a_person
+    )
 
 
 @pytest.mark.parametrize(

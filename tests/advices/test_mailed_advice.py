@@ -4,6 +4,7 @@ import pytest
 
 from settle.books.receivables import Remittance
 from settle.collections.rules.replies import advice_tables, notices
+from settle.mail.rules import suspicion
 from settle.runtime import pdf
 from tests.support import files
 from tests.support.detail import ALDER, detail
@@ -80,6 +81,36 @@ def test_a_sum_that_was_sent_for_an_invoice_is_an_advice(org):
     write(org, "Sent over $1,200.00 by ACH this morning for 7101.", subject="payment")
     org.run()
     assert [remittance.amount for remittance in remittances(org)] == [1_200_00] and org.work() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_one"),
+    [
+        ("You should see an ACH from us tomorrow for $1,200.00. Please post as follows:\n\nInv 7101 - $1,200.00", True),
+        ("This was in our ACH run, should hit your account 3/2.\n\n7101\t$1,200.00\n\nTotal $1,200.00", True),
+        ("This is in our next ACH run, should hit your account 3/20.\n\n7101\t$1,200.00\n\nTotal $1,200.00", False),
+        ("You should see our payment of $1,200.00 for 7101 tomorrow.", False),
+    ],
+)
+def test_a_list_whose_money_is_about_to_land_is_an_advice_and_no_promise(org, text, is_one):
+    write(org, text, subject="Your statement")
+    org.run()
+    assert [remittance.amount for remittance in remittances(org)] == [1_200_00] * is_one
+    assert not is_one or org.work() == org.all("promises") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "flagged"),
+    [
+        ("Deposit to\tAccount ending in 4417", False),
+        ("We will deposit it to your account ending in 4417.", False),
+        ("Please deposit to account ending in 4417.", True),
+        ("Send the difference to account ending in 4417.", True),
+        ("New: deposit to account ending in 4417.", True),
+    ],
+)
+def test_the_last_digits_of_our_own_account_are_no_change_of_bank_details(line, flagged):
+    assert suspicion.changes_bank_details(line) == flagged
 
 
 def test_every_attachment_is_read_and_one_that_is_no_advice_is_named(org):

@@ -134,7 +134,8 @@ def _with_advice(
         rest = found.rest
         if len(advices) == 1:
             advices[0], rest = with_remarks(advices[0], words.text, rest, setting.invoices)
-        rest = announcements.left_to_read(rest, announcements.InHand(advices, attached=bool(found.texts)))
+        in_hand = announcements.InHand(advices, attached=bool(found.texts), written_on=setting.written_on)
+        rest = announcements.left_to_read(rest, in_hand)
         said_besides = forms.beyond_advice(rest, intake.screened.customer_id)
         unsure = found.unread or unopened or said_besides or (IN_A_MAIL if found.reviews else None)
         return replace(intake, advices=advices, reviews=found.reviews, unsure=unsure)

@@ -25,7 +25,9 @@ _CHANGE = (
 )
 _ACCOUNT_NUMBER = (
     r"(?:\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3,7}|\b(?:account|acct|a/c|routing|aba|sort code|ifsc|bsb|wallet|iban)\b"
-    r"[^.\d\n]{0,20}\d[\d -]{5,}|account ending(?: in)? \d+|\b\d\d-\d\d-\d\d,? \d{8}\b)"
+    r"[^.\d\n]{0,20}\d[\d -]{5,}|\b\d\d-\d\d-\d\d,? \d{8}\b"
+    # An advice says where its money went by the last digits of the payee's own account.
+    r"|(?<!your )(?<!your bank )(?<!(?<!please )deposit to )(?<!deposit to: )account ending(?: in)? \d+)"
 )
 _BANK_CHANGE = re.compile(
     rf"\b{_CHANGE}\b(?: (?!will|call|and\b|at\b|with|by\b|via)\S+){{0,4}} {_BANK}"
@@ -38,7 +40,7 @@ _BANK_CHANGE = re.compile(
     rf"|\b{_BANK}(?:\S* )(?:\S+ ){{0,5}}{_CHANGE}\b"
     rf"|\b(?:send|pay|wire|remit|direct|route|redirect|transfer|deposit|refund\w*|return|use|go)\b{_NEAR}"
     rf"\b(?:to|into|use|using|following|below)\b[^!?]{{0,60}}?{_ACCOUNT_NUMBER}"
-    rf"|\b(?:{_CHANGE}|account (?:is )?now)\b[^!?]{{0,80}}?{_ACCOUNT_NUMBER}"
+    rf"|\b(?:{_CHANGE}|account (?:is )?now)\b[^!?]{{0,80}}?(?:{_ACCOUNT_NUMBER}|account ending(?: in)? \d+)"
     rf"|\b(?:refunds?|payments?|funds|money|overpayment|monies)\b{_NEAR}\b(?:to|into) (?:our|my|a|an|the|this) "
     r"(?:new|other|different|following|alternat\w+|updated|personal|subsidiary'?s?) (?:\w+ )?account"
     rf"|\b(?:refunds?|overpayment|credit balance|rebates?|sums|monies)\b{_NEAR}\b(?:to|into|via|by|at)\b[^.!?]{{0,40}}"

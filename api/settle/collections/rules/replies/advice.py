@@ -9,13 +9,14 @@ from msgspec import Struct
 from settle.books.money import EXPONENTS, format_money
 from settle.books.receivables import CreditNote, RemittanceLine
 from settle.collections.rules.replies import cues
-from settle.collections.rules.replies.advice_tables import ON_ITS_WAY
+from settle.collections.rules.replies.advice_tables import ON_ITS_WAY, is_about_to_land
 from settle.collections.rules.replies.clauses import intent_of
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
 from settle.collections.rules.replies.skimming import is_titled_advice
 from settle.mail.rules.dates import days_in, without_dates
 from settle.mail.rules.mentions import InvoiceMention, mentions_in, plain, resolve, sums_in
+from settle.mail.rules.message_marks import CLAUSE
 from settle.runtime.errors import Invalid
 
 MOST_LINES = 2_000
@@ -93,8 +94,15 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
 
 
 def _is_on_its_way(text: str, written_on: date) -> bool:
-    """ "I set up an ACH, and you should see it on Tuesday" tells of a payment that is made, and promises no other."""
+    """ "I set up an ACH, and you should see it on Tuesday" tells of a payment that is made, and promises no other.
+    So does a list of invoices and amounts whose money is about to land."""
+    if is_about_to_land(text, written_on) and any(map(_is_a_bare_row, text.splitlines())):
+        return True
     return bool(_SET_GOING.search(text)) and all(day <= written_on + ON_ITS_WAY for day in days_in(text, written_on))
+
+
+def _is_a_bare_row(line: str) -> bool:
+    return bool(mentions_in(line) and sums_in(line)) and not CLAUSE.search(line) and not cues.LANDING.search(line)
 
 
 def _unless_figures(courtesy: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """Whether a table of invoices in a mail says that they were paid. It may as well list what is open or disputed."""
 
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 
 from settle.collections.rules.replies import advice_words, cues, skimming
 from settle.collections.rules.replies.alarms import alarm
@@ -9,6 +9,7 @@ from settle.collections.rules.replies.clauses import intent_of
 from settle.files.detail import doubts, hints
 from settle.files.detail.cells import DetailRow
 from settle.files.detail.reader import Detail
+from settle.mail.rules.dates import days_in
 from settle.mail.rules.mentions import plain
 from settle.mail.rules.message_marks import CLAUSE
 
@@ -41,7 +42,7 @@ def is_of_a_payment(detail: Detail, subject: str, text: str, name: str) -> bool:
     if reading.support.stated and (numbered or advice_words.speaks_of_paying("\n".join([subject, text, *headings]))):
         return not cues.NEGATED.search(plain(f"{subject}\n{text}"))
     said = plain(f"{subject}\n{text}")
-    if _is_against_paying(said) or (_is_a_promise(said) and not _is_on_its_way(detail)):
+    if _is_against_paying(said) or (_is_a_promise(said) and not _is_on_its_way(detail, said)):
         return False
     return hints.suggests(paid, hints.PAID_SURELY) or bool(reading.bank_credits or cues.PAYING.search(said))
 
@@ -65,10 +66,18 @@ def _is_a_promise(said: str) -> bool:
     return bool(cues.PROMISE.search(said)) and not (cues.PAID.search(said) or cues.ARRIVING.search(said))
 
 
-def _is_on_its_way(detail: Detail) -> bool:
+def _is_on_its_way(detail: Detail, said: str) -> bool:
     """In whatever tense: the mail gives the rows' total, and a day for it that is as good as here."""
     day, today = detail.advices[0].dated_on, detail.reading.sheet.books.today
-    return bool(detail.reading.support.stated and day and today and day <= today + ON_ITS_WAY)
+    if not (detail.reading.support.stated and today):
+        return False
+    return bool(day and day <= today + ON_ITS_WAY) or is_about_to_land(said, today)
+
+
+def is_about_to_land(said: str, written_on: date) -> bool:
+    """ "It should hit your account on Monday", where every day that is named is as good as here."""
+    days = days_in(said, written_on) if cues.LANDING.search(said) else []
+    return bool(days) and max(days) <= written_on + ON_ITS_WAY and not cues.MORE_TO_COME.search(said)
 
 
 def why_not_all_paid(detail: Detail, subject: str, text: str) -> str | None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import date
 
 from msgspec import Struct
 
 from settle.books.money import to_major
 from settle.collections.rules.replies import cues, vocabulary
 from settle.collections.rules.replies.advice import ProseAdvice
+from settle.collections.rules.replies.advice_tables import is_about_to_land
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.cover_notes import IN_PERSON, is_a_standing_rule, wants_something
 from settle.mail.rules import message_marks
@@ -28,15 +30,31 @@ _OF_A_PROCEDURE = frozenset({"filed", "relations", "second", "support", "website
 class InHand(Struct, frozen=True):
     advices: Sequence[ProseAdvice]
     attached: bool
+    written_on: date
 
 
 def gives_its_total(sentence: str, in_hand: InHand) -> bool:
     """ "ACH for $830.50 goes out on Friday" promises no other money than the advice's."""
     undated = without_dates(sentence)
-    sums = {mentioned.value for mentioned in sums_in(undated)}
-    totals = {to_major(advice.amount, advice.currency) for advice in in_hand.advices}
     says_no_more = not (vocabulary.unknown(undated, vocabulary.ADVISING) or cues.MORE_TO_COME.search(sentence))
-    return bool(sums) and sums <= totals and says_no_more and _only_of_paying(sentence)
+    return (
+        bool(sums_in(undated)) and _names_no_other_sum(undated, in_hand) and says_no_more and _only_of_paying(sentence)
+    )
+
+
+def says_when_it_lands(sentence: str, in_hand: InHand) -> bool:
+    """ "These were in this week's run, and should hit your account on Monday" tells of the advice's own money."""
+    if not is_about_to_land(sentence, in_hand.written_on) or wants_something(sentence):
+        return False
+    undated = without_dates(sentence)
+    strange = vocabulary.unknown(cues.LANDING.sub("", undated), vocabulary.ADVISING)
+    doubts = any(cue.search(sentence) for cue in (cues.NEGATED, cues.HEDGE, cues.DOUBTS))
+    return (
+        _names_no_other_sum(undated, in_hand)
+        and len(strange) <= 1
+        and not doubts
+        and not message_marks.tells_of_trouble(sentence)
+    )
 
 
 def describes_the_attachment(sentence: str, in_hand: InHand) -> bool:
@@ -80,6 +98,7 @@ def says_where_deductions_are_dealt_with(sentence: str, in_hand: InHand) -> bool
 
 RULES: tuple[Callable[[str, InHand], bool], ...] = (
     gives_its_total,
+    says_when_it_lands,
     describes_the_attachment,
     explains_its_codes,
     says_how_to_contest_it,
@@ -92,6 +111,11 @@ def left_to_read(text: str, in_hand: InHand) -> str:
         return any(rule(plain(sentence).strip(), in_hand) for rule in RULES) and not alarm(sentence, in_a_form=True)
 
     return "".join(sentence for sentence in _SENTENCE_END.split(text) if not is_accounted_for(sentence))
+
+
+def _names_no_other_sum(undated: str, in_hand: InHand) -> bool:
+    totals = {to_major(advice.amount, advice.currency) for advice in in_hand.advices}
+    return all(mentioned.value in totals for mentioned in sums_in(undated))
 
 
 def _only_of_paying(sentence: str) -> bool:

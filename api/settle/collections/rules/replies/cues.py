@@ -269,6 +269,10 @@ HAS_LEFT = _any(r"no longer (?:works?|with|handles?|employed)|(?:has|have) left|
 # What a sentence must be about, to pass as more on a point that the mail makes.
 PAYMENT_ROUTINE = _any(r"runs?|batch|cycle|approved|authori[sz]ed|scheduled|entered|checked|remittance", _MONEY, _DONE)
 ARRIVING = _any(r"arriv\w+|deposited|credited|reach|appear|clear|available|show|following|below|attached")
+LANDING = _any(
+    rf"(?:should|will|\w+'ll){_gap(1)}(?:hit|land|arrive|(?:reach|post to|show (?:up )?in|be in) your?)",
+    rf"(?:you|y'all)(?: should| will|'ll) (?:see|have|receive){_gap(2)}(?:it|{_MONEY})",
+)
 REMEDY = _any(
     r"credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into|adjust\w*|correct\w*|replace\w*|agreed|charged",
     r"billed|ordered|should",
