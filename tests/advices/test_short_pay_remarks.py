@@ -6,6 +6,7 @@ from tests.support.detail import ALDER
 from tests.support.mail import write
 
 ROWS = "ACH went out today.\n\nInvoice\tAmount\n7101\t$1,200.00\n7102\t$790.25\nTotal\t$1,990.25\n\n"
+TYPED = "You should see our ACH for $1,990.25 tomorrow.\n\nInv 7101 - $1,200.00\nInv 7102 - $790.25 {}"
 RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\nPaid: $790.25\n{}\n\nThank you."
 
 
@@ -16,6 +17,8 @@ RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\
             f"{ROWS}7102 is $40.25 less for the freight, we collected it ourselves.",
             "7102 is $40.25 less for the freight",
         ),
+        (TYPED.format("(billed $830.50, we don't pay freight)"), "we don't pay freight"),
+        (TYPED.format("\tshort paid $40.25, freight was prepaid"), "short paid $40.25, freight was prepaid"),
         (RECORDS.format("", "Note: Freight not agreed"), "Freight not agreed"),
         (RECORDS.format("Note: Freight not agreed\n", ""), None),  # that invoice was paid in full
         (f"{ROWS}7102 is $45.00 less for the freight.", None),

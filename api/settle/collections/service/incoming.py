@@ -15,7 +15,7 @@ from settle.collections.rules.replies.advice import read_advice
 from settle.collections.rules.replies.intake import Intake, settings_of, take_in
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.screening import Screen, Screened, unseen_words
-from settle.collections.rules.replies.short_pay_remarks import with_remarks
+from settle.collections.rules.replies.short_pay_remarks import with_remarks, without_row_remarks
 from settle.collections.service import mailed_advice
 from settle.collections.service.form_letters import FormLetters
 from settle.collections.service.mailed_advice import MailedAdvice
@@ -121,7 +121,7 @@ def _with_advice(
 ) -> Intake:
     """Adds the mail's remittance advices: those in its tables, which are read already, and any written in sentences."""
     advices, unread = list(found.advices), found.unread
-    for text in (*found.prose, found.rest):
+    for text in (*found.prose, without_row_remarks(found.rest, setting.invoices)):
         try:
             advice = None if found.advices or found.reviews else read_advice(words.subject, text, setting, credits)
         except Invalid as error:

@@ -16,6 +16,33 @@ from settle.mail.rules.mentions import mentions_in, plain, resolve, sums_in
 
 LONGEST_REMARK = 140
 _LABELLED = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *(.+)")
+_ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
+
+
+def without_row_remarks(text: str, invoices: Sequence[Invoice]) -> str:
+    """With each row that goes on to explain its short pay cut back to its invoice and amount."""
+    return "\n".join(found[0] if (found := _row_and_remark(line, invoices)) else line for line in text.splitlines())
+
+
+def _row_and_remark(line: str, invoices: Sequence[Invoice]) -> tuple[str, str] | None:
+    """ "1042 $790.25 (billed $830.50, freight was prepaid)": the remark's figure proves the row's to be what was
+    paid."""
+    if not (parts := _ROW_AND_REMARK.fullmatch(line)) or len(named := _named_in(line, invoices)) != 1:
+        return None
+    row, remark, invoice = parts[1], parts[2], named[0]
+    paid, figures = _sums(row, invoice), set(_sums(remark, invoice))
+    if len(paid) != 1 or not 0 < paid[0] < invoice.open_amount or not _named_in(row, invoices):
+        return None
+    is_proved = bool(figures) and figures <= {invoice.open_amount, invoice.open_amount - paid[0]}
+    return (row, remark) if is_proved and _only_explains(remark) else None
+
+
+def _named_in(line: str, invoices: Sequence[Invoice]) -> list[Invoice]:
+    return [invoice for mention in mentions_in(plain(line)) if (invoice := resolve(mention, invoices))]
+
+
+def _sums(text: str, invoice: Invoice) -> list[int]:
+    return [amount for mentioned in sums_in(plain(text)) if (amount := mentioned.minor(invoice.currency))]
 
 
 def with_remarks(advice: ProseAdvice, text: str, rest: str, invoices: Sequence[Invoice]) -> tuple[ProseAdvice, str]:
@@ -36,16 +63,18 @@ def with_remarks(advice: ProseAdvice, text: str, rest: str, invoices: Sequence[I
 
 
 def _remarks(text: str, invoices: Sequence[Invoice], short: dict[Invoice, int]) -> Iterator[tuple[Invoice, str, str]]:
-    """Each invoice that was paid short, with a line about it and the remark in that line. The line names the invoice
-    and the exact shortfall, or is a note under the invoice's own lines."""
+    """Each invoice that was paid short, with a line about it and the remark in that line. The line is its row, or
+    names it and the exact shortfall, or is a note under the invoice's own lines."""
     above: list[Invoice] = []
     for line in text.splitlines():
-        named = [invoice for mention in mentions_in(plain(line)) if (invoice := resolve(mention, invoices))]
+        named = _named_in(line, invoices)
         above = named or (above if line.strip() else [])
         if len(above) != 1 or above[0] not in short:
             continue
         invoice = above[0]
-        if named and short[invoice] in (mentioned.minor(invoice.currency) for mentioned in sums_in(plain(line))):
+        if found := _row_and_remark(line, invoices):
+            yield invoice, line, found[1]
+        elif named and short[invoice] in _sums(line, invoice):
             yield invoice, line, " ".join(line.split())
         elif not named and (note := _LABELLED.fullmatch(line)):
             yield invoice, line, note[1].strip()
