@@ -1,6 +1,6 @@
 """Everything that people do to the books, in any order, against an independent model after each step.
 
-For the long form: `TEST_BOOK_MONTHS=0:1667 pytest tests/model`. Each month is a seed, and 60 steps.
+For the long form: `TEST_BOOK_MONTHS=0:1700 pytest tests/model`. Each month is a seed, and 60 steps.
 `TEST_BOOK_MONTHS=14,28` repeats only those.
 """
 
