@@ -88,6 +88,7 @@ def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_
         ("Please waive the fee.", True),
         ("We ask for a waiver of interest.", True),
         ("Lien waivers are enclosed.", False),
+        ("Acceptance waives all lien rights.", False),
     ],
 )
 def test_only_waiving_what_is_owed_asks_for_money(note, asks):

@@ -187,6 +187,15 @@ def test_a_card_batch_pays_its_invoices_in_full_and_keeps_the_fee_apart():
         assert [(advice.amount, advice.fee) for advice in found.advices] == [(830_50, 24_38), (96_10, 3_09)]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_batchs_recap_by_kind_of_card_is_no_list_of_payments(order):
+    sales = f"Id | Card | Who | Order | Sale\n55001 | Visa | {ALDER} | 7102 | 830.50"
+    sales += f"\n55002 | Amex | {BIRCH} | 7104 | 96.10"
+    recap = "\n".join(["Visa | 1 | 830.50", "Amex | 1 | 96.10"][::order])
+    found = detail(cells(f"{sales}\nCard | Count | Net\n{recap}\nTotal | 2 | 926.60"))
+    assert payments(found) == [(830_50, [("7102", 830_50)]), (96_10, [("7104", 96_10)])]
+
+
 DEDUCTED = {
     "a column": "Ref | Gross | Kept | Why | Net\n7101 | 1200.00 | 75.00 | A4 SHORT | 1125.00"
     "\n7102 | 830.50 | | | 830.50",

@@ -18,6 +18,7 @@ def listed(header, row, end=""):
     [
         ("Customer ID,Customer name,Email", "{code},{name},{mail}", "Sum Total,,\nCreated on: 11/16/2026,,"),
         ("Cust #,Bill To Name,Email", "{code},{name},{mail}", "TOTAL,4 CUSTOMERS,"),
+        ("Customer,Sort key,Email", "{code},{name},{mail}", ""),
         ("Name,Email", "{code} {name},{mail}", ""),
         (
             "Cust ID,Customer / Address,Contact,E-mail",

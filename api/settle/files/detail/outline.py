@@ -1,7 +1,7 @@
 """Sorting a table's rows into items, the checks that they stand under, and totals. Sums tell which is which."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import takewhile
 
@@ -116,13 +116,19 @@ def outline(sheet: Sheet, paid: PaidColumn) -> DetailOutline:
     for step in (1, -1):  # a check's row stands over its items, or under them
         # Where each check repeats the header, the first one's row stands above it.
         rows = [row for row in sheet.rows if not is_header(row)][::step]
-        if checks := _check_rows(rows, amounts, likeness):
+        if (checks := _check_rows(rows, amounts, likeness)) and not _is_a_recap(sheet, checks):
             rows = [row for row in sheet.rows if row in checks or not (row in titles or row is sheet.header)][::step]
             found = _under_checks(likeness, rows, amounts, checks)
             # If an invoice is left under no check, those rows were sums carried from page to page.
             if not any(_is_an_invoices_row(sheet, row, amounts) for row in found.others):
                 return DetailOutline(found.entries[::step], found.others[::step])
     return _without_a_leading_total(_flat(sheet, amounts), likeness)
+
+
+def _is_a_recap(sheet: Sheet, rows: Collection[DetailRow]) -> bool:
+    """Several sums under a header of their own, after all the items, as of a batch by kind of card."""
+    last_item, first = max((row.number for row in sheet.sure_items), default=0), min(row.number for row in rows)
+    return len(rows) > 1 and any(last_item < row.number < first and is_header(row) for row in sheet.rows)
 
 
 def _is_an_invoices_row(sheet: Sheet, row: DetailRow, amounts: dict[DetailRow, int | None]) -> bool:

@@ -115,16 +115,20 @@ def names_of_companies(field: str) -> Rule:
     def rule(table: Table) -> None:
         if table.has(field) or table.is_told(field):
             return
-        worded = (column for column in table.spare(table.sample) if column.shape in ("words", "text"))
-        found = [
-            column
-            for column in worded
-            if sum(map(ends_in_legal_form, column.values)) >= max(FEWEST_CUSTOMERS, len(column.values) // 4)
-        ]
-        if len(found) == 1 and not found[0].is_partly_filled:
-            table.use(found[0], field, "it holds the names of companies")
+        if (found := _column_of_companies(table)) and not found.is_partly_filled:
+            table.use(found, field, "it holds the names of companies")
 
     return rule
+
+
+def _column_of_companies(table: Table) -> Column | None:
+    worded = (column for column in table.spare(table.sample) if column.shape in ("words", "text"))
+    found = [
+        column
+        for column in worded
+        if sum(map(ends_in_legal_form, column.values)) >= max(FEWEST_CUSTOMERS, len(column.values) // 4)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def mail_addresses(table: Table) -> None:
@@ -146,6 +150,15 @@ def _keep_the_id(table: Table, name: str, key: str) -> None:
             table.use(column, key)
 
 
+def _companies_that_go_with(table: Table, ids: Column) -> Column | None:
+    """Under any header, a column of companies' names that has one for each id, and no other."""
+    if (names := _column_of_companies(table)) is None:
+        return None
+    pairs = {pair for pair in zip(ids.cells, names.cells, strict=True) if pair[0]}
+    one_each = len(pairs) == len(ids.values) and all(name for _, name in pairs)
+    return names if one_each and len(names.values) * 10 >= len(pairs) * 9 else None  # a few may share a name
+
+
 def a_name_before_an_id(name: str, key: str) -> Rule:
     """Where the header Customer stands over cus_A1 and another column has the name, the name is the customer."""
 
@@ -154,9 +167,8 @@ def a_name_before_an_id(name: str, key: str) -> Rule:
         for column in hinted(table, name):
             spare = [other for other in table.spare(table.sample) if other.shape in ("words", "text")]
             named = [other for other in spare if name in table.schema.hints(other.header) and not other.holds_ids]
-            if column.holds_ids and (
-                best := min(named, key=lambda column: table.schema.hints(column.header)[name], default=None)
-            ):
+            best = min(named, key=lambda column: table.schema.hints(column.header)[name], default=None)
+            if column.holds_ids and (best := best or _companies_that_go_with(table, column)):
                 table.use(best, name, f"{column.name} holds ids, and this the names")
                 if not table.has(key):
                     table.use(column, key)

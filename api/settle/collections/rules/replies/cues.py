@@ -288,7 +288,7 @@ REFUSAL = _any(rf"(?:{_NOT}|refus\w+){_gap(3)}pay(?:ing)?")
 
 ASKS_FOR_MONEY = _any(
     r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten|ing)[- ](?:\w+ )?off|goodwill|full and final|off-?set|contra",
-    r"waiv(?:e[sd]?|ing)|(?:fee|charge|interest|penalty) waivers?|waivers? (?:of|for|on)(?! liens?\b)",
+    r"(?:waiv(?:e[sd]?|ing)|waivers? (?:of|for|on))(?! (?:\w+ )?liens?\b)|(?:fee|charge|interest|penalty) waivers?",
     r"paid twice",
 )
 DISCOUNT = _any(r"discount")
