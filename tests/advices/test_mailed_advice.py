@@ -104,12 +104,14 @@ def test_a_list_whose_money_is_about_to_land_is_an_advice_and_no_promise(org, te
     [
         ("Deposit to\tAccount ending in 4417", False),
         ("We will deposit it to your account ending in 4417.", False),
+        ("If your banking information has changed, call us.", False),
+        ("If your bank details have changed, say so. Our bank details have changed.", True),
         ("Please deposit to account ending in 4417.", True),
         ("Send the difference to account ending in 4417.", True),
         ("New: deposit to account ending in 4417.", True),
     ],
 )
-def test_the_last_digits_of_our_own_account_are_no_change_of_bank_details(line, flagged):
+def test_a_payers_word_on_our_own_account_is_no_change_of_bank_details(line, flagged):
     assert suspicion.changes_bank_details(line) == flagged
 
 

@@ -53,6 +53,7 @@ _BANK_CHANGE = re.compile(
 _NO_CHANGE = re.compile(
     r"\bnever (?:notify|change|ask|send|advise|inform|request|e-?mail)|(?:\bnot|n't) (?:be )?chang\w+|\bunchanged"
     r"|\bif you (?:receive|get) (?:an?|any) (?:e-?mail|message|request)"
+    r"|\b(?:if|when|should) your (?:\w+ ){1,3}(?:(?:has|have) changed|changes?)\b"  # a payer's word on our own details
 )
 _MACHINE = (
     r"(?:ai|a\.i\.|llm|language model|chat ?bot|bot|claude|chatgpt|gpt|copilot|(?:ai|virtual|automated|digital"

@@ -107,7 +107,8 @@ _OF_ITS_ROUTINE = _words(
     particulars period profile provide provided provider purpose reader reconcile record remit review self-service
     several sheet site status stub successfully supporting tab table track transaction typically under use used viewable
     viewed visit where who guide invoice-level directed district hospital school county management property
-    treasurer clinic merchandise delivered coming keep match up e-mail today tonight week month acct echeck e-check post"""
+    treasurer clinic merchandise delivered coming keep match up e-mail today tonight week month
+    acct echeck e-check post"""
 )
 _GOODWILL = _words(
     """bunch continued enjoy partnership pleasure talk value valued warm wishing wonderful service support"""
