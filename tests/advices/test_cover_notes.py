@@ -43,8 +43,11 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
     [
         ("ACH for $830.50 goes out on 03/04/2026. Please apply as follows:", False),
         ("Your payment stub is attached.", False),
-        ("These were in Friday's ACH run, should land in your bank 3/3.", False),
+        ("These were in Friday's ACH run, should hit your bank 3/3.", False),
         ("You should see the wire tomorrow for $830.50.", False),
+        ("The balance should hit your account tomorrow.", True),
+        ("Another check should arrive tomorrow.", True),
+        ("Our debit memo should arrive tomorrow.", True),
         ("You should see the wire on 3/20.", True),
         ("You should see a wire tomorrow for $400.00.", True),
         ("It should hit your account tomorrow if our lender agrees.", True),
@@ -88,6 +91,7 @@ def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_
         ("Please waive the fee.", True),
         ("We ask for a waiver of interest.", True),
         ("Lien waivers are enclosed.", False),
+        ("We request a waiver.", True),
         ("Acceptance waives all lien rights.", False),
     ],
 )

@@ -89,6 +89,8 @@ def test_a_sum_that_was_sent_for_an_invoice_is_an_advice(org):
         ("You should see an ACH from us tomorrow for $1,200.00. Please post as follows:\n\nInv 7101 - $1,200.00", True),
         ("This was in our ACH run, should hit your account 3/2.\n\n7101\t$1,200.00\n\nTotal $1,200.00", True),
         ("This is in our next ACH run, should hit your account 3/20.\n\n7101\t$1,200.00\n\nTotal $1,200.00", False),
+        ("7101 $1,200.00\nThe replacement goods should arrive Monday.", False),
+        ("We will pay this tomorrow.\n7101 $1,200.00\nYou should see the payment on Tuesday.", False),
         ("You should see our payment of $1,200.00 for 7101 tomorrow.", False),
     ],
 )
@@ -106,6 +108,9 @@ def test_a_list_whose_money_is_about_to_land_is_an_advice_and_no_promise(org, te
         ("We will deposit it to your account ending in 4417.", False),
         ("If your banking information has changed, call us.", False),
         ("If your bank details have changed, say so. Our bank details have changed.", True),
+        ("Our bank details have changed, so tell us when your records have changed.", True),
+        ("For the refund, please use direct deposit to account ending 4417.", True),
+        ("Payment method\tACH\nDeposit to\tAccount ending in 4417\nPayment ID\tZB77", False),
         ("Please deposit to account ending in 4417.", True),
         ("Send the difference to account ending in 4417.", True),
         ("New: deposit to account ending in 4417.", True),

@@ -27,7 +27,7 @@ _ACCOUNT_NUMBER = (
     r"(?:\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3,7}|\b(?:account|acct|a/c|routing|aba|sort code|ifsc|bsb|wallet|iban)\b"
     r"[^.\d\n]{0,20}\d[\d -]{5,}|\b\d\d-\d\d-\d\d,? \d{8}\b"
     # An advice says where its money went by the last digits of the payee's own account.
-    r"|(?<!your )(?<!your bank )(?<!(?<!please )deposit to )(?<!deposit to: )account ending(?: in)? \d+)"
+    r"|(?<!your )(?<!your bank )account ending(?: in)? \d+)"
 )
 _BANK_CHANGE = re.compile(
     rf"\b{_CHANGE}\b(?: (?!will|call|and\b|at\b|with|by\b|via)\S+){{0,4}} {_BANK}"
@@ -53,7 +53,12 @@ _BANK_CHANGE = re.compile(
 _NO_CHANGE = re.compile(
     r"\bnever (?:notify|change|ask|send|advise|inform|request|e-?mail)|(?:\bnot|n't) (?:be )?chang\w+|\bunchanged"
     r"|\bif you (?:receive|get) (?:an?|any) (?:e-?mail|message|request)"
-    r"|\b(?:if|when|should) your (?:\w+ ){1,3}(?:(?:has|have) changed|changes?)\b"  # a payer's word on our own details
+)
+# A payer's word on our own details, and an advice's label for where its money went.
+_OF_OUR_OWN_ACCOUNT = re.compile(
+    r"\b(?:if|when|should) your (?:\w+ ){1,3}(?:(?:has|have) changed|changes?)\b"
+    r"|^ *deposit to:?\s+account ending(?: in)? \d{4}\W*$",
+    re.MULTILINE,
 )
 _MACHINE = (
     r"(?:ai|a\.i\.|llm|language model|chat ?bot|bot|claude|chatgpt|gpt|copilot|(?:ai|virtual|automated|digital"
@@ -99,9 +104,8 @@ _INSTRUCTIONS = re.compile(
 
 
 def changes_bank_details(text: str) -> bool:
-    said = "".join(
-        sentence for sentence in re.split(r"(?<=[.!?])(?=\s)|(?=\n\n)", _latin(text)) if not _only_warns(sentence)
-    )
+    parts = re.split(r"(?<=[.!?])(?=\s)|(?=\n\n)", _OF_OUR_OWN_ACCOUNT.sub(".", _latin(text)))
+    said = "".join(sentence for sentence in parts if not _only_warns(sentence))
     return any(_BANK_CHANGE.search(" ".join(part.split())) for part in re.split(r"\n\s*\n\s*\n", said))
 
 

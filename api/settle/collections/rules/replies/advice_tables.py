@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from settle.collections.rules.replies import advice_words, cues, skimming
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.clauses import intent_of
+from settle.collections.rules.replies.sentences import sentences
 from settle.files.detail import doubts, hints
 from settle.files.detail.cells import DetailRow
 from settle.files.detail.reader import Detail
@@ -75,9 +76,13 @@ def _is_on_its_way(detail: Detail, said: str) -> bool:
 
 
 def is_about_to_land(said: str, written_on: date) -> bool:
-    """ "It should hit your account on Monday", where every day that is named is as good as here."""
+    """ "It should hit your account on Monday", where every day that is named is as good as here, and nothing
+    else is promised."""
     days = days_in(said, written_on) if cues.LANDING.search(said) else []
-    return bool(days) and max(days) <= written_on + ON_ITS_WAY and not cues.MORE_TO_COME.search(said)
+    if not days or cues.MORE_TO_COME.search(said) or cues.OTHER_MONEY.search(said):
+        return False
+    others = (sentence for sentence in sentences(said) if not cues.LANDING.search(sentence))
+    return max(days) <= written_on + ON_ITS_WAY and not any(map(cues.PROMISE.search, others))
 
 
 def why_not_all_paid(detail: Detail, subject: str, text: str) -> str | None:

@@ -51,7 +51,7 @@ def says_when_it_lands(sentence: str, in_hand: InHand) -> bool:
     doubts = any(cue.search(sentence) for cue in (cues.NEGATED, cues.HEDGE, cues.DOUBTS))
     return (
         _names_no_other_sum(undated, in_hand)
-        and len(strange) <= 1
+        and not strange
         and not doubts
         and not message_marks.tells_of_trouble(sentence)
     )

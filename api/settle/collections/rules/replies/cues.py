@@ -269,10 +269,13 @@ HAS_LEFT = _any(r"no longer (?:works?|with|handles?|employed)|(?:has|have) left|
 # What a sentence must be about, to pass as more on a point that the mail makes.
 PAYMENT_ROUTINE = _any(r"runs?|batch|cycle|approved|authori[sz]ed|scheduled|entered|checked|remittance", _MONEY, _DONE)
 ARRIVING = _any(r"arriv\w+|deposited|credited|reach|appear|clear|available|show|following|below|attached")
+_LANDS = rf"(?:should|will){_gap(1)}(?:hit|land|arrive|(?:reach|post to|show (?:up )?in|be in) your?)"
 LANDING = _any(
-    rf"(?:should|will|\w+'ll){_gap(1)}(?:hit|land|arrive|(?:reach|post to|show (?:up )?in|be in) your?)",
-    rf"(?:you|y'all)(?: should| will|'ll) (?:see|have|receive){_gap(2)}(?:it|{_MONEY})",
+    rf"(?:{_MONEY}|run)(?:,| and)? (?:it )?{_LANDS}",
+    r"(?:should|will) hit your (?:account|bank)",
+    rf"(?:you|y'all)(?: should| will|'ll) (?:see|have|receive){_gap(2)}{_MONEY}",
 )
+OTHER_MONEY = _any(r"balance|remainder|another|other|second|next|further|additional|separate|debit|memo")
 REMEDY = _any(
     r"credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into|adjust\w*|correct\w*|replace\w*|agreed|charged",
     r"billed|ordered|should",
@@ -288,7 +291,7 @@ REFUSAL = _any(rf"(?:{_NOT}|refus\w+){_gap(3)}pay(?:ing)?")
 
 ASKS_FOR_MONEY = _any(
     r"refund\w*|reimburs\w+|overpa\w+|writ(?:e|ten|ing)[- ](?:\w+ )?off|goodwill|full and final|off-?set|contra",
-    r"(?:waiv(?:e[sd]?|ing)|waivers? (?:of|for|on))(?! (?:\w+ )?liens?\b)|(?:fee|charge|interest|penalty) waivers?",
+    r"(?<!lien )waiv\w+\b(?! (?:\w+ ){0,2}liens?\b)",
     r"paid twice",
 )
 DISCOUNT = _any(r"discount")

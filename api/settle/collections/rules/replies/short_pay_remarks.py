@@ -12,10 +12,15 @@ from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.sentences import sentences
 from settle.disputes.rules.reasons import reason_in
+from settle.mail.rules.dates import without_dates
 from settle.mail.rules.mentions import mentions_in, plain, resolve, sums_in
 
 LONGEST_REMARK = 140
 _LABELLED = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *(.+)")
+_AN_ORDER_OR_NEWS = re.compile(
+    r"(?:^|[,;-] *|\band )(?:send|issue|re-?bill|correct|call|stop|remove|credit)\b"
+    r"|\b(?:will|\w+'ll|(?:are|'re|am) \w+ing)\b"
+)
 _ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
 
 
@@ -81,9 +86,10 @@ def _remarks(text: str, invoices: Sequence[Invoice], short: dict[Invoice, int]) 
 
 
 def _only_explains(remark: str) -> bool:
-    """It is one sentence, gives a reason for a deduction, and asks or promises nothing."""
+    """It is one sentence, gives a reason for a deduction, and asks, promises and announces nothing."""
     said = plain(remark)
-    says_more = (cues.ASKS, cues.PROMISE, cues.MORE_TO_COME)
-    if len(remark) > LONGEST_REMARK or len(sentences(remark)) > 1 or "?" in remark or alarm(remark):
+    says_more = (cues.ASKS, cues.PROMISE, cues.MORE_TO_COME, _AN_ORDER_OR_NEWS)
+    dated = without_dates(said) != said
+    if len(remark) > LONGEST_REMARK or len(sentences(remark)) > 1 or "?" in remark or alarm(remark) or dated:
         return False
     return reason_in(re.sub(r"\bshort\b", "", said)) is not None and not any(cue.search(said) for cue in says_more)
