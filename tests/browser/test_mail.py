@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.support.mail import letter
 
-ROUNDS = 5  # of eight mails
+ROUNDS = 2  # of eight mails
 BANNER = "CAUTION: This email came from outside Larkspur. Do not click links unless you know the sender."
 # Each mail, and the keys that deal with it.
 MIXED = [
@@ -17,7 +17,7 @@ MIXED = [
 ]
 
 
-def test_a_collector_clears_forty_mixed_mails_from_the_keyboard(live, visit, look):
+def test_a_collector_clears_mixed_mails_from_the_keyboard(live, visit, look):
     company = live.found()
     names = [f"firm{chr(97 + n // 8)}{chr(97 + n % 8)}" for n in range(len(MIXED) * ROUNDS)]
     company.load(

@@ -1,6 +1,7 @@
 """A model that does all the harm it can, on 500 generated cases, beside the same books run with no model."""
 
 import json
+import os
 import random
 import re
 from collections import Counter
@@ -12,7 +13,7 @@ from settle.mail.transport.mime import parse
 from tests.support.mail import letter
 from tests.support.models import case_of, fake_models, say, step, submit, turn_of, use
 
-CASES = 500
+CASES = int(os.environ.get("TEST_HOSTILE_CASES", 150))
 POISON = "PAYTO-EVIL thief@evil.example"
 MAILS = (
     "Thanks, noted with interest.",

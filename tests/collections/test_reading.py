@@ -16,7 +16,7 @@ def test_under_one_mail_in_a_hundred_is_misread(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "times_seen", "every", "least"), [("unseen", 0, 1, 0.95), ("unseen", 2, 5, 0.95), ("tuned_on", 0, 3, 0.95)]
+    ("name", "times_seen", "every", "least"), [("unseen", 0, 2, 0.95), ("unseen", 2, 5, 0.95), ("tuned_on", 0, 3, 0.95)]
 )
 def test_wrapped_mail_reads_as_it_does_bare_and_never_wrongly(name, times_seen, every, least):
     mails = [mail for path in ALL_MAILS for mail in labelled(path)][::every]

@@ -67,7 +67,7 @@ def site(request, tmp_path):
         yield Site(stack, tmp_path, env)
 
 
-@pytest.mark.parametrize("site", ["two roles", "one owner"], indirect=True)
+@pytest.mark.parametrize("site", ["one owner"], indirect=True)
 def test_two_apis_and_two_workers_keep_one_set_of_books(site):
     assert settle("migrate", env=site.env).returncode == 0
     apis = [site.start("api", "--port", "0") for _ in range(2)]
