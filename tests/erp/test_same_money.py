@@ -143,4 +143,4 @@ def test_what_it_shows_as_settled_comes_off_the_earliest_later_settlements():
     ],
 )
 def test_an_aging_seems_cut_short_when_only_the_last_ones_tail_is_gone(listed, paid_here, lost):
-    assert truncated_aging.lost_tail("abcde", set(listed), set(paid_here)) == lost
+    assert truncated_aging.lost_tail("abcde", set("abcde") - set(listed), set(paid_here)) == lost

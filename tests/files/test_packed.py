@@ -49,6 +49,7 @@ TABLES = {
 def pack_everything(monkeypatch, block=3):
     monkeypatch.setattr(packed, "MOST_UNPACKED", 0)
     monkeypatch.setattr(packed, "BLOCK", block)
+    monkeypatch.setattr(packed, "LOT", block + 2)
     monkeypatch.setattr(packed, "SORTED_RUN", block + 1)
     monkeypatch.setattr(grid, "_PIECE", 20 * block)
 

@@ -5,6 +5,7 @@ Packed, they take a tenth of that. An ordinary file is not worth the time that p
 """
 
 import heapq
+import pickle
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,13 +13,14 @@ from functools import partial
 from itertools import accumulate, chain, islice, pairwise
 from operator import eq
 from types import GenericAlias
-from typing import Any, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 from msgspec import Struct, msgpack
 
 MOST_UNPACKED = 150_000  # rows of a file
 BLOCK = 500  # items that are packed, and unpacked, together
 SORTED_RUN = 50_000
+LOT = 50_000  # items that are worked on together
 T = TypeVar("T")
 Text = TypeVar("Text", str, bytes)
 
@@ -74,6 +76,52 @@ def held_like(source: Sequence[Any], items: Iterable[T], kind: Any) -> Sequence[
     return _packed(items, kind) if isinstance(source, Packed) else list(items)
 
 
+class Pile(Generic[T]):
+    """A list that is only added to, and packs itself once it is very long. Its items may be of any types."""
+
+    def __init__(self, items: Iterable[T] = (), *, packed: bool = False) -> None:
+        self._blocks: list[_Block] = []
+        self._loose: list[T] = []
+        self._most_loose = BLOCK if packed else MOST_UNPACKED
+        for item in items:
+            self.append(item)
+
+    def append(self, item: T) -> None:
+        self._loose.append(item)
+        if len(self._loose) > self._most_loose:
+            for some in in_lots(self._loose, BLOCK):
+                self._blocks.append(_Block(len(some), partial(_unpickled, zlib.compress(pickle.dumps(some), level=1))))
+            self._loose, self._most_loose = [], BLOCK
+
+    @property
+    def items(self) -> Sequence[T]:
+        return one_after_another(Packed(self._blocks), self._loose) if self._blocks else self._loose
+
+
+def _unpickled(data: bytes) -> Any:
+    """Only what a `Pile` pickled, in this process."""
+    return pickle.loads(zlib.decompress(data))
+
+
+def in_lots(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
+    rest = iter(items)
+    while lot := list(islice(rest, size or LOT)):
+        yield lot
+
+
+def dealt(items: Iterable[T], key: Callable[[T], object], *, expected: int) -> Iterator[Sequence[T]]:
+    """In lots, where very many are expected. Items with equal keys share a lot, and keep their order.
+
+    Two dealings that expect the same number put equal keys in the same lot.
+    """
+    if expected <= MOST_UNPACKED:
+        return iter([list(items)])
+    piles = [Pile[T](packed=True) for _ in range(expected // LOT + 1)]
+    for item in items:
+        piles[zlib.crc32(str(key(item)).encode()) % len(piles)].append(item)
+    return (pile.items for pile in piles)
+
+
 def picked(source: Sequence[T], at: Sequence[int]) -> Sequence[T]:
     """The items at these places. Of a packed source they are only looked up when they are read."""
 
@@ -93,11 +141,8 @@ def repeated(items: Iterable[str]) -> set[str]:
 
 def in_order(items: Iterable[Text], kind: type[Text]) -> Iterator[Text]:
     """Sorted. Very many are sorted in runs, which are packed and then merged."""
-    rest = iter(items)
-    runs: list[Sequence[Text]] = []
-    while run := sorted(islice(rest, SORTED_RUN)):
-        runs.append(_packed(run, kind) if len(run) == SORTED_RUN else run)
-    return heapq.merge(*runs)
+    runs = map(sorted, in_lots(items, SORTED_RUN))
+    return heapq.merge(*(_packed(run, kind) if len(run) == SORTED_RUN else run for run in runs))
 
 
 def one_after_another(*parts: Sequence[T]) -> Sequence[T]:
@@ -117,7 +162,5 @@ def _packed(items: Iterable[T], kind: Any) -> Packed[T]:
     def unpack(data: bytes) -> Any:
         return decoder.decode(zlib.decompress(data))
 
-    blocks, rest = [], iter(items)
-    while some := list(islice(rest, BLOCK)):
-        blocks.append(_Block(len(some), partial(unpack, zlib.compress(msgpack.encode(some), level=1))))
-    return Packed(blocks)
+    blocks = ((len(some), zlib.compress(msgpack.encode(some), level=1)) for some in in_lots(items, BLOCK))
+    return Packed([_Block(length, partial(unpack, data)) for length, data in blocks])

@@ -203,7 +203,7 @@ class _ReadingPlanner:
         unread = {record.number for record in self.reading.odd.values()}
         unlinked = [document for document in unlinked if document.id in matched or document.number not in unread]
         if self.connection.tied_on is None:
-            return settle_absent(self.planner, unlinked, found, self.books.today)
+            return settle_absent(self.planner, unlinked, matched, self.books.today)
         missing = [
             document
             for document in unlinked

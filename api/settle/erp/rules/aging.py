@@ -14,7 +14,8 @@ from settle.books.fields import FIRST_DAY, LAST_DAY, check_dates
 from settle.books.invoice_keys import reference_key
 from settle.erp.records import ErpReport, ReportedTotal
 from settle.erp.rules import truncated_aging
-from settle.erp.rules.document_identity import NO_NUMBER, Ours, match, unmatched
+from settle.erp.rules.document_identity import NO_NUMBER, Ours, Pairs, pair_up, unmatched
+from settle.erp.rules.documents_in_lots import paired
 from settle.erp.rules.earlier_aging import plan_earlier
 from settle.erp.rules.planner import Planner, settle_absent
 from settle.erp.rules.reports import last_aging
@@ -68,10 +69,12 @@ def _plan_list(books: Reader, rows: Sequence[DocumentRow], last: ErpReport | Non
 
 
 def _plan_latest(books: Reader, aging: AgingFile, as_of: date, last: ErpReport | None, finish: Finish) -> AgingPlan:
-    planner, documents, found = _compared(books, aging.documents, as_of, last.as_of if last else None)
+    planner, documents, pairs = _compared(books, aging.documents, as_of, last.as_of if last else None)
     # An aging of one currency says nothing of another, unless the last one showed that they come together.
     covered = _currencies(books, finish.totals) | {total.currency for total in (last.totals if last else ())}
-    confirm = settle_absent(planner, [document for document in documents if document.currency in covered], found, as_of)
+    of_covered = (document for document in documents if document.currency in covered)
+    confirm = settle_absent(planner, of_covered, set(pairs), as_of)
+    del pairs  # a million ids, and the next step needs as much room
     confirm = confirm or (None if aging.totalled else _cut_short(books, last, finish.rows, documents))
     if books.org.opening_on is None:
         planner.notes.append(f"This is the opening balance. Bank lines up to {as_of} are taken as history.")
@@ -80,16 +83,16 @@ def _plan_latest(books: Reader, aging: AgingFile, as_of: date, last: ErpReport |
 
 def _compared(
     books: Reader, rows: Sequence[DocumentRow], as_of: date | None, last_as_of: date | None
-) -> tuple[Planner, list[Ours], dict[int, Ours]]:
-    """Gives our documents that it may speak of, and by the row's place those that it lists."""
+) -> tuple[Planner, Sequence[Ours], Pairs]:
+    """Gives our documents that it may speak of, and the ids of those that it lists."""
     faces = any(row.amount != row.open_amount or row.lines or row.corrects for row in rows)
     planner = Planner(books, as_of, faces=faces)
     documents = planner.candidates(rows)
-    found = match(rows, documents, planner.directory, full=as_of is not None)
-    planner.add(unmatched(rows, found), since=last_as_of)
-    for at, document in sorted(found.items()):
-        planner.compare(document, rows[at])
-    return planner, documents, found
+    pairs = pair_up(rows, documents, planner.directory, full=as_of is not None)
+    planner.add(unmatched(rows, pairs), since=last_as_of)
+    for document, row in paired(books, rows, pairs):
+        planner.compare(document, row)
+    return planner, documents, pairs
 
 
 def plan_customers(books: Reader, rows: Sequence[CustomerRow]) -> AgingPlan:
@@ -123,13 +126,16 @@ def _digest(aging: AgingFile) -> str:
     return digest.hexdigest()
 
 
-def _cut_short(books: Reader, last: ErpReport | None, keys: Sequence[str], documents: list[Ours]) -> str | None:
+def _cut_short(books: Reader, last: ErpReport | None, keys: Sequence[str], documents: Sequence[Ours]) -> str | None:
     if not (last and last.rows_blob and (stored := books.read_blob(last.rows_blob))):
         return None
     before = stored.decode().split("\n")
-    unpaid = {reference_key(document.number) for document in documents if document.open_amount}
-    paid_here = {key for key in before if reference_key(truncated_aging.number_in(key) or NO_NUMBER) not in unpaid}
-    if not (lost := truncated_aging.lost_tail(before, set(keys), paid_here)):
+    gone = set(before)
+    gone.difference_update(keys)
+    numbers = {key: reference_key(truncated_aging.number_in(key) or NO_NUMBER) for key in gone}
+    settled = set(numbers.values())
+    settled.difference_update(reference_key(document.number) for document in documents if document.open_amount)
+    if not (lost := truncated_aging.lost_tail(before, gone, {key for key in gone if numbers[key] in settled})):
         return None
     return (
         f"This aging has no total, and what it leaves out is just the end of the aging of {last.as_of}: "

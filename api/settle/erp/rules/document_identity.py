@@ -1,9 +1,10 @@
 """Which of our documents each row of an aging is. Numbers may be blank or repeat, and customers get renamed."""
 
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from itertools import groupby
 from operator import attrgetter
 
 from anyascii import anyascii
@@ -13,10 +14,11 @@ from settle.books.invoice_keys import reference_key
 from settle.books.receivables import CreditNote, Invoice
 from settle.customers.rules.importing import ImportedCustomers, PlannedCustomer
 from settle.customers.rules.names import LEGAL_FORMS, name_key, parent_name
-from settle.files.packed import held_like
+from settle.files.packed import dealt, held_like
 from settle.files.rows import DocumentRow
 
 Ours = Invoice | CreditNote
+Pairs = list[str | None]  # for each row, the id of its document
 NO_NUMBER = "No number"
 REDATED_DAYS = 25  # under a month, so that next month's invoice under the same number is another invoice
 MOST_TRIED = 50  # of the documents that share one key
@@ -33,6 +35,8 @@ class DocumentIdentity(Struct, gc=False):
     due_on: date
     amount: int
     open_amount: int
+    id: str = ""  # a document's
+    customer: str = ""  # a document's customer's id, or a row's name for a customer that we do not know
 
     @property
     def digits(self) -> str:
@@ -103,92 +107,155 @@ def number_of(row: DocumentRow) -> str:
 
 
 def match(
-    rows: Sequence[DocumentRow], documents: Sequence[Invoice | CreditNote], directory: ImportedCustomers, *, full: bool
-) -> dict[int, Invoice | CreditNote]:
-    """Pairs an aging's rows with our documents, and gives the document of each paired row by the row's index.
+    rows: Sequence[DocumentRow], documents: Sequence[Ours], directory: ImportedCustomers, *, full: bool
+) -> dict[int, Ours]:
+    """`pair_up` for documents that are all in memory: the document of each paired row, by the row's index."""
+    by_id = {document.id: document for document in documents}
+    return {at: by_id[key] for at, key in enumerate(pair_up(rows, documents, directory, full=full)) if key}
+
+
+def pair_up(
+    rows: Sequence[DocumentRow], documents: Sequence[Ours], directory: ImportedCustomers, *, full: bool
+) -> Pairs:
+    """Pairs an aging's rows with our documents.
 
     Each pass names the fields that must be equal, surest first. `full` says that the rows are all that is open in the
     ERP, which allows looser passes. A customer that turns out to have been renamed is renamed in `directory`.
     """
-    if not documents:
-        return {}
-    documents = sorted(documents, key=lambda document: (not document.open_amount, document.id))
-    ours = {at: _our_identity(at, document, directory) for at, document in enumerate(documents)}
-    theirs = {at: _row_identity(at, row, directory) for at, row in enumerate(rows)}
-    found: dict[int, Invoice | CreditNote] = {}
-
-    def pair(passes: list[tuple[str, Test]]) -> None:
-        for fields, test in passes:
-            found.update((at, documents[other]) for at, other in _pairs(theirs, ours, fields, test))
-
-    pair(SAME_CUSTOMER + ANY_CUSTOMER + (RENAMED if full else []))
-    if _follow_renames(rows, found, directory):
-        ours = {at: _our_identity(at, documents[at], directory) for at in ours}
-        theirs = {at: _row_identity(at, rows[at], directory) for at in theirs}
-        pair(SAME_CUSTOMER)
+    pairing = _Pairing(rows, documents, directory)
+    pairing.pair(SAME_CUSTOMER + ANY_CUSTOMER + (RENAMED if full else []))
+    if _follow_renames(rows, pairing.new_names(), directory):
+        pairing.pair(SAME_CUSTOMER)
     if full:
-        pair(LAST_RESORT)
-    for at, identity in theirs.items():
-        identity.number = rows[at].corrects.strip().casefold()
-    theirs = {at: identity for at, identity in theirs.items() if identity.number}
-    pair([("who number", _always)])
-    return found
+        pairing.pair(LAST_RESORT)
+    pairing.pair([("who number", _always)], by_corrected_number=True)
+    return pairing.pairs
 
 
-def unmatched(rows: Sequence[DocumentRow], found: dict[int, Ours]) -> Sequence[DocumentRow]:
-    if not found:
+def unmatched(rows: Sequence[DocumentRow], pairs: Pairs) -> Sequence[DocumentRow]:
+    if not any(pairs):
         return rows
-    return held_like(rows, (row for at, row in enumerate(rows) if at not in found), DocumentRow)
+    return held_like(rows, (row for row, key in zip(rows, pairs, strict=True) if not key), DocumentRow)
+
+
+class _Pairing:
+    """A million rows are compared lot by lot: a row and a document that a pass can pair fall into the same lot."""
+
+    def __init__(self, rows: Sequence[DocumentRow], documents: Sequence[Ours], directory: ImportedCustomers) -> None:
+        self._rows, self._documents, self._directory = rows, documents, directory
+        self.pairs: Pairs = [None] * len(rows)
+        self._taken, self._count = bytearray(len(documents)), 0
+        self._votes: Counter[tuple[str, str]] = Counter()  # by a row's unknown name, and its document's customer
+        self._first_vote: dict[tuple[str, str], int] = {}
+
+    def pair(self, passes: list[tuple[str, Test]], *, by_corrected_number: bool = False) -> None:
+        for shared, group in groupby(passes, _shared_field):
+            if self._count == min(len(self._rows), len(self._documents)):
+                return
+            alike, size = list(group), max(len(self._rows), len(self._documents)) - self._count
+            row_lots = dealt(self._unpaired_rows(by_corrected_number), attrgetter(shared), expected=size)
+            our_lots = dealt(self._unpaired_documents(), attrgetter(shared), expected=size)
+            for rows, documents in zip(row_lots, our_lots, strict=True):
+                self._pair_lot(rows, documents, alike)
+
+    def _pair_lot(
+        self, rows: Iterable[DocumentIdentity], documents: Iterable[DocumentIdentity], passes: list[tuple[str, Test]]
+    ) -> None:
+        theirs = {row.at: row for row in rows}
+        open_first = sorted(documents, key=lambda document: (not document.open_amount, document.id))
+        ours = {document.at: document for document in open_first}
+        for fields, test in passes:
+            for row, document in _pairs(theirs, ours, fields, test):
+                self.pairs[row.at], self._taken[document.at] = document.id, True
+                self._count += 1
+                if row.customer:
+                    vote = row.customer, document.customer
+                    self._votes[vote] += 1
+                    self._first_vote[vote] = min(row.at, self._first_vote.get(vote, row.at))
+
+    def _unpaired_rows(self, by_corrected_number: bool) -> Iterator[DocumentIdentity]:
+        for at, row in enumerate(self._rows):
+            number = row.corrects.strip() if by_corrected_number else number_of(row)
+            if number and not self.pairs[at]:
+                yield _row_identity(at, row, number, self._directory)
+
+    def _unpaired_documents(self) -> Iterator[DocumentIdentity]:
+        for at, document in enumerate(self._documents):
+            if not self._taken[at]:
+                yield _our_identity(at, document, self._directory)
+
+    def new_names(self) -> list[tuple[str, str, int]]:
+        """Each unknown name, a customer whose documents are under it, and how many are. The commonest come first."""
+        votes = sorted(self._votes, key=lambda vote: (-self._votes[vote], self._first_vote[vote]))
+        return [(*vote, self._votes[vote]) for vote in votes]
+
+
+def _shared_field(one_pass: tuple[str, Test]) -> str:
+    """What every pair that it makes agrees in."""
+    return "digits" if {"number", "digits"} & set(one_pass[0].split()) else "amount"
 
 
 def _pairs(
     theirs: dict[int, DocumentIdentity], ours: dict[int, DocumentIdentity], fields: str, test: Test
-) -> list[tuple[int, int]]:
+) -> list[tuple[DocumentIdentity, DocumentIdentity]]:
     """Pairs the rows and documents that agree in `fields` and pass `test`, and removes them from both dictionaries."""
     if not (theirs and ours):
         return []
     key, pairs = attrgetter("book", *fields.split()), []
-    waiting: dict[object, deque[DocumentIdentity]] = {}
-    for document in ours.values():
-        waiting.setdefault(key(document), deque()).append(document)
+    waiting: dict[object, list[DocumentIdentity]] = {}  # each with its first last, where taking it out is quick
+    for document in reversed(ours.values()):
+        waiting.setdefault(key(document), []).append(document)
     for row in list(theirs.values()):
-        rivals = waiting.get(key(row), deque())
-        for _, document in zip(range(MOST_TRIED), rivals, strict=False):
-            if test(row, document):
-                rivals.remove(document)
-                pairs.append((theirs.pop(row.at).at, ours.pop(document.at).at))
+        rivals = waiting.get(key(row), [])
+        for place in range(len(rivals) - 1, -1, -1)[:MOST_TRIED]:
+            if test(row, rivals[place]):
+                document = rivals.pop(place)
+                pairs.append((theirs.pop(row.at), ours.pop(document.at)))
                 break
     return pairs
 
 
-def _our_identity(at: int, document: Invoice | CreditNote, directory: ImportedCustomers) -> DocumentIdentity:
-    credit, who = isinstance(document, CreditNote), name_key(directory.by_id[document.customer_id].name)
-    due_on = document.due_on if isinstance(document, Invoice) else document.issued_on
-    number, book = document.number.casefold(), (credit, document.currency)
-    return DocumentIdentity(at, book, number, who, document.issued_on, due_on, document.amount, document.open_amount)
+def _our_identity(at: int, document: Ours, directory: ImportedCustomers) -> DocumentIdentity:
+    return DocumentIdentity(
+        at=at,
+        book=(isinstance(document, CreditNote), document.currency),
+        number=document.number.casefold(),
+        who=name_key(directory.by_id[document.customer_id].name),
+        issued_on=document.issued_on,
+        due_on=document.due_on if isinstance(document, Invoice) else document.issued_on,
+        amount=document.amount,
+        open_amount=document.open_amount,
+        id=document.id,
+        customer=document.customer_id,
+    )
 
 
-def _row_identity(at: int, row: DocumentRow, directory: ImportedCustomers) -> DocumentIdentity:
+def _row_identity(at: int, row: DocumentRow, number: str, directory: ImportedCustomers) -> DocumentIdentity:
     party, credit = directory.find(row.customer, row.customer_key), is_credit(row)
-    who, due_on = name_key(party.name) if party else None, row.issued_on if credit else row.due_on
-    number, book = number_of(row).casefold(), (credit, row.currency)
-    return DocumentIdentity(at, book, number, who, row.issued_on, due_on, face_amount(row), abs(row.open_amount))
+    return DocumentIdentity(
+        at=at,
+        book=(credit, row.currency),
+        number=number.casefold(),
+        who=name_key(party.name) if party else None,
+        issued_on=row.issued_on,
+        due_on=row.issued_on if credit else row.due_on,
+        amount=face_amount(row),
+        open_amount=abs(row.open_amount),
+        customer="" if party or row.customer_key else row.customer,
+    )
 
 
 def _follow_renames(
-    rows: Sequence[DocumentRow], found: dict[int, Invoice | CreditNote], directory: ImportedCustomers
+    rows: Sequence[DocumentRow], new_names: list[tuple[str, str, int]], directory: ImportedCustomers
 ) -> bool:
     """Renames a customer whose documents now appear under an unknown name while its old name is gone. Gives whether
     any was renamed."""
-    parties = {name: directory.find(*name) for name in {(row.customer, row.customer_key) for row in rows}}
-    present = {party.external_id for party in parties.values() if party}
-    votes = Counter(
-        (rows[at].customer, document.customer_id)
-        for at, document in sorted(found.items())
-        if parties[rows[at].customer, rows[at].customer_key] is None and not rows[at].customer_key
-    )
+    if not new_names:
+        return False
+    parties = (directory.find(*name) for name in {(row.customer, row.customer_key) for row in rows})
+    present = {party.external_id for party in parties if party}
     renamed = False
-    for (name, customer_id), count in votes.most_common():
+    for name, customer_id, count in new_names:
         party = directory.by_id[customer_id]
         # One invoice under a wholly different name was more likely billed to the wrong customer.
         if (

@@ -13,12 +13,13 @@ from settle.books.ledger import Allocation
 from settle.books.receivables import Invoice
 from settle.erp.records import Posting
 from settle.erp.rules import earlier_balances, postings, to_post_entries
-from settle.erp.rules.document_identity import match, unmatched
+from settle.erp.rules.document_identity import pair_up, unmatched
 from settle.erp.rules.earlier_balances import Confirmed
 from settle.erp.rules.entries import only_in_our_books, without_cancelling_pairs
 from settle.erp.rules.planner import Planner
 from settle.erp.rules.steps import AgingPlan, BalanceStep, Finish, PlanStep, SaveCustomer
 from settle.erp.rules.undo_trail import UndoTrail
+from settle.files.packed import held_like
 from settle.files.rows import DocumentRow
 
 
@@ -28,27 +29,27 @@ def plan_earlier(books: Reader, rows: Sequence[DocumentRow], as_of: date, latest
     An invoice that we have never seen was raised and paid between two agings, so it is added with nothing open.
     """
     planner = Planner(books, latest, faces=False)
-    owed = [row for row in rows if row.open_amount > 0]
-    found = match(owed, planner.candidates(owed), planner.directory, full=False)
-    unknown = unmatched(owed, found)
-    planner.add([replace(row, amount=row.open_amount, open_amount=0) for row in unknown])
-    theirs = {document.id: owed[at].open_amount for at, document in found.items()}
+    owed = held_like(rows, (row for row in rows if row.open_amount > 0), DocumentRow)
+    pairs = pair_up(owed, planner.candidates(owed), planner.directory, full=False)
+    unknown = unmatched(owed, pairs)
+    as_paid = (replace(row, amount=row.open_amount, open_amount=0) for row in unknown)
+    planner.add(held_like(unknown, as_paid, DocumentRow))
     currencies = {row.currency for row in rows} or {books.org.currency}
     moved = books.find(Allocation, posted_on__gt=as_of, invoice_id__ne=None, currency__in=currencies)
     confirmed = books.find(Posting, confirmed_on__gt=as_of, invoice_id__ne=None, currency__in=currencies)
-    changed_since = sorted(
-        {allocation.invoice_id or "" for allocation in moved} | {entry.invoice_id or "" for entry in confirmed}
-    )
+    changed = {allocation.invoice_id or "" for allocation in moved} | {entry.invoice_id or "" for entry in confirmed}
+    theirs = {key: row.open_amount for key, row in zip(pairs, owed, strict=True) if key in changed}
     steps: list[PlanStep] = [
         *(SaveCustomer(party=party) for party in planner.directory.changed.values() if not party.id),
         *planner.added,
-        *(EarlierBalance(document_id=key, theirs=theirs.get(key, 0), as_of=as_of) for key in changed_since),
+        *(EarlierBalance(document_id=key, theirs=theirs.get(key, 0), as_of=as_of) for key in sorted(changed)),
         finish,
     ]
     note = f"This aging is older than that of {latest}, so today's balances stay. The close of {as_of} ties to it."
     doubt = f"{len(unknown):,} of its {len(owed):,} invoices are not on the books. Check that it is the right company."
-    counts = {"compared": len(found), "paid since, and new here": len(planner.added)}
-    return AgingPlan(steps=steps, notes=[note], counts=counts, confirm=doubt if len(unknown) > len(found) else None)
+    compared = len(owed) - len(unknown)
+    counts = {"compared": compared, "paid since, and new here": len(planner.added)}
+    return AgingPlan(steps=steps, notes=[note], counts=counts, confirm=doubt if len(unknown) > compared else None)
 
 
 class EarlierBalance(BalanceStep, frozen=True, kw_only=True):

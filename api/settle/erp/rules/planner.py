@@ -1,15 +1,15 @@
 """Turning what the ERP says, in a file or through a connector, into steps."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
 
 from settle.books.books import Reader
-from settle.books.invoice_keys import reference_key
 from settle.books.money import format_money
 from settle.books.org import like_dollars
 from settle.books.receivables import CreditNote, Invoice
@@ -18,6 +18,7 @@ from settle.customers.rules.loading import MAX_FAMILY_DEPTH
 from settle.erp.records import UNDONE, Posting
 from settle.erp.rules import to_post_entries, unexplained_drops
 from settle.erp.rules.document_identity import Ours, face_amount, is_credit, number_of
+from settle.erp.rules.documents_in_lots import closed_documents, open_documents
 from settle.erp.rules.reports import balance_dates, face_unknown
 from settle.erp.rules.steps import (
     AddDocument,
@@ -29,11 +30,9 @@ from settle.erp.rules.steps import (
     SaveCustomer,
     SetParent,
 )
-from settle.files.packed import held_like, one_after_another, repeated
+from settle.files.packed import Pile, held_like, in_lots, one_after_another, repeated
 from settle.files.rows import CustomerRow, DocumentRow
 from settle.runtime.errors import Invalid
-
-KEYS_PER_QUERY = 50_000
 
 
 class Planner:
@@ -48,8 +47,8 @@ class Planner:
         self.notes: list[str] = []
         self.counts: Counter[str] = Counter()
         self.added: Sequence[AddDocument] = []
-        self._revised: list[PlanStep] = []
-        self._balances: dict[type[Ours], list[PlanStep]] = {Invoice: [], CreditNote: []}
+        self._revised = Pile[PlanStep]()
+        self._balances: dict[type[Ours], Pile[PlanStep]] = {Invoice: Pile(), CreditNote: Pile()}
         entries: list[tuple[Any, int]] = [(entry, entry.unconfirmed) for entry in books.find(Posting, status="to_post")]
         self.unshown: Counter[str] = Counter()  # by document, what our entries on it come to that the ERP has not shown
         for entry, amount in (
@@ -60,22 +59,10 @@ class Planner:
         for drop in unexplained_drops.held(books):
             self.unshown[drop.invoice_id] -= drop.amount
 
-    def candidates(self, rows: Sequence[DocumentRow]) -> list[Ours]:
+    def candidates(self, rows: Sequence[DocumentRow]) -> Sequence[Ours]:
         """All that is open here or in the ERP, and the closed documents that a row may reopen."""
-        books = self.books
-        found: list[Ours] = [*books.find(Invoice, open_amount__gt=0), *books.find(CreditNote, open_amount__gt=0)]
-        found += [*books.preload(Invoice, self.unshown).values(), *books.preload(CreditNote, self.unshown).values()]
-        if books.first(Invoice):
-            keys = sorted({reference_key(row.corrects or number_of(row)) for row in rows})
-            for start in range(0, len(keys), KEYS_PER_QUERY):
-                found += books.find(Invoice, open_amount=0, number_key__in=keys[start : start + KEYS_PER_QUERY])
-        if credit := [row for row in rows if is_credit(row)]:
-            found += books.find(CreditNote, open_amount=0, number__in=list({number_of(row) for row in credit}))
-        return [
-            document
-            for document in {document.id: document for document in found}.values()
-            if not document.external_id.startswith(UNDONE)
-        ]
+        found = chain(open_documents(self.books), closed_documents(self.books, rows, self.unshown))
+        return Pile(document for document in found if not document.external_id.startswith(UNDONE)).items
 
     def list_customers(self, rows: Sequence[CustomerRow]) -> list[PlannedCustomer]:
         """Plans the rows of a customer list, with their parents. Gives the customer of each row."""
@@ -171,13 +158,9 @@ class Planner:
                 if party.parent_external_id
             ),
         ]
-        changes = [
-            *self._revised,
-            *self._balances[Invoice],
-            *([HoldDrops(as_of=self.as_of)] if self.unshown and (self.as_of or self.books.org.opening_on) else ()),
-            *self._balances[CreditNote],
-        ]
-        return one_after_another(customers, self.added, changes, last)
+        drops = [HoldDrops(as_of=self.as_of)] if self.unshown and (self.as_of or self.books.org.opening_on) else []
+        invoices, credit = self._balances[Invoice].items, self._balances[CreditNote].items
+        return one_after_another(customers, self.added, self._revised.items, invoices, drops, credit, last)
 
     def tally(self) -> dict[str, int]:
         people = Counter(
@@ -240,42 +223,41 @@ class Planner:
         """Those of these external ids that a document has."""
         taken = set[str]()
         for kind in filter(self.books.first, (Invoice, CreditNote)):
-            for start in range(0, len(keys), KEYS_PER_QUERY):
-                found: list[Any] = self.books.find(kind, external_id__in=keys[start : start + KEYS_PER_QUERY])
+            for lot in in_lots(keys):
+                found: list[Any] = self.books.find(kind, external_id__in=lot)
                 taken.update(document.external_id for document in found)
         return taken
 
 
-def settle_absent(planner: Planner, documents: list[Ours], found: dict[int, Ours], as_of: date) -> str | None:
-    """Plans a balance of zero for each document that a full aging leaves out.
+def settle_absent(
+    planner: Planner, documents: Iterable[Ours], listed: Container[str | None], as_of: date
+) -> str | None:
+    """Plans a balance of zero for each document that a full aging leaves out. `listed` are the ids of the others.
 
     If that is over half of the open book, gives the words with which to ask a person first.
     """
-    listed = {document.id for document in found.values()}
-    # One issued on the day itself may have been raised after the export was made.
-    known = [
-        document
-        for document in documents
-        if document.issued_on < as_of or (document.issued_on == as_of and document.import_id)
-    ]
-    absent = [document for document in known if document.id not in listed and not document.voided]
-    for document in absent:
-        planner.balance(document, 0)
-    dropped = [document for document in absent if isinstance(document, Invoice) and document.open_amount]
-    book = [document for document in known if isinstance(document, Invoice)]
-    if 2 * _rough_total(dropped, Counter()) <= _rough_total(book, planner.unshown):
+    book, dropped, count = Counter[str](), Counter[str](), 0  # the sums are by currency
+    for document in documents:
+        # One issued on the day itself may have been raised after the export was made.
+        if document.issued_on > as_of or (document.issued_on == as_of and not document.import_id):
+            continue
+        is_absent = document.id not in listed and not document.voided
+        if is_absent:
+            planner.balance(document, 0)
+        if isinstance(document, Invoice):
+            book[document.currency] += document.open_amount + planner.unshown[document.id]
+            if is_absent and document.open_amount:
+                dropped[document.currency] += document.open_amount
+                count += 1
+    if 2 * _rough_total(dropped) <= _rough_total(book):
         return None
-    sums = Counter[str]()
-    for invoice in dropped:
-        sums[invoice.currency] += invoice.open_amount
-    money = " and ".join(format_money(amount, code) for code, amount in sorted(sums.items()))
+    money = " and ".join(format_money(amount, code) for code, amount in sorted(dropped.items()))
     return (
-        f"This leaves out over half of the open book: {money} on {len(dropped)} of the open invoices. "
+        f"This leaves out over half of the open book: {money} on {count} of the open invoices. "
         "They would be booked as settled in the ERP. Check that it is the right company, whole and not filtered."
     )
 
 
-def _rough_total(invoices: list[Invoice], unshown: Counter[str]) -> int:
+def _rough_total(by_currency: Counter[str]) -> int:
     """In rough cents, only to compare two piles of mixed currencies."""
-    units = {code: like_dollars(1, code) for code in {invoice.currency for invoice in invoices}}
-    return sum((invoice.open_amount + unshown[invoice.id]) * 100_000 // units[invoice.currency] for invoice in invoices)
+    return sum(amount * 100_000 // like_dollars(1, code) for code, amount in by_currency.items())

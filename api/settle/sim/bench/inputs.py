@@ -121,9 +121,15 @@ def stray_cell(rig: Rig) -> Iterator[Figure]:
 
 
 def long_aging(rig: Rig) -> Iterator[Figure]:
+    """A first aging, and then one in which a tenth of those invoices are gone and as many are new."""
     book = Book(rig.seed, TODAY, rig.scaled(1_000_000))
-    content, size = book.aging_file(book.invoices(0)), f"{book.lot_size:,} rows"
+    first, size = book.invoices(0), f"{book.lot_size:,} rows"
+    later = [*(invoice for at, invoice in enumerate(first) if at % 10), *book.invoices(1)[::10]]
     _, desk = rig.found(TODAY)
-    spent = seconds(lambda: desk.wait("imports", desk.upload("/imports", ("aging.csv", content))))
-    yield Figure(path="import an aging", size=size, value=spent, unit="s")
-    yield Figure(path="a worker's memory", size=size, value=rig.worker_megabytes(), unit="MB", goal=500)
+
+    def load(content: bytes) -> None:
+        desk.wait("imports", desk.upload("/imports", ("aging.csv", content)))
+
+    for path, invoices in (("import a first aging", first), ("import a later aging", later)):
+        yield Figure(path=path, size=size, value=seconds(load, book.aging_file(invoices)), unit="s")
+        yield Figure(path="a worker's memory", size=size, value=rig.worker_megabytes(), unit="MB", goal=500)
