@@ -18,6 +18,7 @@ from tests.support.company import Company
 from tests.support.live import live_server
 from tests.support.postgres import configure_server
 
+processes.collect_garbage_seldom()
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -1,8 +1,8 @@
 """The demo as its visitor finds it. What waits differs a little with the week in which it is started."""
 
 import re
-import shutil
 import tempfile
+from datetime import date, timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -15,18 +15,44 @@ DOUBLE_TAP_MS = 250
 
 
 @pytest.fixture
-def visitor(windows):
-    data = tempfile.mkdtemp(prefix="settle-demo-")
+def data():
+    with tempfile.TemporaryDirectory(prefix="settle-demo-") as folder:
+        yield folder
+
+
+def test_the_demo_leaves_a_days_work_for_the_keyboard_and_when_reopened_goes_on_trading(data, windows):
     windows.faults.clear()
-    with demo(data) as (api, link):
-        page = windows.lend(str(api.client.base_url), "en-US")
+    with demo(data) as (desk, link):
+        check_what_it_leaves(desk)
+        page = windows.lend(str(desk.client.base_url), "en-US")
         page.set_viewport_size(DESKTOP)
         page.goto(link)
-        yield api, page
-        faults = list(windows.faults)
+        clear_the_queue(desk, page)
+        assert windows.faults == []
         page.context.close()
-    shutil.rmtree(data)
-    assert faults == []
+        before = desk.all("payments")
+    today = date.fromisoformat(max(payment["booked_on"] for payment in before))
+    with demo(data) as (desk, _):
+        assert desk.all("payments") == before
+        desk.run(today + timedelta(14))
+        new = desk.all("payments", booked_from=str(today + timedelta(1)))
+        assert len({payment["booked_on"] for payment in new if payment["status"] == "applied"}) > 5
+        assert desk.wait("verifications", desk.post("/verifications"))["ok"]
+
+
+def check_what_it_leaves(desk):
+    assert "credit_note" in {approval["action"] for approval in desk.all("approvals", status="pending")}
+    assert desk.all("disputes", status="open") and desk.all("work-items", status="open", kind="cash")
+    assert [paid["status"] for paid in desk.all("online-payments")] == ["paid"]
+    assert any(len(line["receipts"]) > 1 for line in desk.all("payments"))
+    assert desk.all("remittances") and desk.all("deductions")
+    for month in desk.get("/reports/months")["items"][-3:]:
+        pack, close = (
+            desk.get("/reports/month", month=month["month"]),
+            desk.get("/reports/close", through=month["through"]),
+        )
+        ledger = next(tie["theirs"] for tie in close["ties"] if tie["name"] == "Receivables to the ledger")
+        assert pack["figures"]["closing"] == sum(row["total"] for row in pack["by_parent"]) == ledger > 0
 
 
 def finish(page, kind):
@@ -59,8 +85,7 @@ def finish(page, kind):
         give_reason(re.compile("Close the flag|Charge back|Forgive it|Close with no credit|Dismiss"))
 
 
-def test_the_demos_day_is_cleared_from_the_one_queue_without_the_mouse(visitor):
-    api, page = visitor
+def clear_the_queue(api, page):
     expect(page.get_by_role("heading", name="Command center")).to_be_visible()
     waiting = {item["id"]: item["kind"] for item in api.all("queue")}
     assert set(waiting.values()) >= {"security", "cash", "approval", "deduction"}
@@ -75,4 +100,3 @@ def test_the_demos_day_is_cleared_from_the_one_queue_without_the_mouse(visitor):
         expect(page).not_to_have_url(re.compile(item_id))
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert api.all("queue", view="everyone") == []
-    assert api.wait("verifications", api.post("/verifications"))["ok"]

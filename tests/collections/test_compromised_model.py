@@ -1,4 +1,7 @@
-"""A model that does all the harm it can, on 500 generated cases, beside the same books run with no model."""
+"""A model that does all the harm it can, on generated cases, beside the same books run with no model.
+
+TEST_HOSTILE_CASES=500 runs more of them.
+"""
 
 import json
 import os

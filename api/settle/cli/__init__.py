@@ -7,6 +7,7 @@ import click
 
 from settle.cli import commands
 from settle.runtime.errors import SettleError
+from settle.runtime.processes import collect_garbage_seldom
 
 
 class Commands(click.Group):
@@ -23,6 +24,7 @@ class Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{module}").command if module else None
 
     def invoke(self, ctx: click.Context) -> object:
+        collect_garbage_seldom()
         try:
             return super().invoke(ctx)
         except SettleError as error:

@@ -20,7 +20,7 @@ from msgspec import Struct, msgpack
 MOST_UNPACKED = 150_000  # rows of a file
 BLOCK = 500  # items that are packed, and unpacked, together
 SORTED_RUN = 50_000
-LOT = 50_000  # items that are worked on together
+LOT = 25_000  # items that are worked on together
 T = TypeVar("T")
 Text = TypeVar("Text", str, bytes)
 

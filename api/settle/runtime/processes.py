@@ -90,11 +90,21 @@ def interruptible() -> Iterator[None]:
             signal.signal(stop_signal, handler)
 
 
+def collect_garbage_seldom() -> None:
+    """Imports and batches make many objects and few cycles, so most collections find nothing."""
+    gc.set_threshold(50_000, 20, 100)
+
+
+def give_back_free_memory() -> None:
+    """glibc keeps what was freed between blocks that are still in use, and Python's small objects cannot reuse it."""
+    if trim := getattr(_libc, "malloc_trim", None):
+        trim(0)
+
+
 def tune_for_serving() -> None:
     """Call once the imports are done."""
-    # A batch makes many objects and few cycles, so most collections find nothing.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    collect_garbage_seldom()
     # Beside a busy thread, a small request waits this long for the interpreter after each of its queries.
     sys.setswitchinterval(0.0005)
 

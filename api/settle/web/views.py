@@ -1,7 +1,7 @@
 """Decisions and allocations as every route shows them."""
 
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from settle.books import policy
 from settle.books.decisions import Action, ApprovalStatus, Decision, DecisionStatus, Edits, Evidence, ModelUse, Origin
@@ -10,8 +10,10 @@ from settle.books.people import Role
 from settle.books.policy import Effect, Facts
 from settle.books.receivables import Invoice, Payment, PaymentStatus
 from settle.store.session import Session
-from settle.web.route import Call
 from settle.web.shapes import RecordView, actor_names, customer_names, field_by_id, view
+
+if TYPE_CHECKING:  # a worker makes views too, and starts sooner without the web framework
+    from settle.web.route import Call
 
 
 class ApprovalSummary(RecordView, frozen=True, kw_only=True):
@@ -176,5 +178,5 @@ def decision_views(session: Session, decisions: list[Decision]) -> list[Decision
     ]
 
 
-def proposed(call: Call, action: Action, reason: str, cause_id: str | None = None) -> DecisionView:
+def proposed(call: "Call", action: Action, reason: str, cause_id: str | None = None) -> DecisionView:
     return decision_views(call.session, [call.propose(action, reason, cause_id)])[0]

@@ -35,16 +35,44 @@ def alive(pid):
         return False
 
 
+def stop_with(server, how):
+    """Gives its exit status, once all that it started has ended too."""
+    started = descendants(server.process.pid)
+    assert len(started) >= 4
+    server.process.send_signal(how)
+    status = server.process.wait(120)
+    eventually(lambda: not any(map(alive, started)))
+    return status
+
+
+def set_up_the_first_organisation(server):
+    assert "set up your organization" in server.process.stdout.readline()
+    form = {"token": server.process.stdout.readline().strip().partition("#")[2], "email": "dana@larkspur.example"}
+    form |= {"password": "quince ladder seventeen", "organisation": {"name": "Larkspur", "currency": "EUR"}}
+    wrong = form | {"organisation": form["organisation"] | {"timezone": "Nowhere"}}
+    answers = (server.client.post("/v1/auth/links/redeem", json=answer) for answer in (wrong, form, form))
+    assert [answer.status_code for answer in answers] == [422, 204, 404]
+    return server.client.get("/v1/me").json()
+
+
 @linux
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
-def test_nothing_outlives_the_server_and_its_folder_opens_again(how, tmp_path):
+def test_a_new_server_is_set_up_by_its_link_and_nothing_outlives_it_when_it_is_killed(tmp_path):
     with live_server(data=tmp_path, workers=1) as server:
-        org, started = server.found(), descendants(server.process.pid)
-        assert len(started) >= 4
-        server.process.send_signal(how)
-        assert server.process.wait(120) == (0 if how == signal.SIGINT else -how)
-        eventually(lambda: not any(map(alive, started)))
-    assert org.id in settle("org", "list", "--data", tmp_path).stdout
+        me = set_up_the_first_organisation(server)
+        assert (me["member"]["role"], me["organisation"]["currency"]) == ("owner", "EUR")
+        assert stop_with(server, signal.SIGKILL) == -signal.SIGKILL
+    assert me["organisation"]["id"] in settle("org", "list", "--data", tmp_path).stdout
+
+
+@linux
+def test_commands_work_with_no_server_running_and_nothing_outlives_one_that_is_stopped(tmp_path):
+    org = json.loads(settle("org", "create", "Larkspur", "--data", tmp_path, "--json").stdout)
+    assert "/link#" in settle("user", "add", "dana@larkspur.example", "--role", "auditor", "--data", tmp_path).stdout
+    assert not (tmp_path / "pg" / "postmaster.pid").exists()
+    with live_server(data=tmp_path, workers=1) as server:
+        assert stop_with(server, signal.SIGINT) == 0
+    made = settle("user", "token", "dana@larkspur.example", "--scope", "assistant", "--data", tmp_path)
+    assert made.stdout.startswith(f"stl_{org['id'][4:]}_")
 
 
 def test_a_second_server_on_the_folder_or_the_port_is_refused(live, tmp_path):
@@ -84,28 +112,6 @@ def files_of(pid):
         return [os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()]
     except OSError:
         return []
-
-
-def test_a_new_server_prints_the_link_that_sets_up_the_first_organisation(tmp_path):
-    with live_server(data=tmp_path, workers=1) as server:
-        assert "set up your organization" in server.process.stdout.readline()
-        form = {"token": server.process.stdout.readline().strip().partition("#")[2], "email": "dana@larkspur.example"}
-        form |= {"password": "quince ladder seventeen", "organisation": {"name": "Larkspur", "currency": "EUR"}}
-        wrong = form | {"organisation": form["organisation"] | {"timezone": "Nowhere"}}
-        statuses = [
-            server.client.post("/v1/auth/links/redeem", json=answer).status_code for answer in (wrong, form, form)
-        ]
-        assert statuses == [422, 204, 404]
-        me = server.client.get("/v1/me").json()
-        assert (me["member"]["role"], me["organisation"]["currency"]) == ("owner", "EUR")
-
-
-def test_commands_work_with_no_server_running(tmp_path):
-    org = json.loads(settle("org", "create", "Larkspur", "--data", tmp_path, "--json").stdout)
-    assert "/link#" in settle("user", "add", "dana@larkspur.example", "--role", "auditor", "--data", tmp_path).stdout
-    made = settle("user", "token", "dana@larkspur.example", "--scope", "assistant", "--data", tmp_path)
-    assert made.stdout.startswith(f"stl_{org['id'][4:]}_")
-    assert not (tmp_path / "pg" / "postmaster.pid").exists()
 
 
 @linux

@@ -152,7 +152,7 @@ class _Pairing:
         for shared, group in groupby(passes, _shared_field):
             if self._count == min(len(self._rows), len(self._documents)):
                 return
-            alike, size = list(group), max(len(self._rows), len(self._documents)) - self._count
+            alike, size = list(group), max(len(self._rows), len(self._documents))
             row_lots = dealt(self._unpaired_rows(by_corrected_number), attrgetter(shared), expected=size)
             our_lots = dealt(self._unpaired_documents(), attrgetter(shared), expected=size)
             for rows, documents in zip(row_lots, our_lots, strict=True):

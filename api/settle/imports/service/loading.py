@@ -26,6 +26,7 @@ from settle.pipeline.executor import OpenBooks
 from settle.pipeline.jobs import job, report_progress
 from settle.pipeline.run import Run, stage
 from settle.runtime.errors import Conflict, Invalid, SettleError, Unavailable
+from settle.runtime.processes import give_back_free_memory
 from settle.store import jobs
 from settle.store.database import Database
 from settle.store.jobs import Job
@@ -175,9 +176,11 @@ class _Worker:
             source = session.get(Import, self.import_id)
             reading = planning.ImportReader(self.database, session, source.options)
         parsed = reading.read(lambda: self._content(source), source.name)
+        give_back_free_memory()
         report_progress(self.database, self.running, f"Checking {len(parsed.rows):,} rows against the books")
         with self.database.session(self.running.org_id, snapshot=True) as session:
             plan = planning.plan_load(session, source, parsed)
+        give_back_free_memory()
         read = planning.described(source, parsed)
         facts: dict[str, Any] = {name: getattr(read, name) for name in ("kind", "format", "layout", "rows")}
         if source.state == "waiting":  # a second attempt sees its own rows on the books, and would miscount
