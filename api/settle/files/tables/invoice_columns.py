@@ -1,12 +1,13 @@
 """Which column of an aging or an invoice list holds what. The arithmetic between them goes before their headers."""
 
 import re
-from itertools import pairwise, permutations, product
+from itertools import pairwise
 
 from settle.customers.rules.names import ends_in_legal_form
 from settle.files.tables import aging_columns, arithmetic, recognition
 from settle.files.tables import invoice_headers as words
 from settle.files.tables.ages import age_columns, counts_days_past_due, is_titled_aging
+from settle.files.tables.aging_columns import QUANTITIES, spare_figures, tells_rows_apart
 from settle.files.tables.amounts import names_currency
 from settle.files.tables.bank_headers import side
 from settle.files.tables.columns import FEW_ROWS, Column
@@ -21,10 +22,10 @@ from settle.runtime.errors import Invalid
 CHARGES = re.compile(
     r"\b(?:tax\w*|vat|gst|hst|[cs]gst|igst|mwst|ust|tva|iva|btw|moms|shipping|freight)\b|부가세|세액|税"
 )
-SHORTEST_TERMS = 7  # days
 IN_HOME_CURRENCY = re.compile(r"\b(?:lcy|home|base|local|functional|company|reporting|accounting)\b")
-_QUANTITIES = ("money", "rate", "date")
 _MAY_BE_BILLED = re.compile(r"^(?!.*(?:bal|remain)).*(?:(?:amount|amt|total) due|due amount)")
+_A_TRANSACTION = re.compile(r"^(?:trans\w*|txn|trx)\b")
+_A_REFERENCE = re.compile(r"^ref(?:erence)?\b")
 _A_WHOLE_DATE = re.compile(r"\d\W\w+\W+\d")
 _FALLS_DUE = r"\bdue\b|fällig|échéance|vencim|scaden|verval|förfall|forfal|splatn|termin płatności|eräpäivä"
 
@@ -44,7 +45,7 @@ def refuse_other_reports(table: Table) -> None:
     if numbered_as_offers or (any(map(words.OFFERS.search, titles)) and not is_titled_aging(table)):
         raise Invalid("This is a list of estimates, orders or pro formas, which nobody owes yet. Export the invoices.")
     ages = sum(bool(words.BUCKET.match(cell[:100])) for cell in table.header)
-    numbered = any(map(_tells_rows_apart, table.sample))
+    numbered = any(map(tells_rows_apart, table.sample))
     lists_documents = table.has("number", "type") or (numbered and _has_a_date_for_each_document(table))
     if not lists_documents and (ages > 1 or "summary" in " ".join(table.titles).lower()):
         raise Invalid("This aging is a summary, with no invoices in it. Export the aging detail report.")
@@ -55,10 +56,6 @@ def _has_a_date_for_each_document(table: Table) -> bool:
     ages = zip(*(table.sample[place].sizes for place in age_columns(table)), strict=True)
     one_age_each = len(table.sample[0].cells) > FEW_ROWS and all(sum(map(bool, sizes)) < 2 for sizes in ages)
     return table.has("due_on") or (table.has("issued_on") and one_age_each)
-
-
-def _tells_rows_apart(column: Column) -> bool:
-    return column.holds_ids and column.shape not in _QUANTITIES and len(column.values) * 10 > len(column.cells) * 9
 
 
 def _report_names(titles: list[str]) -> list[str]:
@@ -76,6 +73,15 @@ def a_number_is_no_date_or_type(table: Table) -> None:
                 table.use(better, "number")
 
 
+def a_transaction_may_not_be_the_invoice(table: Table) -> None:
+    """Beside a reference that every document has, it is the invoice number in some systems, and in others not."""
+    for counter in hinted(table, "number"):
+        others = [column for column in table.sample if column is not counter and column.is_named(_A_REFERENCE)]
+        rivals = [column.place for column in others if tells_rows_apart(column) and not column.is_partly_filled]
+        if rivals and counter.is_named(_A_TRANSACTION) and all(cell.isdigit() for cell in counter.values):
+            raise table.which_column("number", "Two columns may hold the invoice number.", [counter.place, *rivals])
+
+
 def paid_may_be_a_date_or_a_mark(table: Table) -> None:
     """A column headed Paid may hold the day of payment, or Yes and No."""
     for column in hinted(table, "paid"):
@@ -87,7 +93,7 @@ def paid_may_be_a_date_or_a_mark(table: Table) -> None:
 
 
 def _has_other_ids(table: Table) -> bool:
-    return any(column.holds_ids and column.shape not in _QUANTITIES for column in table.spare(table.sample))
+    return any(column.holds_ids and column.shape not in QUANTITIES for column in table.spare(table.sample))
 
 
 def open_may_be_a_mark(table: Table) -> None:
@@ -116,7 +122,7 @@ def a_state_may_be_a_place(table: Table) -> None:
 def a_customer_may_stand_over_its_numbers(table: Table) -> None:
     """Under a header such as Name / Document, the headings have the name and the documents their number."""
     for column in hinted(table, "customer", "customer_key"):
-        if is_titled_aging(table) and not table.has("number") and _tells_rows_apart(column):
+        if is_titled_aging(table) and not table.has("number") and tells_rows_apart(column):
             others = (row[column.place] for row in table.rows[:ROWS_TRIED] if row[column.place] not in column.values)
             if sum(" " in cell for cell in others) >= recognition.FEWEST_CUSTOMERS:
                 table.use(column, "number", "it tells the documents apart")
@@ -172,7 +178,7 @@ def what_remains_is_owed(table: Table) -> None:
         return
     for total in (*table.held(table.sample, "amount"), *owed):
         left = [size - sum(parts) for size, *parts in zip(total.sizes, *(part.sizes for part in paid), strict=True)]
-        found = [column for column in (*owed, *_numeric(table)) if arithmetic.agree(column.sizes, left)]
+        found = [column for column in (*owed, *spare_figures(table)) if arithmetic.agree(column.sizes, left)]
         if found:
             table.use(found[0], "open_amount", f"it is {total.name} less what was paid")
             if not table.has("amount") and total is not found[0]:
@@ -199,7 +205,7 @@ def what_is_due_may_be_what_was_billed(table: Table) -> None:
 
 def the_total_includes_its_tax(table: Table) -> None:
     """Where Amount plus the tax makes another column, that one is the invoice's total."""
-    numeric = _numeric(table)[: arithmetic.MOST_SEARCHED]
+    numeric = spare_figures(table)[: arithmetic.MOST_SEARCHED]
     untaxed = [column for column in numeric if not column.is_named(CHARGES)]
     for amount in hinted(table, "amount") if table.has("amount", "open_amount") or table.is_told("amount") else untaxed:
         for total in numeric:
@@ -215,7 +221,7 @@ def the_total_is_never_less_than_what_is_owed(table: Table) -> None:
     if table.has("amount", "currency") or table.is_told("amount"):
         return
     for owed in table.held(table.sample, "open_amount")[:1]:
-        paid = {column: arithmetic.less(column.sizes, owed.sizes) for column in _numeric(table)}
+        paid = {column: arithmetic.less(column.sizes, owed.sizes) for column in spare_figures(table)}
         totals = [column for column, parts in paid.items() if min(parts) == 0 < max(parts) and all(column.sizes)]
         if len(totals) == 1 and totals[0].shape == "money" and not _runs(totals[0], owed):
             table.use(totals[0], "amount", f"{owed.name} is all of it on some rows, and never more")
@@ -234,7 +240,7 @@ def what_was_paid_counts_once(table: Table) -> None:
 def a_row_for_each_item(table: Table) -> None:
     """Rows that repeat an invoice's number and total, with a column that sums to that total, are its items."""
     numbers, totals = table.held(table.sample, "number"), table.held(table.sample, "amount")
-    for column in _numeric(table) if numbers and totals and not table.has("line_item") else ():
+    for column in spare_figures(table) if numbers and totals and not table.has("line_item") else ():
         if arithmetic.sums_by_key(column.figures, totals[0].figures, numbers[0].cells):
             table.use(column, "line_item", f"over each invoice's rows it sums to {totals[0].name}")
             return
@@ -243,7 +249,7 @@ def a_row_for_each_item(table: Table) -> None:
 def a_currency_on_some_rows(table: Table) -> None:
     """Codes that only some rows have are the currency of the foreign invoices."""
     found = [column for column in table.spare(table.sample) if column.shape == "currency"]
-    may_be_of_another_amount = _numeric(table) and not age_columns(table)
+    may_be_of_another_amount = spare_figures(table) and not age_columns(table)
     if len(found) == 1 and not (table.has("currency") or table.is_told("currency") or may_be_of_another_amount):
         table.use(found[0], "currency", "it holds currency codes")
 
@@ -257,81 +263,6 @@ def a_home_amount_has_no_foreign_currency(table: Table) -> None:
         is_foreign = {code.upper() for code in codes.values} - {table.home_currency}
         if is_foreign and not (codes.is_named(IN_HOME_CURRENCY) or table.has("foreign_open_amount")):
             table.release(codes)
-
-
-def an_aging_numbers_its_documents(table: Table) -> None:
-    """So its one column of ids that differ from row to row is their number. A customer's id repeats with its name."""
-    if table.has("number") or table.is_told("number") or not is_titled_aging(table):
-        return
-    names = table.held(table.sample, "customer")
-    ids = list(filter(_tells_rows_apart, table.spare(table.sample)))
-    ids = [column for column in ids if not any(arithmetic.depends_on(column.cells, name.cells) for name in names)]
-    ids = [column for column in ids if not _is_a_count(column)]
-    if len(ids) == 1:
-        table.use(ids[0], "number", "it alone tells the documents apart")
-
-
-def _is_a_count(column: Column) -> bool:
-    """Of rows, or of days."""
-    return column.cells[:2] == ["1", "2"] or (column.shape == "whole" and min(column.figures) < 0)
-
-
-def an_aging_has_two_dates(table: Table) -> None:
-    """Under any headers, the one that is a term of days after the other is the due date."""
-    if table.has("issued_on", "due_on") or table.is_told("issued_on", "due_on") or not is_titled_aging(table):
-        return
-    dated = [column for column in table.spare(table.sample) if column.shape == "date"]
-    for issued, due in permutations(dated) if len(dated) == 2 else ():
-        if _is_due_after(issued, due):
-            table.use(issued, "issued_on", f"it is never after {due.name}")
-            table.use(due, "due_on", f"it is a term of days after {issued.name}")
-
-
-def an_aging_dates_its_documents(table: Table) -> None:
-    """So its one further date, which every row has and which is never after the due date, is the invoice's."""
-    if table.has("issued_on") or table.is_told("issued_on") or not is_titled_aging(table):
-        return
-    dated = [column for column in table.spare(table.sample) if column.shape == "date" and not column.is_partly_filled]
-    earlier = [column for due in table.held(table.sample, "due_on") for column in dated if _never_after(column, due)]
-    if len(earlier) == 1:
-        table.use(earlier[0], "issued_on", f"it is never after {table.name('due_on')}")
-
-
-def an_aging_says_when_each_is_due(table: Table) -> None:
-    """So its one further date, which is on most rows and never before the invoice's, is the due date."""
-    if table.has("due_on") or table.is_told("due_on") or not is_titled_aging(table):
-        return
-    dated = [column for column in table.spare(table.sample) if column.shape == "date" and len(column.values) > 1]
-    issued = table.held(table.sample, "issued_on")
-    later = [column for start in issued for column in dated if _is_due_after(start, column)]
-    if len(later) == len(dated) == 1:
-        table.use(later[0], "due_on", f"it is a term of days after {table.name('issued_on')}")
-
-
-def _is_due_after(issued: Column, column: Column) -> bool:
-    """Terms are few, where the days until a payment or a reminder differ from row to row."""
-    for starts, days in product(issued.days, column.days):
-        gaps = {(day - start).days for start, day in zip(starts, days, strict=True) if start and day} or {-1}
-        if (
-            sum(map(bool, days)) * 10 >= len(days) * 8
-            and min(gaps) >= 0
-            and max(gaps) >= SHORTEST_TERMS
-            and len(gaps) * 3 <= len(days)
-        ):
-            return True
-    return False
-
-
-def an_aging_lists_what_is_owed(table: Table) -> None:
-    """Under any header, unless it has a column for each age."""
-    if is_titled_aging(table) and not age_columns(table):
-        aging_columns.the_least_is_what_is_owed(table, _numeric(table))
-
-
-def _never_after(column: Column, other: Column) -> bool:
-    """In some order of day and month that suits both."""
-    readings = (zip(days, limits, strict=True) for days in column.days for limits in other.days)
-    return any(all(day <= limit for day, limit in pairs if day and limit) for pairs in readings)
 
 
 def holds_sides(column: Column) -> bool:
@@ -350,12 +281,9 @@ def debit_and_credit_marks(table: Table) -> None:
             return
 
 
-def _numeric(table: Table) -> list[Column]:
-    return [column for column in table.spare(table.sample) if column.is_numeric and column.place not in table.reasons]
-
-
 RULES: tuple[recognition.Rule, ...] = (
     a_number_is_no_date_or_type,
+    a_transaction_may_not_be_the_invoice,
     paid_may_be_a_date_or_a_mark,
     open_may_be_a_mark,
     the_due_date_by_a_word,
@@ -370,11 +298,11 @@ RULES: tuple[recognition.Rule, ...] = (
     recognition.known_by_its_words("type", words.TYPES),
     recognition.known_by_its_words("status", words.STATUSES),
     debit_and_credit_marks,
-    an_aging_numbers_its_documents,
-    an_aging_has_two_dates,
-    an_aging_dates_its_documents,
-    an_aging_says_when_each_is_due,
-    an_aging_lists_what_is_owed,
+    aging_columns.an_aging_numbers_its_documents,
+    aging_columns.an_aging_has_two_dates,
+    aging_columns.an_aging_dates_its_documents,
+    aging_columns.an_aging_says_when_each_is_due,
+    aging_columns.an_aging_lists_what_is_owed,
     recognition.mail_addresses,
     recognition.a_column_for_each_currency("open_amount"),
     a_balance_may_run,
@@ -409,9 +337,9 @@ def find_columns(table: Table) -> list[int]:
 
 def _ask_for_the_amount(table: Table) -> None:
     """Beside payments or a tax it is the total that is missing. Named as what is owed, it would leave those out."""
-    is_taxed = any(column.is_named(CHARGES) for column in _numeric(table))
+    is_taxed = any(column.is_named(CHARGES) for column in spare_figures(table))
     field = "amount" if is_taxed or table.has("paid", "paid_on", "status") else "open_amount"
-    money = [column for column in _numeric(table) if column.shape == "money"]
+    money = [column for column in spare_figures(table) if column.shape == "money"]
     if len(money) > 1 and field == "open_amount":  # what is owed may be in none of them, but be their difference
         largest = max(money, key=lambda column: sum(column.sizes))
         ask_meaning(table, largest, DoubtfulColumn("holds the largest amounts", ("amount", "open_amount")))
@@ -425,7 +353,7 @@ def _ask_for_the_amount(table: Table) -> None:
 def _due_and_not_due(table: Table) -> list[int]:
     """Due is what is owed, unless each row has its amount either there or in a column such as Not Due."""
     for due in hinted(table, "open_amount"):
-        for other in _numeric(table):
+        for other in spare_figures(table):
             apart = not any(map(min, due.sizes, other.sizes))
             if words.BUCKET.match(other.header[:100]) and any(other.sizes) and apart:
                 table.release(due)

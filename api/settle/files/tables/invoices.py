@@ -110,7 +110,7 @@ def _read_documents(table: Table) -> tuple[Parsed, ReportOutline, bool]:
     parsed.company = next(filter(_is_name, table.titles[:2]), "")[:300]
     documents = _documents(rows, read, faces, balances, days)
     if ages and not conversion:
-        documents = _less_payments_under_them(documents, map(table.rows.__getitem__, rows.at))
+        documents = _less_payments_under_them(documents, table, rows.at)
     parsed.rows = held_like(table.rows, documents, DocumentRow)
     if conversion:
         parsed.quotes = conversion.quotes([document.issued_on for document in parsed.rows], parsed.as_of)
@@ -293,11 +293,15 @@ def _documents(
         )
 
 
-def _less_payments_under_them(documents: Iterable[DocumentRow], cells: Iterable[list[str]]) -> Iterator[DocumentRow]:
-    """Some agings list what was paid on an invoice under it, and name that invoice in some column."""
-    invoice = None
-    for row, its_cells in zip(documents, cells, strict=True):
-        if invoice and invoice.number in its_cells and _is_a_payment_on(invoice, row):
+def _less_payments_under_them(
+    documents: Iterable[DocumentRow], table: Table, at: Sequence[int]
+) -> Iterator[DocumentRow]:
+    """Some agings list what was paid on an invoice under it. Such a row names that invoice in some column, or lacks the
+    type and the amount that a document of its own would have."""
+    invoice, has_types = None, table.has("type") and table.has("amount")
+    for row, place, kind in zip(documents, at, table.each_cell("type", at), strict=True):
+        is_no_document = has_types and row.balance_only and not kind
+        if invoice and (is_no_document or invoice.number in table.rows[place]) and _is_a_payment_on(invoice, row):
             invoice = replace(invoice, open_amount=invoice.open_amount + row.open_amount, balance_only=False)
             continue
         yield from [invoice] if invoice else []
