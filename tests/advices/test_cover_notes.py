@@ -8,8 +8,9 @@ from settle.books.receivables import RemittanceLine
 from settle.collections.rules.replies import notices
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
-from settle.collections.rules.replies.announcements import InHand, left_to_read
 from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, wording
+from settle.collections.rules.replies.other_money import sentences_on_other_money
+from settle.collections.rules.replies.readings import Setting
 from tests.support.detail import ALDER, detail
 
 POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
@@ -79,10 +80,8 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
 )
 def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_a_person):
     advice = ProseAdvice(currency="USD", amount=830_50, lines=(RemittanceLine(number="7101", reason="024"),))
-    assert (
-        bool(beyond_advice(left_to_read(note, InHand([advice], attached=True, written_on=date(2026, 3, 2)))))
-        == for_a_person
-    )
+    other_money = sentences_on_other_money(note, [advice], Setting(written_on=date(2026, 3, 2), invoices=[]))
+    assert bool(beyond_advice(note) or other_money) == for_a_person
 
 
 @pytest.mark.parametrize(

@@ -19,13 +19,15 @@ RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\
         ),
         (TYPED.format("(billed $830.50, we don't pay freight)"), "we don't pay freight"),
         (TYPED.format("\tshort paid $40.25, freight was prepaid"), "short paid $40.25, freight was prepaid"),
+        (f"{ROWS}See you soon. The delivery charge on 7102 was not approved.", "The delivery charge on 7102"),
+        (f"{ROWS}We took $40.25 off for freight.", "We took $40.25 off for freight."),
+        (f"{ROWS}The delivery charge on 7101 was not approved.", None),
         (RECORDS.format("", "Note: Freight not agreed"), "Freight not agreed"),
         (RECORDS.format("Note: Freight not agreed\n", ""), None),  # that invoice was paid in full
         (RECORDS.format("", "Note: freight deducted, we are closing this store"), None),
         (f"{ROWS}7102 is $40.25 less for the freight, send us a corrected invoice.", None),
         (f"{ROWS}7102 is $45.00 less for the freight.", None),
         (f"{ROWS}7102 is $40.25 less for the freight, can you send the waybill?", None),
-        (f"{ROWS}7102 is $40.25 less for the freight. We are moving in May.", None),
         (f"{ROWS}7102 is $40.25 less for now, since our bank has frozen the account.", None),
     ],
 )
@@ -39,3 +41,11 @@ def test_a_remark_on_a_short_pay_is_met_once_on_its_deduction(org, text, code):
     assert bool(org.work("mail")) == (code is None)
     deductions = [(found["kind"], found["code"][: len(code or "")]) for found in org.all("disputes")]
     assert deductions == ([("freight", code)] if code else [])
+
+
+def test_what_follows_a_remark_is_still_read_by_a_person(org):
+    org.invoice("7101", "alder", 1_200_00, due="2026-02-10")
+    org.invoice("7102", "alder", 830_50, due="2026-02-10")
+    write(org, f"{ROWS}7102 is $40.25 less for the freight. We are moving in May.", subject="Remittance advice")
+    org.run()
+    assert len(org.work("mail")) == 1

@@ -21,7 +21,7 @@ class FormLetters:
         self._in_the_batch: list[Worded] = []
 
     def beyond_advice(self, text: str, customer_id: str | None) -> str | None:
-        if cover_notes.beyond_advice(text) is None:
+        if cover_notes.beyond_advice(text, sender=self._name(customer_id)) is None:
             return None
         worded = (*self._before_the_batch, *self._in_the_batch)
         earlier = [cover_notes.EarlierNote(wording, whose == customer_id) for whose, wording in worded]

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from settle.advices.rules.reviews import IN_A_MAIL
 from settle.books.books import Reader
 from settle.books.receivables import CreditNote, Customer
-from settle.collections.rules.replies import alarms, announcements, skimming
+from settle.collections.rules.replies import alarms, skimming
 from settle.collections.rules.replies.advice import read_advice
 from settle.collections.rules.replies.intake import Intake, settings_of, take_in
+from settle.collections.rules.replies.other_money import OTHER_MONEY, sentences_on_other_money
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.screening import Screen, Screened, unseen_words
 from settle.collections.rules.replies.short_pay_remarks import with_remarks, without_row_remarks
@@ -121,7 +122,7 @@ def _with_advice(
 ) -> Intake:
     """Adds the mail's remittance advices: those in its tables, which are read already, and any written in sentences."""
     advices, unread = list(found.advices), found.unread
-    for text in (*found.prose, without_row_remarks(found.rest, setting.invoices)):
+    for text in (*found.prose, without_row_remarks(found.rest, setting)):
         try:
             advice = None if found.advices or found.reviews else read_advice(words.subject, text, setting, credits)
         except Invalid as error:
@@ -133,10 +134,10 @@ def _with_advice(
         unopened = found.without_advice if found.advices or not found.prose else None
         rest = found.rest
         if len(advices) == 1:
-            advices[0], rest = with_remarks(advices[0], words.text, rest, setting.invoices)
-        in_hand = announcements.InHand(advices, attached=bool(found.texts), written_on=setting.written_on)
-        rest = announcements.left_to_read(rest, in_hand)
+            advices[0], rest = with_remarks(advices[0], words.text, rest, setting)
         said_besides = forms.beyond_advice(rest, intake.screened.customer_id)
+        if not said_besides and sentences_on_other_money(rest, advices, setting):
+            said_besides = OTHER_MONEY
         unsure = found.unread or unopened or said_besides or (IN_A_MAIL if found.reviews else None)
         return replace(intake, advices=advices, reviews=found.reviews, unsure=unsure)
     if setting.in_dispute and words.enclosures:

@@ -150,12 +150,21 @@ def _found(text: str) -> tuple[list[tuple[re.Match[str], Read]], str]:
 
 def days_in(text: str, today: date) -> list[date]:
     """In order, without the dates that only identify an invoice. An expression that names no real day gives none."""
+    return sorted({day for readings in _readings(text, today) for day in readings})
+
+
+def nearest_days_in(text: str, today: date) -> list[date]:
+    """As `days_in`, but 3/4 is only the nearer of its two days."""
+    return sorted(min(readings, key=lambda day: abs(day - today)) for readings in _readings(text, today) if readings)
+
+
+def _readings(text: str, today: date) -> list[list[date]]:
     meant = (
         dated
         for dated in _found(text)[0]
         if not _OF_THE_INVOICE.search(text[max(0, dated[0].start() - 20) : dated[0].start()])
     )
-    return sorted({day for match, read in meant for day in read(today, *match.groups())})
+    return [read(today, *match.groups()) for match, read in meant]
 
 
 def without_dates(text: str) -> str:

@@ -9,12 +9,13 @@ from msgspec import Struct
 from settle.books.money import EXPONENTS, format_money
 from settle.books.receivables import CreditNote, RemittanceLine
 from settle.collections.rules.replies import cues
-from settle.collections.rules.replies.advice_tables import ON_ITS_WAY, is_about_to_land
 from settle.collections.rules.replies.clauses import intent_of
+from settle.collections.rules.replies.cover_notes import unaccounted_in_advice
+from settle.collections.rules.replies.on_its_way import is_about_to_land, was_set_going
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
 from settle.collections.rules.replies.skimming import is_titled_advice
-from settle.mail.rules.dates import days_in, without_dates
+from settle.mail.rules.dates import without_dates
 from settle.mail.rules.mentions import InvoiceMention, mentions_in, plain, resolve, sums_in
 from settle.mail.rules.message_marks import CLAUSE
 from settle.runtime.errors import Invalid
@@ -28,10 +29,6 @@ _TOTAL = re.compile(r"\b(?:total|payment|paid|sent|wired|remitted|transfer\w*|am
 _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
     r"|\bsent (?:\w+ )?[$€£]\d"
-)
-_SET_GOING = re.compile(
-    r"\b(?:i|we)(?:'ve| have| just)* (?:set up|initiated|submitted|keyed|released|sent)(?: \w+){0,2}"
-    r" (?:ach|wire|eft|transfer|payment)\b"
 )
 _NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
 # A reply repeats our reminder's subject, and the sum in that is what we asked for, not what was paid.
@@ -55,26 +52,14 @@ class ProseAdvice(Struct, frozen=True, kw_only=True):
     via: str = ""  # the domain of the payment service that sent it
 
 
-def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[CreditNote]) -> ProseAdvice | None:
+def read_advice(subject: str, written: str, setting: Setting, credits: Sequence[CreditNote]) -> ProseAdvice | None:
     """None where it is no advice. Raises `Invalid` where it is one that does not add up."""
-    subject, text = plain(subject), plain(text)
+    subject, text = plain(subject), plain(written)
     if text.count("\n") > MOST_LINES:
         raise Invalid(f"It has over {MOST_LINES:,} lines. Load it as a file.")
     titled = is_titled_advice(subject, text)
     text = re.sub(r"(?<=\d{4}),(?=\d+\.\d\d\b)", " ", cues.COURTESY.sub(_unless_figures, text))
-    is_on_its_way = _is_on_its_way(text, setting.written_on)
-    asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
-    if not titled and (
-        asks
-        or _NOT_THEIR_PAYMENT.search(text)
-        or (cues.PROMISE.search(text) and not is_on_its_way)
-        or cues.HEDGE.search(text)
-        or cues.NEGATED.search(text)
-    ):
-        return None
-    if not (titled or is_on_its_way or cues.PAID.search(text) or _PAYING.search(text)) or not (
-        named := setting.named(text)
-    ):
+    if not (named := setting.named(text)) or not (titled or _tells_of_a_payment(written, text, setting.written_on)):
         return None
     stated = {mentioned.currency for mentioned in sums_in(text) if mentioned.currency in EXPONENTS}
     currency = str(stated.pop()) if len(stated) == 1 else named[0].currency
@@ -93,12 +78,20 @@ def read_advice(subject: str, text: str, setting: Setting, credits: Sequence[Cre
     )
 
 
-def _is_on_its_way(text: str, written_on: date) -> bool:
-    """ "I set up an ACH, and you should see it on Tuesday" tells of a payment that is made, and promises no other.
-    So does a list of invoices and amounts whose money is about to land."""
-    if is_about_to_land(text, written_on) and any(map(_is_a_bare_row, text.splitlines())):
-        return True
-    return bool(_SET_GOING.search(text)) and all(day <= written_on + ON_ITS_WAY for day in days_in(text, written_on))
+def _tells_of_a_payment(written: str, text: str, written_on: date) -> bool:
+    """For a mail that is not titled an advice. `text` is `written` in plain form, without its courtesies.
+
+    Beside a list of invoices and amounts, an "if" or a "not" in a routine sentence casts no doubt.
+    """
+    has_a_list = any(map(_is_a_bare_row, text.splitlines()))
+    is_on_its_way = was_set_going(text, written_on) or (has_a_list and is_about_to_land(text, written_on))
+    asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
+    weighed = cues.COURTESY.sub("", "\n".join(unaccounted_in_advice(written))) if has_a_list else text
+    doubts = any(cue.search(weighed) for cue in (_NOT_THEIR_PAYMENT, cues.HEDGE, cues.NEGATED))
+    if asks or doubts or (cues.PROMISE.search(text) and not is_on_its_way):
+        return False
+    only_announces = has_a_list and not weighed and cues.PAYING.search(text)
+    return bool(is_on_its_way or only_announces or cues.PAID.search(text) or _PAYING.search(text))
 
 
 def _is_a_bare_row(line: str) -> bool:

@@ -1,23 +1,21 @@
 """Whether a table of invoices in a mail says that they were paid. It may as well list what is open or disputed."""
 
 import re
-from datetime import date, timedelta
 
 from settle.collections.rules.replies import advice_words, cues, skimming
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.clauses import intent_of
-from settle.collections.rules.replies.sentences import sentences
+from settle.collections.rules.replies.cover_notes import unaccounted_in_advice
+from settle.collections.rules.replies.on_its_way import ON_ITS_WAY, is_about_to_land
 from settle.files.detail import doubts, hints
 from settle.files.detail.cells import DetailRow
 from settle.files.detail.reader import Detail
-from settle.mail.rules.dates import days_in
 from settle.mail.rules.mentions import plain
 from settle.mail.rules.message_marks import CLAUSE
 
 MOST_WORDS_OF_A_CELL = 5  # more is a sentence, which is read as one
 MOST_WORDS_OF_A_REASON = 10
 MOST_WORDS_OF_A_LABEL = 8
-ON_ITS_WAY = timedelta(4)  # over a long weekend
 _RULED = re.compile(r"[-=_|+: \t]{3,}")
 
 
@@ -40,10 +38,11 @@ def is_of_a_payment(detail: Detail, subject: str, text: str, name: str) -> bool:
     if titled or any(hints.ADVICE_TITLE.search(hints.words(line)) for line in (subject, *headings)):
         return True
     numbered = detail.advices[0].reference and detail.advices[0].dated_on
+    not_routine = "\n".join([plain(subject), *unaccounted_in_advice(text)])
     if reading.support.stated and (numbered or advice_words.speaks_of_paying("\n".join([subject, text, *headings]))):
-        return not cues.NEGATED.search(plain(f"{subject}\n{text}"))
+        return not cues.NEGATED.search(not_routine)
     said = plain(f"{subject}\n{text}")
-    if _is_against_paying(said) or (_is_a_promise(said) and not _is_on_its_way(detail, said)):
+    if _is_against_paying(not_routine) or (_is_a_promise(said) and not _lands_soon(detail, said)):
         return False
     return hints.suggests(paid, hints.PAID_SURELY) or bool(reading.bank_credits or cues.PAYING.search(said))
 
@@ -67,22 +66,12 @@ def _is_a_promise(said: str) -> bool:
     return bool(cues.PROMISE.search(said)) and not (cues.PAID.search(said) or cues.ARRIVING.search(said))
 
 
-def _is_on_its_way(detail: Detail, said: str) -> bool:
+def _lands_soon(detail: Detail, said: str) -> bool:
     """In whatever tense: the mail gives the rows' total, and a day for it that is as good as here."""
     day, today = detail.advices[0].dated_on, detail.reading.sheet.books.today
     if not (detail.reading.support.stated and today):
         return False
     return bool(day and day <= today + ON_ITS_WAY) or is_about_to_land(said, today)
-
-
-def is_about_to_land(said: str, written_on: date) -> bool:
-    """ "It should hit your account on Monday", where every day that is named is as good as here, and nothing
-    else is promised."""
-    days = days_in(said, written_on) if cues.LANDING.search(said) else []
-    if not days or cues.MORE_TO_COME.search(said) or cues.OTHER_MONEY.search(said):
-        return False
-    others = (sentence for sentence in sentences(said) if not cues.LANDING.search(sentence))
-    return max(days) <= written_on + ON_ITS_WAY and not any(map(cues.PROMISE.search, others))
 
 
 def why_not_all_paid(detail: Detail, subject: str, text: str) -> str | None:

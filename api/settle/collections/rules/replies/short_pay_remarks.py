@@ -2,7 +2,7 @@
 on the deduction, and not a second time in the mail."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -10,86 +10,97 @@ from settle.books.receivables import Invoice
 from settle.collections.rules.replies import cues
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
+from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
 from settle.disputes.rules.reasons import reason_in
 from settle.mail.rules.dates import without_dates
-from settle.mail.rules.mentions import mentions_in, plain, resolve, sums_in
+from settle.mail.rules.mentions import plain, sums_in
+from settle.mail.rules.message_marks import tells_of_a_change
 
-LONGEST_REMARK = 140
-_LABELLED = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *(.+)")
+LONGEST_REMARK = 160
+Shortfalls = dict[Invoice, int]
+_LABEL = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 _AN_ORDER_OR_NEWS = re.compile(
     r"(?:^|[,;-] *|\band )(?:send|issue|re-?bill|correct|call|stop|remove|credit)\b"
-    r"|\b(?:will|\w+'ll|(?:are|'re|am) \w+ing)\b"
+    r"|\b(?:will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
 )
 _ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
 
 
-def without_row_remarks(text: str, invoices: Sequence[Invoice]) -> str:
+def without_row_remarks(text: str, setting: Setting) -> str:
     """With each row that goes on to explain its short pay cut back to its invoice and amount."""
-    return "\n".join(found[0] if (found := _row_and_remark(line, invoices)) else line for line in text.splitlines())
+    return "\n".join(found[0] if (found := _row_and_remark(line, setting)) else line for line in text.splitlines())
 
 
-def _row_and_remark(line: str, invoices: Sequence[Invoice]) -> tuple[str, str] | None:
+def _row_and_remark(line: str, setting: Setting) -> tuple[str, str] | None:
     """ "1042 $790.25 (billed $830.50, freight was prepaid)": the remark's figure proves the row's to be what was
     paid."""
-    if not (parts := _ROW_AND_REMARK.fullmatch(line)) or len(named := _named_in(line, invoices)) != 1:
+    if not (parts := _ROW_AND_REMARK.fullmatch(line)) or len(named := setting.named(plain(line))) != 1:
         return None
     row, remark, invoice = parts[1], parts[2], named[0]
     paid, figures = _sums(row, invoice), set(_sums(remark, invoice))
-    if len(paid) != 1 or not 0 < paid[0] < invoice.open_amount or not _named_in(row, invoices):
+    if len(paid) != 1 or not 0 < paid[0] < invoice.open_amount or not setting.named(plain(row)):
         return None
     is_proved = bool(figures) and figures <= {invoice.open_amount, invoice.open_amount - paid[0]}
     return (row, remark) if is_proved and _only_explains(remark) else None
 
 
-def _named_in(line: str, invoices: Sequence[Invoice]) -> list[Invoice]:
-    return [invoice for mention in mentions_in(plain(line)) if (invoice := resolve(mention, invoices))]
-
-
 def _sums(text: str, invoice: Invoice) -> list[int]:
-    return [amount for mentioned in sums_in(plain(text)) if (amount := mentioned.minor(invoice.currency))]
+    return [abs(amount) for mentioned in sums_in(plain(text)) if (amount := mentioned.minor(invoice.currency))]
 
 
-def with_remarks(advice: ProseAdvice, text: str, rest: str, invoices: Sequence[Invoice]) -> tuple[ProseAdvice, str]:
+def with_remarks(advice: ProseAdvice, text: str, rest: str, setting: Setting) -> tuple[ProseAdvice, str]:
     """The advice with its remarks as reasons, and `rest`, what is left to read of the mail's `text`, without them."""
-    paid = {line.number: line.amount for line in advice.lines if line.amount and not (line.reason or line.deduction)}
+    unexplained = [line for line in advice.lines if line.amount and not line.reason]
+    paid = {line.number: line.amount or 0 for line in unexplained}
     short = {
         invoice: invoice.open_amount - paid[invoice.number]
-        for invoice in invoices
+        for invoice in setting.invoices
         if invoice.currency == advice.currency and 0 < paid.get(invoice.number, 0) < invoice.open_amount
     }
     reasons: dict[str, str] = {}
-    for invoice, line, remark in _remarks(text, invoices, short) if short else ():
-        if invoice.number not in reasons and line in rest and _only_explains(remark):
-            reasons[invoice.number] = remark
-            rest = rest.replace(line, "", 1)
-    lines = (replace(line, reason=reasons[line.number]) if line.number in reasons else line for line in advice.lines)
+    for invoice, written, remark in _remarks(text, setting, short) if short else ():
+        whole = f"{reasons.get(invoice.number, '')} {' '.join(remark.split())}".strip()
+        if written in rest and len(whole) <= LONGEST_REMARK and _only_explains(remark):
+            reasons[invoice.number] = whole
+            rest = rest.replace(written, "", 1)
+    lines = (replace(line, reason=line.reason or reasons.get(line.number, "")) for line in advice.lines)
     return replace(advice, lines=tuple(lines)), rest
 
 
-def _remarks(text: str, invoices: Sequence[Invoice], short: dict[Invoice, int]) -> Iterator[tuple[Invoice, str, str]]:
-    """Each invoice that was paid short, with a line about it and the remark in that line. The line is its row, or
-    names it and the exact shortfall, or is a note under the invoice's own lines."""
-    above: list[Invoice] = []
+def _remarks(text: str, setting: Setting, short: Shortfalls) -> Iterator[tuple[Invoice, str, str]]:
+    """Each invoice that was paid short, with words about it as they were written, and the remark in those words."""
+    above: tuple[Invoice, ...] = ()
     for line in text.splitlines():
-        named = _named_in(line, invoices)
-        above = named or (above if line.strip() else [])
-        if len(above) != 1 or above[0] not in short:
+        named = setting.named(plain(line))
+        above = named or (above if line.strip() else ())
+        if (found := _row_and_remark(line, setting)) and named[0] in short:
+            yield named[0], line, found[1]
             continue
-        invoice = above[0]
-        if found := _row_and_remark(line, invoices):
-            yield invoice, line, found[1]
-        elif named and short[invoice] in _sums(line, invoice):
-            yield invoice, line, " ".join(line.split())
-        elif not named and (note := _LABELLED.fullmatch(line)):
-            yield invoice, line, note[1].strip()
+        label = _LABEL.match(line)
+        for sentence in _SENTENCE_END.split(line):
+            meant = setting.named(plain(sentence)) or named or (above if label else ()) or _by_figure(sentence, short)
+            if len(meant) == 1 and meant[0] in short and _has_no_other_figure(sentence, meant[0], short[meant[0]]):
+                yield meant[0], sentence, sentence.removeprefix(label[0] if label else "")
+
+
+def _by_figure(sentence: str, short: Shortfalls) -> tuple[Invoice, ...]:
+    """The invoices whose exact shortfall it gives."""
+    return tuple(invoice for invoice, amount in short.items() if amount in _sums(sentence, invoice))
+
+
+def _has_no_other_figure(sentence: str, invoice: Invoice, shortfall: int) -> bool:
+    return set(_sums(sentence, invoice)) <= {shortfall, invoice.open_amount, invoice.open_amount - shortfall}
 
 
 def _only_explains(remark: str) -> bool:
     """It is one sentence, gives a reason for a deduction, and asks, promises and announces nothing."""
-    said = plain(remark)
+    said = re.sub(r"\bper (?:our|the|your|po|contract|quote)\b", "", plain(remark))
     says_more = (cues.ASKS, cues.PROMISE, cues.MORE_TO_COME, _AN_ORDER_OR_NEWS)
     dated = without_dates(said) != said
-    if len(remark) > LONGEST_REMARK or len(sentences(remark)) > 1 or "?" in remark or alarm(remark) or dated:
+    if len(remark) > LONGEST_REMARK or len(sentences(remark.replace(";", ","))) > 1 or "?" in remark or dated:
         return False
-    return reason_in(re.sub(r"\bshort\b", "", said)) is not None and not any(cue.search(said) for cue in says_more)
+    if alarm(remark) or tells_of_a_change(said) or any(cue.search(said) for cue in says_more):
+        return False
+    return reason_in(re.sub(r"\bshort\b", "", said)) is not None

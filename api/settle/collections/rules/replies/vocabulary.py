@@ -90,29 +90,6 @@ DISPUTING = ASKING_FOR_PAPER | _words(
     difference dispute expect hold into invoiced issue issued match memo note order ordered paying photo picture price
     purchase quantity raise replace replaced replacement resolved should units until what withholding"""
 )
-_OF_AN_ADVICE = _words(
-    """accordingly advice against allocate allow amounts appear applied apply approximately attachment available
-    breakdown business contact cover credit currency days deposit detail detailed discount documents electronic
-    enclosed ending enquiries find following gross inquiries less listed memo method net notice notification notify
-    payee payer queries questions reference summary supplier taken totals vendor view within working
-    automated fax file generated pdf spreadsheet tel backup behalf customer direct document financial info institution
-    effective receivable records reflects retain show shown transmitted voucher vouchers"""
-)
-# None of these denies, asks, sets a condition, or names goods, prices or anything that could go wrong with them.
-_OF_ITS_ROUTINE = _words(
-    """accordance accounting actual addenda adobe acrobat always any applicable application arrival availability code
-    column company confirmation corporate correspondence courtesy covered created dated described disbursement
-    downloaded enumerated epayment estimated explained favor format forth found headed herein hereby herewith history
-    hour hub identifies informational information item itemization list normally occur or organization originated page
-    particulars period profile provide provided provider purpose reader reconcile record remit review self-service
-    several sheet site status stub successfully supporting tab table track transaction typically under use used viewable
-    viewed visit where who guide invoice-level directed district hospital school county management property
-    treasurer clinic merchandise delivered coming keep match up e-mail today tonight week month
-    acct echeck e-check post"""
-)
-_GOODWILL = _words(
-    """bunch continued enjoy partnership pleasure talk value valued warm wishing wonderful service support"""
-)
 _OF_AN_AWAY_NOTE = _words(
     """absence access aim answer any anything assistance assisted automated automatic away back business call closed
     contact direct due e-mail enquiries enquiry high holiday hour if immediate inbox inquiries inquiry leave limited
@@ -121,7 +98,6 @@ _OF_AN_AWAY_NOTE = _words(
     until upon urgent vacation volume when who within working"""
 )
 BEING_AWAY = COURTEOUS | _PLAIN_OR_TIME | _OF_AN_AWAY_NOTE
-ADVISING = PAYING | COURTEOUS | _OF_AN_ADVICE | _OF_ITS_ROUTINE | _GOODWILL
 KNOWN: dict[Intent, frozenset[str]] = {
     "promise": PROMISING,
     "paid": PAID,
