@@ -12,6 +12,7 @@ from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_adv
 from settle.collections.rules.replies.other_money import sentences_on_other_money
 from settle.collections.rules.replies.readings import Setting
 from tests.support.detail import ALDER, detail
+from tests.support.letters import invoice
 
 POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
 
@@ -61,6 +62,12 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("Our new address is in the attachment.", True),
         ("The remittance is wrong.", True),
         ("Please sign the attached.", True),
+        ("Please Cancel Our Account With Acme Inc", True),
+        ("Goods Damaged", True),
+        ("Hi Dana call me!", True),
+        ("Next payment: March 30", True),
+        ("This pays invoice 7101.", False),
+        ("This pays invoice 7102.", True),
         ("Codes: 011 cost difference, 024 carton shortage, 030 concealed damage.", False),
         ("RSN: 024=SHORT SHIP  OC=OVERCHARGE", False),
         ("Disputes must be filed in the vendor portal within 60 days.", False),
@@ -80,7 +87,9 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
 )
 def test_a_sentence_that_the_advice_in_hand_accounts_for_needs_nobody(note, for_a_person):
     advice = ProseAdvice(currency="USD", amount=830_50, lines=(RemittanceLine(number="7101", reason="024"),))
-    other_money = sentences_on_other_money(note, [advice], Setting(written_on=date(2026, 3, 2), invoices=[]))
+    other_money = sentences_on_other_money(
+        note, [advice], Setting(written_on=date(2026, 3, 2), invoices=[invoice("7101"), invoice("7102")])
+    )
     assert bool(beyond_advice(note) or other_money) == for_a_person
 
 

@@ -26,6 +26,8 @@ RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\
         (RECORDS.format("Note: Freight not agreed\n", ""), None),  # that invoice was paid in full
         (RECORDS.format("", "Note: freight deducted, we are closing this store"), None),
         (f"{ROWS}7102 is $40.25 less for the freight, send us a corrected invoice.", None),
+        (f"{ROWS}7102 freight was wrong; resend the invoice.", None),
+        (f"{ROWS}7102 was damaged, need a replacement.", None),
         (f"{ROWS}7102 is $45.00 less for the freight.", None),
         (f"{ROWS}7102 is $40.25 less for the freight, can you send the waybill?", None),
         (f"{ROWS}7102 is $40.25 less for now, since our bank has frozen the account.", None),

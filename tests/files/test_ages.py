@@ -104,9 +104,17 @@ def test_a_code_that_only_tells_credit_from_invoices_is_no_question(code_of_the_
         assert loaded(text)[1:] == MEANT[1:]
 
 
-@pytest.mark.parametrize(("type_and_amount", "owed"), [(",", [600_00]), ("PMT,-300.00", [900_00, -300_00])])
-def test_a_payment_with_no_type_or_amount_of_its_own_lowers_the_invoice_above_it(type_and_amount, owed):
-    rows = f"Alder Inc,7101,2026-03-05,INV,900.00,900.00,\nAlder Inc,P5566,2026-03-20,{type_and_amount},-300.00,"
+@pytest.mark.parametrize(
+    ("rest", "owed"),
+    [
+        ("2026-03-20,,,-300.00,", [600_00]),
+        ("2026-03-20,PMT,-300.00,-300.00,", [900_00, -300_00]),
+        ("2026-03-20,,,,-300.00", [900_00, -300_00]),
+        ("2026-03-01,,,-300.00,", [900_00, -300_00]),
+    ],
+)
+def test_a_payment_with_no_type_or_amount_of_its_own_lowers_the_invoice_above_it(rest, owed):
+    rows = f"Alder Inc,7101,2026-03-05,INV,900.00,900.00,\nAlder Inc,P5566,{rest}"
     text = f"Aging as of 2026-03-31\nCustomer,Doc No,Date,Type,Amount,Current,31-60\n{rows}\n"
     assert [left for *_, left in loaded(text)] == owed
 

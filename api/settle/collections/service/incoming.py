@@ -13,7 +13,7 @@ from settle.books.receivables import CreditNote, Customer
 from settle.collections.rules.replies import alarms, skimming
 from settle.collections.rules.replies.advice import read_advice
 from settle.collections.rules.replies.intake import Intake, settings_of, take_in
-from settle.collections.rules.replies.other_money import OTHER_MONEY, sentences_on_other_money
+from settle.collections.rules.replies.other_money import NOT_IN_THE_ADVICE, sentences_on_other_money
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.screening import Screen, Screened, unseen_words
 from settle.collections.rules.replies.short_pay_remarks import with_remarks, without_row_remarks
@@ -137,7 +137,7 @@ def _with_advice(
             advices[0], rest = with_remarks(advices[0], words.text, rest, setting)
         said_besides = forms.beyond_advice(rest, intake.screened.customer_id)
         if not said_besides and sentences_on_other_money(rest, advices, setting):
-            said_besides = OTHER_MONEY
+            said_besides = NOT_IN_THE_ADVICE
         unsure = found.unread or unopened or said_besides or (IN_A_MAIL if found.reviews else None)
         return replace(intake, advices=advices, reviews=found.reviews, unsure=unsure)
     if setting.in_dispute and words.enclosures:

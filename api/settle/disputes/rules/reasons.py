@@ -10,7 +10,10 @@ from settle.disputes.records import DeductionCode, DisputeReason
 _BY_WORDS: tuple[tuple[DisputeReason, str], ...] = (  # the first that fits
     ("fine", r"fines?|penalt\w+|otif|compliance|late (?:ship|deliver)\w*|asn|violation"),
     ("promotion", r"promo\w*|co-?op|advertis\w+|rebates?|markdowns?|slotting|billback|mdf"),
-    ("freight", r"freight|frt|fob|shipping|delivery (?:charge|fee)s?|carriage|lumper|detention|fracht"),
+    (
+        "freight",
+        r"freight|frt|fob|shipping|delivery (?:charge|chg|fee)s?|free delivery|carriage|lumper|detention|fracht",
+    ),
     ("price", r"pric\w+|cost diff\w*|overbill\w*|overcharg\w+|preis\w*"),
     ("returned", r"returns?|returned|rma|rtv"),
     ("damaged", r"damag\w*|dmg|broken|unsale?able|spoil\w*"),

@@ -202,7 +202,7 @@ def _pairs(
     if not (theirs and ours):
         return []
     key, pairs = attrgetter("book", *fields.split()), []
-    waiting: dict[object, list[DocumentIdentity]] = {}  # each with its first last, where taking it out is quick
+    waiting: dict[object, list[DocumentIdentity]] = {}  # in reverse order, since a list pops quickly at its end
     for document in reversed(ours.values()):
         waiting.setdefault(key(document), []).append(document)
     for row in list(theirs.values()):

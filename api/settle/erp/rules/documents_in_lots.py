@@ -1,4 +1,7 @@
-"""Reading the documents that an aging is compared with. There may be a million, so a full lot is not kept cached."""
+"""Reading the documents that an aging is compared with.
+
+There may be a million. So they come in lots, and after a full lot the reader forgets the records that it holds.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 from itertools import groupby

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import starmap
 from typing import Literal
 
@@ -13,7 +14,7 @@ from settle.books.invoice_keys import reference_key, serials_in
 from settle.books.money import EXPONENTS
 from settle.files.detail.on_books import KnownDocument, OnBooks
 from settle.files.options import DecimalMark
-from settle.files.tables.amount_formats import Written, is_blank, minor_units, written
+from settle.files.tables.amount_formats import MARKS, Written, is_blank, minor_units, written
 from settle.files.tables.date_formats import NO_DATE, Readings, readings
 from settle.files.tables.grid import Number
 
@@ -31,6 +32,7 @@ _PLAIN_AMOUNT = re.compile(r"-?[0-9]{1,9}\.[0-9]{2}")
 _ONE_DECIMAL = re.compile(r"-?\d+[.,]\d")
 _WITH_A_RELEASE = re.compile(r"\d{4,}\.\d{3}")  # as 4418491.001 is an order's first shipment, and no amount
 _RUN_TOGETHER = re.compile(r"[A-Za-z]{0,7}-?(\d+)")
+_LETTERS_THEN_DIGITS = re.compile(r"[A-Za-z]{1,3}-?\d+")
 _NUMBER_LABELS = {"", "INV", "INVOICE", "NO", "INVNO", "INVOICENO"}
 
 
@@ -208,10 +210,24 @@ class CellReader:
         if listed := self._list(text, documents):
             return Cell(text, "identifier", listed=listed)
         is_ours = documents and (letters(text) or _WITH_A_RELEASE.fullmatch(text))
-        if figure and not is_ours and (amount := self._amount(text, figure)) is not None:
+        if (
+            figure
+            and not (is_ours or self._is_a_code(text, figure))
+            and (amount := self._amount(text, figure)) is not None
+        ):
             return self._figure(text, figure, amount, days, documents)
         is_number = documents or (len(text) <= LONGEST_NUMBER and not re.search(r"[^\W\d]{3} | [^\W\d]{3}", text))
         return Cell(text, "identifier" if is_number else "words", documents=documents)
+
+    def _is_a_code(self, text: str, figure: Written) -> bool:
+        """COP143 is a customer's code, unless the invoices that the table names are in Colombian pesos."""
+        if not (figure[3] and _LETTERS_THEN_DIGITS.fullmatch(text)):
+            return False
+        return self._currencies.isdisjoint(MARKS[figure[3]])
+
+    @cached_property
+    def _currencies(self) -> set[str]:
+        return {document.currency for documents in self._books.documents.values() for document in documents}
 
     def _figure(
         self, text: str, figure: Written, amount: int, days: Readings, documents: tuple[KnownDocument, ...]

@@ -70,7 +70,7 @@ UNPAID = re.compile(
 ADVICE_TITLE = _any(
     rf"remittance|remit advice|{_PAYMENT} (?:advice|notification|notice|confirmation|detail|details|stub|summary)",
     rf"advice of payment|{_CHECK} stub|zahlungs ?avis|avis de (?:paiement|virement|reglement)|aviso de pago",
-    rf"(?:deposit|eft|ach|bacs|wire|transfer|disbursement) advice|advice {_NO}",
+    rf"(?:deposit|eft|ach|bacs|wire|transfer|disbursement)(?: credit)? (?:advice|notice|notification)|advice {_NO}",
     r"avviso di pagamento|betalingsspecificatie|betaalspecificatie",
 )
 DEPOSIT_DETAIL = _any(rf"remitter|lock ?box|lbx|cardholder|{_CHECK} {_AMOUNT}|deposit {_NO}|batch")

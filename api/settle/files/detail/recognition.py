@@ -14,6 +14,7 @@ from settle.files.detail.on_books import LookUp
 from settle.files.detail.reader import Detail, Source, read_detail
 from settle.files.detail.sheet import documents_in, pays_in_full
 from settle.files.options import Mapping
+from settle.files.tables.bank_headers import side
 from settle.runtime.errors import Invalid
 
 ROWS_TRIED = 200
@@ -151,6 +152,14 @@ def has_money_out(detail: Detail) -> bool:
     return unexplained and not _called_detail(detail)
 
 
+def is_an_accounts_activity(detail: Detail) -> bool:
+    """Each row is marked as a credit or a debit, and invoices are named only within narrations."""
+    sheet = detail.reading.sheet
+    rows = [entry.row for entry in detail.reading.grouping.entries]
+    has_sides = any(all(side(row[column].text) for row in rows) for column in range(sheet.width))
+    return has_sides and not any(row[sheet.number].documents for row in rows) and sheet.number is not None
+
+
 def checks_add_up(detail: Detail) -> bool:
     """Some check's invoices sum to its amount, and the check has a number or a date of its own."""
     reading = detail.reading
@@ -193,5 +202,5 @@ def is_a_bank_lines_parts(detail: Detail) -> bool:
     )
 
 
-_AGAINST = (lists_what_is_owed, has_money_out)
+_AGAINST = (lists_what_is_owed, has_money_out, is_an_accounts_activity)
 _SURE = (checks_add_up, is_called_detail, pays_invoices_by_check, has_several_rows_to_a_check, is_a_bank_lines_parts)

@@ -46,9 +46,15 @@ def _by_their_dates(table: Table) -> list[int]:
         filled = [column for column in run if max(column.figures) > 0]
         covers_the_rows = sum(sum(map(bool, column.sizes)) for column in run) * 10 >= len(run[0].cells) * 8
         in_order = (_get_older(filled, days) for column in dated for days in column.days)
-        if len(filled) >= FEWEST_AGES and covers_the_rows and any(in_order):
+        is_enough = len(filled) >= FEWEST_AGES or (len(filled) > 1 and _add_up_to_what_is_owed(table, run))
+        if is_enough and covers_the_rows and any(in_order):
             return [column.place for column in run]
     return []
+
+
+def _add_up_to_what_is_owed(table: Table, run: list[Column]) -> bool:
+    sums = [sum(parts) for parts in zip(*(column.figures for column in run), strict=True)]
+    return any(owed.figures == sums for owed in table.held(table.sample, "open_amount") if owed not in run)
 
 
 def _runs_filled_once_a_row(table: Table) -> Iterator[list[Column]]:

@@ -143,7 +143,7 @@ CUSTOMERS = Schema(
 
 # The heading or the column of an aging bucket.
 BUCKET = re.compile(
-    r"(?i)(?:current|future|older|not (?:yet )?due|(?:past due|overdue)(?= ?\W*\d)|period \d"
+    r"(?i)(?:current|future|older|not (?:yet )?due|(?:past due|past|overdue)(?= ?\W*\d)|period \d"
     r"|(?:over|above|more than|up to|[<>]=?) ?\d+(?: ?(?:days?|months?|weeks?))?"
     r"|\d+ ?(?:(?:-|–|to) ?\d+|\+|and over|or more|or less)(?: ?(?:days?|months?|weeks?))?"
     r"|\d+ (?:days?|months?|weeks?))"

@@ -298,15 +298,27 @@ def _less_payments_under_them(
 ) -> Iterator[DocumentRow]:
     """Some agings list what was paid on an invoice under it. Such a row names that invoice in some column, or lacks the
     type and the amount that a document of its own would have."""
-    invoice, has_types = None, table.has("type") and table.has("amount")
+    invoice: DocumentRow | None = None
+    invoices_cells: Sequence[str] = ()
     for row, place, kind in zip(documents, at, table.each_cell("type", at), strict=True):
-        is_no_document = has_types and row.balance_only and not kind
-        if invoice and (is_no_document or invoice.number in table.rows[place]) and _is_a_payment_on(invoice, row):
-            invoice = replace(invoice, open_amount=invoice.open_amount + row.open_amount, balance_only=False)
-            continue
+        cells = table.rows[place]
+        if invoice and _is_a_payment_on(invoice, row):
+            is_no_document = table.has("type") and table.has("amount") and row.balance_only and not kind
+            belongs_under = (
+                is_no_document and row.issued_on >= invoice.issued_on and _hangs_under(invoices_cells, cells)
+            )
+            if belongs_under or invoice.number in cells:
+                invoice = replace(invoice, open_amount=invoice.open_amount + row.open_amount, balance_only=False)
+                continue
         yield from [invoice] if invoice else []
-        invoice = row
+        invoice, invoices_cells = row, cells
     yield from [invoice] if invoice else []
+
+
+def _hangs_under(invoices_cells: Sequence[str], cells: Sequence[str]) -> bool:
+    """It has no more than a customer, a number, a date and an amount, and that amount is of the invoice's age."""
+    above = [over for over, cell in zip(invoices_cells, cells, strict=True) if cell]
+    return len(above) <= 4 and all(above)
 
 
 def _is_a_payment_on(invoice: DocumentRow, row: DocumentRow) -> bool:

@@ -57,7 +57,8 @@ _NO_CHANGE = re.compile(
 # A payer's word on our own details, and an advice's label for where its money went.
 _OF_OUR_OWN_ACCOUNT = re.compile(
     r"\b(?:if|when|should) your (?:\w+ ){1,3}(?:(?:has|have) changed|changes?)\b"
-    r"|^ *deposit to:?\s+account ending(?: in)? \d{4}\W*$",
+    r"|^ *(?:deposit to|(?:deposited|sent|paid|delivered) (?:to|by|via)|(?:\w+ )?method|destination):?\s+(?:\w+ ){0,3}"
+    r"account ending(?: in)? \d{4}\W*$",
     re.MULTILINE,
 )
 _MACHINE = (

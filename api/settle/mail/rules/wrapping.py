@@ -30,7 +30,8 @@ EDGE_LINES = 60  # wrapping is looked for this far from each end
 SHORTEST_BANNER = 5  # words. "Many thanks" repeats too
 LONGEST_LINE = 3_000  # characters
 GREETING = re.compile(
-    r"^(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b(?: [\w.'&/-]+){0,4}?(?:[,!:]| -|$) ?"
+    r"^(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b"
+    r"(?: (?!(?:please|pls|call|send|can|could|we|i)\b)[\w.'&/-]+){0,4}?(?:[,!:]| -|$) ?"
 )
 _TAGS = re.compile(
     r"^(?:[\[({*<]+ ?(?:ext|caution|warning|outside|spam|suspect|unverified|secure)[^\])}*>]{0,30}[\])}*>]+[ :-]*"

@@ -10,7 +10,7 @@ from settle.books.money import EXPONENTS, format_money
 from settle.books.receivables import CreditNote, RemittanceLine
 from settle.collections.rules.replies import cues
 from settle.collections.rules.replies.clauses import intent_of
-from settle.collections.rules.replies.cover_notes import unaccounted_in_advice
+from settle.collections.rules.replies.cover_notes import doubtful_sentences
 from settle.collections.rules.replies.on_its_way import is_about_to_land, was_set_going
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
@@ -86,12 +86,12 @@ def _tells_of_a_payment(written: str, text: str, written_on: date) -> bool:
     has_a_list = any(map(_is_a_bare_row, text.splitlines()))
     is_on_its_way = was_set_going(text, written_on) or (has_a_list and is_about_to_land(text, written_on))
     asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
-    weighed = cues.COURTESY.sub("", "\n".join(unaccounted_in_advice(written))) if has_a_list else text
-    doubts = any(cue.search(weighed) for cue in (_NOT_THEIR_PAYMENT, cues.HEDGE, cues.NEGATED))
+    rows = [line for line in text.splitlines() if _is_a_bare_row(line)]
+    not_routine = cues.COURTESY.sub("", "\n".join([doubtful_sentences(written), *rows])) if has_a_list else text
+    doubts = any(cue.search(not_routine) for cue in (_NOT_THEIR_PAYMENT, cues.HEDGE, cues.NEGATED))
     if asks or doubts or (cues.PROMISE.search(text) and not is_on_its_way):
         return False
-    only_announces = has_a_list and not weighed and cues.PAYING.search(text)
-    return bool(is_on_its_way or only_announces or cues.PAID.search(text) or _PAYING.search(text))
+    return bool(is_on_its_way or cues.PAID.search(text) or _PAYING.search(text))
 
 
 def _is_a_bare_row(line: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from settle.collections.rules.replies import advice_words, cues, skimming
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.clauses import intent_of
-from settle.collections.rules.replies.cover_notes import unaccounted_in_advice
+from settle.collections.rules.replies.cover_notes import doubtful_sentences, gives_a_reason
 from settle.collections.rules.replies.on_its_way import ON_ITS_WAY, is_about_to_land
 from settle.files.detail import doubts, hints
 from settle.files.detail.cells import DetailRow
@@ -38,11 +38,11 @@ def is_of_a_payment(detail: Detail, subject: str, text: str, name: str) -> bool:
     if titled or any(hints.ADVICE_TITLE.search(hints.words(line)) for line in (subject, *headings)):
         return True
     numbered = detail.advices[0].reference and detail.advices[0].dated_on
-    not_routine = "\n".join([plain(subject), *unaccounted_in_advice(text)])
+    not_routine = f"{plain(subject)}\n{doubtful_sentences(text)}"
     if reading.support.stated and (numbered or advice_words.speaks_of_paying("\n".join([subject, text, *headings]))):
         return not cues.NEGATED.search(not_routine)
     said = plain(f"{subject}\n{text}")
-    if _is_against_paying(not_routine) or (_is_a_promise(said) and not _lands_soon(detail, said)):
+    if _is_against_paying(said, not_routine) or (_is_a_promise(said) and not _lands_soon(detail, said)):
         return False
     return hints.suggests(paid, hints.PAID_SURELY) or bool(reading.bank_credits or cues.PAYING.search(said))
 
@@ -57,9 +57,12 @@ def _lists_what_is_owed(detail: Detail) -> bool:
     return called_owed and not any(hints.suggests(text, hints.PAID_SURELY) for text in (*labels, *rows))
 
 
-def _is_against_paying(said: str) -> bool:
-    against = (cues.NEGATED, cues.UNPAID, cues.HEDGE, *(pattern for _, pattern in cues.DISPUTES))
-    return any(pattern.search(said) for pattern in against)
+def _is_against_paying(said: str, not_routine: str) -> bool:
+    """An "if" or a "not" in a routine sentence casts no doubt."""
+    anywhere = (cues.UNPAID, *(pattern for _, pattern in cues.DISPUTES))
+    return any(cue.search(said) for cue in anywhere) or any(
+        cue.search(not_routine) for cue in (cues.NEGATED, cues.HEDGE)
+    )
 
 
 def _is_a_promise(said: str) -> bool:
@@ -100,7 +103,10 @@ def is_a_table(detail: Detail) -> bool:
 
 def _is_terse(row: DetailRow) -> bool:
     """A deduction's row may have a few more words, for its reason."""
-    most = MOST_WORDS_OF_A_REASON if any((cell.amount or 0) < 0 for cell in row.cells) else MOST_WORDS_OF_A_CELL
+    is_a_deduction = any((cell.amount or 0) < 0 for cell in row.cells) or (
+        len(row.cells) > 3 and gives_a_reason(row.text)
+    )
+    most = MOST_WORDS_OF_A_REASON if is_a_deduction else MOST_WORDS_OF_A_CELL
     return "?" not in row.text and all(len(hints.words(cell.text).split()) <= most for cell in row.cells)
 
 

@@ -12,6 +12,7 @@ from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.clauses import intent_of
 from settle.collections.rules.replies.sentences import sentences
 from settle.customers.rules.names import ends_in_legal_form
+from settle.disputes.rules.reasons import reason_in
 from settle.mail.rules.mentions import mentions_in, sums_in, without_addresses
 from settle.mail.rules.message_marks import CLAUSE
 from settle.mail.rules.small_print import is_small_print
@@ -21,16 +22,21 @@ SAYS_MORE = "Besides a remittance advice, it says something else."
 CARRIED_BEFORE = 2  # earlier advices, in which a person was shown the sentence
 FEWEST_WORDS_OF_A_FORM = 2
 FEWEST_WORDS_BEYOND_CHANCE = 6  # that two customers would hardly both choose
-MOST_STRANGE_WORDS_OF_A_ROW = 3
+MOST_WORDS_OF_A_LABEL = 5
+MOST_WORDS_OF_A_ROW, MOST_STRANGE_WORDS_OF_A_ROW = 6, 3
+_WORD = re.compile(r"\b[^\W\d]{2,}\b")
 _DAY_IN_WORDS = re.compile(r"\b\d\d?\.? (?:de )?[^\W\d]{3,10} (?:de )?\d{4}\b")
-_COMPANY = re.compile(r"\b(?:[A-Z][\w&'-]{0,30},? |& ){1,6}(?i:inc|co|corp|ltd|llc|gmbh)\b")
+_NEVER_IN_A_NAME = r"(?i:please|we|our|your|with|from|by|to|is|are|not)\b"
+_COMPANY = re.compile(rf"\b(?:(?!{_NEVER_IN_A_NAME})[A-Z][\w&'-]{{0,30}},? |& ){{1,5}}(?i:inc|co|corp|ltd|llc|gmbh)\b")
 # The point in "Alder, Inc. has paid you" ends no sentence.
 _POINT_OF_A_LEGAL_FORM = re.compile(r"\b(Inc|Co|Corp|Ltd|Bros|LLC)\.(?= [a-z(])")
 _ANY_COMPANY = "Company"
+_FILLED_IN = re.compile(f"{_ANY_COMPANY.lower()}|{routine_sentences.DAY_NAMES}")
+_LEGEND = re.compile(r"(?m)(?:^ *[A-Z0-9]{1,4}(?: ?[=:] ?| - | {2,}|\t)[A-Za-z][A-Za-z /-]{2,40}(?:\n|$)){2,}")
 _DECORATION = re.compile(r"[*=_#~]{2,}")
 _A_CONDITION = re.compile(r"(?:\bif|^should)\b[^,]*")
 _TO_COME = re.compile(r"\b(?:will|should|to) (?:arrive|follow|hit|come|land)\b")
-_OTHER_MONEY = re.compile(r"\b(?:the (?:balance|rest|remain\w+)|another|a (?:second|further)|debit memo)\b")
+_NOT_THIS_PAYMENT = re.compile(r"\b(?:the (?:balance|rest|remain\w+)|another|a (?:second|further)|debit memo)\b")
 _ON_THE_PAYERS_CONDITION = re.compile(r"\b(?:if|once|when|unless|provided) (?:we|i|our|my)\b")
 _IN_SETTLEMENT = re.compile(r"\b(?:is|as|our|and) final\b|\bfinal settlement\b|\bunder protest\b|\bwithout prejudice\b")
 _IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
@@ -57,9 +63,22 @@ def unaccounted_in_advice(text: str, sender: str = "") -> list[str]:
     return [sentence for sentence in sentences_of_note(text, sender) if not _belongs_in_advice(sentence, names)]
 
 
+def doubtful_sentences(text: str) -> str:
+    """Those in which an "if" or a "not" would cast doubt on a payment. A routine one does not, nor does the reason for
+    a short pay, such as "Freight not allowed"."""
+    doubtful = (said for said in unaccounted_in_advice(text) if cues.UNPAID.search(said) or not gives_a_reason(said))
+    return "\n".join(doubtful)
+
+
+def gives_a_reason(sentence: str) -> bool:
+    """For a deduction. "Short" alone says only that there is one."""
+    return reason_in(re.sub(r"\bshort\b", "", sentence)) is not None
+
+
 def sentences_of_note(text: str, sender: str = "") -> list[str]:
-    """Without its small print, its greetings and the names of companies."""
-    lines = (line.text for line in lines_of(_DECORATION.sub("", text)) if not is_small_print(line.text))
+    """Without its small print, its greetings, any list of reason codes, and the names of companies."""
+    text = _LEGEND.sub("", _DECORATION.sub("", text))
+    lines = (line.text for line in lines_of(text) if not is_small_print(line.text))
     found = (GREETING.sub("", sentence) for line in lines for sentence in sentences(without_companies(line, sender)))
     return [sentence for sentence in found if re.search(r"\w", sentence)]
 
@@ -103,7 +122,7 @@ def _puts_money_in_doubt(sentence: str) -> bool:
     """Whatever its other words weigh: more is to come, nothing more is, or this payment may not stand."""
     asserted = _A_CONDITION.sub("", sentence)
     is_ahead = cues.PROMISE.search(asserted) or _TO_COME.search(asserted)
-    if is_ahead and (_OTHER_MONEY.search(asserted) or _ON_THE_PAYERS_CONDITION.search(sentence)):
+    if is_ahead and (_NOT_THIS_PAYMENT.search(asserted) or _ON_THE_PAYERS_CONDITION.search(sentence)):
         return True
     return bool(_IN_SETTLEMENT.search(asserted) or cues.UNDONE.search(asserted))
 
@@ -112,14 +131,10 @@ def _is_a_plain_label(label: str, names: Container[str]) -> bool:
     """A few words give little to weigh, so it is enough that they are more likely routine than not."""
     strange = routine_sentences.strange_words(label, names)
     if mentions_in(label) and sums_in(label):  # a row, with the payer's reason for a deduction
-        return len(strange) <= MOST_STRANGE_WORDS_OF_A_ROW and _is_terse(label)
-    is_short = len(label.split()) < FEWEST_WORDS_BEYOND_CHANCE
+        return len(strange) <= MOST_STRANGE_WORDS_OF_A_ROW and len(_WORD.findall(label)) <= MOST_WORDS_OF_A_ROW
+    is_short = len(label.split()) <= MOST_WORDS_OF_A_LABEL
     denies = cues.NEGATED.search(re.sub(r"\bno\b", "", label))  # "no" is a number's
-    return is_short and not (strange or denies) and routine_sentences.score(label) < 0
-
-
-def _is_terse(label: str) -> bool:
-    return len(re.findall(r"\b[^\W\d]{2,}\b", label)) <= FEWEST_WORDS_BEYOND_CHANCE
+    return is_short and not (strange or denies or _wants_something(label)) and routine_sentences.score(label) < 0
 
 
 def wording(text: str, sender: str = "") -> str:
@@ -129,7 +144,7 @@ def wording(text: str, sender: str = "") -> str:
 
 def _words_in(text: str) -> str:
     words = advice_words.words_in(_DAY_IN_WORDS.sub("", without_addresses(text)))
-    return f" {' '.join(word for word in words if word != _ANY_COMPANY.lower())} "
+    return f" {' '.join(word for word in words if not _FILLED_IN.fullmatch(word))} "
 
 
 def _is_a_form_letters(sentence: str, earlier: Sequence[EarlierNote]) -> bool:

@@ -275,7 +275,6 @@ LANDING = _any(
     r"(?:should|will) hit your (?:account|bank)",
     rf"(?:you|y'all)(?: should| will|'ll) (?:see|have|receive){_gap(2)}{_MONEY}",
 )
-OTHER_MONEY = _any(r"balance|remainder|another|other|second|next|further|additional|separate|debit|memo")
 REMEDY = _any(
     r"credit\w*|pay\w*|hold\w*|photos?|pictures?|advise|look into|adjust\w*|correct\w*|replace\w*|agreed|charged",
     r"billed|ordered|should",

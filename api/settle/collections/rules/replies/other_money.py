@@ -11,7 +11,7 @@ from settle.collections.rules.replies.readings import Setting
 from settle.mail.rules.dates import COUNT, nearest_days_in, without_dates
 from settle.mail.rules.mentions import mentions_in, sums_in
 
-OTHER_MONEY = "Besides a remittance advice, it names a sum, an invoice or a later day that is not in the advice."
+NOT_IN_THE_ADVICE = "Besides a remittance advice, it names a sum, an invoice or a later day that is not in the advice."
 LANDS_WITHIN = timedelta(7)
 # "Within 60 days" is a rule's term, and a weekday alone may as well be last week's or every week's.
 _NO_ONE_DAY = re.compile(rf"\b(?:in|within) {COUNT} (?:\w+ )?days\b|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b")
@@ -32,7 +32,7 @@ def sentences_on_other_money(text: str, advices: Sequence[ProseAdvice], setting:
             or bool(mentions_in(sentence) and set(setting.named(sentence)) - paid)
         )
 
-    spoken = (sentence for sentence in sentences_of_note(text) if not is_a_label(sentence))
+    spoken = (sentence for sentence in sentences_of_note(text) if not is_a_label(sentence) or "next" in sentence)
     return list(filter(is_of_other_money, spoken)) if advices else []
 
 

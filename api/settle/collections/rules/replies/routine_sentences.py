@@ -19,9 +19,9 @@ WEIGHTS_FILE = "routine_sentences.json"
 # In hundredths of the log-odds that it needs a person. A miss costs more than a question, so even odds are not enough.
 HIGHEST_ROUTINE_SCORE = -100
 LONGEST = 60  # words
-_DAY_NAMES = (
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|october"
-    r"|november|december"
+DAY_NAMES = (
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu|thurs|fri|january|february|march|april|june|july|august|september|october"
+    r"|november|december|jan|feb|apr|aug|sept?|oct|nov|dec"
 )
 _SPELLED_OUT = tuple(
     (re.compile(written), f" {instead} ")
@@ -33,7 +33,7 @@ _SPELLED_OUT = tuple(
         (r"'(?:s|re|ve|m|d)\b", ""),
         (r"\(?\b\d{3}\)?[ .-]{1,2}\d{3}[.-]\d{4}\b", "_phone"),
         (r"[$£€] ?[\d,.]{0,20}\d|\b\d[\d,]{0,20}\.\d\d\b", "_sum"),
-        (rf"\b(?:\d\d?/\d\d?(?:/\d+)?|\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)|{_DAY_NAMES})\b", "_day"),
+        (rf"\b(?:\d\d?/\d\d?(?:/\d+)?|\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)|{DAY_NAMES})\b", "_day"),
         (r"\b[\w-]{0,20}\d{3}[\w-]*", "_number"),
         (r"\b\w{0,20}\d\w*", "_count"),
     )

@@ -10,20 +10,20 @@ from settle.books.receivables import Invoice
 from settle.collections.rules.replies import cues
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
+from settle.collections.rules.replies.cover_notes import gives_a_reason
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
-from settle.disputes.rules.reasons import reason_in
 from settle.mail.rules.dates import without_dates
 from settle.mail.rules.mentions import plain, sums_in
-from settle.mail.rules.message_marks import tells_of_a_change
+from settle.mail.rules.message_marks import tells_of_a_change, tells_of_trouble
 
 LONGEST_REMARK = 160
 Shortfalls = dict[Invoice, int]
 _LABEL = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 _AN_ORDER_OR_NEWS = re.compile(
-    r"(?:^|[,;-] *|\band )(?:send|issue|re-?bill|correct|call|stop|remove|credit)\b"
-    r"|\b(?:will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
+    r"(?:^|[,;-] *|\band )(?:(?:re)?send|need|issue|re-?bill|correct|call|stop|remove|credit)\b"
+    r"|\b(?:next|too|also|we need|will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
 )
 _ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
 
@@ -43,7 +43,7 @@ def _row_and_remark(line: str, setting: Setting) -> tuple[str, str] | None:
     if len(paid) != 1 or not 0 < paid[0] < invoice.open_amount or not setting.named(plain(row)):
         return None
     is_proved = bool(figures) and figures <= {invoice.open_amount, invoice.open_amount - paid[0]}
-    return (row, remark) if is_proved and _only_explains(remark) else None
+    return (row, remark) if is_proved and gives_a_reason(remark) and not cues.UNPAID.search(plain(remark)) else None
 
 
 def _sums(text: str, invoice: Invoice) -> list[int]:
@@ -62,7 +62,8 @@ def with_remarks(advice: ProseAdvice, text: str, rest: str, setting: Setting) ->
     reasons: dict[str, str] = {}
     for invoice, written, remark in _remarks(text, setting, short) if short else ():
         whole = f"{reasons.get(invoice.number, '')} {' '.join(remark.split())}".strip()
-        if written in rest and len(whole) <= LONGEST_REMARK and _only_explains(remark):
+        is_a_reason = gives_a_reason(remark) or _accounts_for(remark, invoice, short[invoice])
+        if written in rest and len(whole) <= LONGEST_REMARK and is_a_reason and _says_no_more(remark):
             reasons[invoice.number] = whole
             rest = rest.replace(written, "", 1)
     lines = (replace(line, reason=line.reason or reasons.get(line.number, "")) for line in advice.lines)
@@ -80,8 +81,8 @@ def _remarks(text: str, setting: Setting, short: Shortfalls) -> Iterator[tuple[I
             continue
         label = _LABEL.match(line)
         for sentence in _SENTENCE_END.split(line):
-            meant = setting.named(plain(sentence)) or named or (above if label else ()) or _by_figure(sentence, short)
-            if len(meant) == 1 and meant[0] in short and _has_no_other_figure(sentence, meant[0], short[meant[0]]):
+            meant = setting.named(plain(sentence)) or (above if label else ()) or _by_figure(sentence, short)
+            if len(meant) == 1 and meant[0] in short and _keeps_to_it(sentence, meant[0], short[meant[0]]):
                 yield meant[0], sentence, sentence.removeprefix(label[0] if label else "")
 
 
@@ -90,17 +91,23 @@ def _by_figure(sentence: str, short: Shortfalls) -> tuple[Invoice, ...]:
     return tuple(invoice for invoice, amount in short.items() if amount in _sums(sentence, invoice))
 
 
-def _has_no_other_figure(sentence: str, invoice: Invoice, shortfall: int) -> bool:
-    return set(_sums(sentence, invoice)) <= {shortfall, invoice.open_amount, invoice.open_amount - shortfall}
+def _keeps_to_it(sentence: str, invoice: Invoice, shortfall: int) -> bool:
+    """Its figures are the short pay's. With none, it must be a single clause, lest a second be about something else."""
+    if figures := set(_sums(sentence, invoice)):
+        return figures <= {shortfall, invoice.open_amount, invoice.open_amount - shortfall}
+    return not re.search(r",|\b(?:and|but)\b", sentence)
 
 
-def _only_explains(remark: str) -> bool:
-    """It is one sentence, gives a reason for a deduction, and asks, promises and announces nothing."""
+def _accounts_for(remark: str, invoice: Invoice, shortfall: int) -> bool:
+    """In words that Settle has no reason for, it gives the exact shortfall, and tells of no other trouble."""
+    return shortfall in _sums(remark, invoice) and not tells_of_trouble(re.sub(r"\bshort\b", "", plain(remark)))
+
+
+def _says_no_more(remark: str) -> bool:
+    """It is one sentence, and asks, promises and announces nothing."""
     said = re.sub(r"\bper (?:our|the|your|po|contract|quote)\b", "", plain(remark))
     says_more = (cues.ASKS, cues.PROMISE, cues.MORE_TO_COME, _AN_ORDER_OR_NEWS)
     dated = without_dates(said) != said
-    if len(remark) > LONGEST_REMARK or len(sentences(remark.replace(";", ","))) > 1 or "?" in remark or dated:
+    if len(remark) > LONGEST_REMARK or len(sentences(remark)) > 1 or "?" in remark or dated:
         return False
-    if alarm(remark) or tells_of_a_change(said) or any(cue.search(said) for cue in says_more):
-        return False
-    return reason_in(re.sub(r"\bshort\b", "", said)) is not None
+    return not (alarm(remark) or tells_of_a_change(said) or any(cue.search(said) for cue in says_more))
