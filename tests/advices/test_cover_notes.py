@@ -36,7 +36,7 @@ POLISH = "W załączeniu przesyłamy awizo płatności numer {}."
         (POLISH.format(1), True),
     ],
 )
-def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
+def test_a_note_passes_only_if_it_is_routine_in_a_language_that_settle_knows(note, for_a_person):
     assert bool(beyond_advice(note)) == for_a_person
 
 
@@ -64,6 +64,7 @@ def test_a_note_passes_only_if_all_its_words_are_known(note, for_a_person):
         ("Please sign the attached.", True),
         ("Please Cancel Our Account With Acme Inc", True),
         ("Goods Damaged", True),
+        ("Reason codes:\n  QT  Quantity short at check-in\n  DG  Goods damaged", False),
         ("Hi Dana call me!", True),
         ("Next payment: March 30", True),
         ("This pays invoice 7101.", False),
@@ -111,6 +112,11 @@ def test_a_note_that_came_with_two_earlier_advices_is_a_form_letter():
     earlier = [EarlierNote(wording(f"Dzień dobry\n{POLISH.format(number)}")) for number in (551, 608)]
     assert beyond_advice(POLISH.format(733), earlier[:1]) and not beyond_advice(POLISH.format(733), earlier)
     assert beyond_advice(f"{POLISH.format(733)} Towar dotarł uszkodzony.", earlier)
+
+
+def test_a_form_letter_is_the_same_whatever_day_it_names():
+    note = "Zrobiliśmy przelew, dotrze do Państwa w {}."
+    assert not beyond_advice(note.format("Friday"), [EarlierNote(wording(note.format(day))) for day in ("Mon", "Tue")])
 
 
 def test_an_impersonal_english_sentence_that_a_person_was_shown_once_is_a_form_letter():

@@ -110,6 +110,7 @@ def test_a_list_whose_money_is_about_to_land_is_an_advice_and_no_promise(org, te
     ("line", "flagged"),
     [
         ("Deposit to\tAccount ending in 4417", False),
+        ("Bill Pay has paid you.\nSent by\tACH to account ending 4417", False),
         ("We will deposit it to your account ending in 4417.", False),
         ("If your banking information has changed, call us.", False),
         ("If your bank details have changed, say so. Our bank details have changed.", True),

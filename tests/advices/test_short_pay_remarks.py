@@ -20,6 +20,15 @@ RECORDS = "Total paid: $1,990.25\n\nBill: 7101\nPaid: $1,200.00\n{}\nBill: 7102\
         (TYPED.format("(billed $830.50, we don't pay freight)"), "we don't pay freight"),
         (TYPED.format("\tshort paid $40.25, freight was prepaid"), "short paid $40.25, freight was prepaid"),
         (f"{ROWS}See you soon. The delivery charge on 7102 was not approved.", "The delivery charge on 7102"),
+        (
+            "We paid 7101 ($1,200.00) and 7102 ($790.25) by ACH. 7102 is $40.25 less as we get free delivery.",
+            "7102 is $40.25",
+        ),
+        (f"{ROWS}Invoice 7102: freight charge not on purchase order.", "Invoice 7102: freight"),
+        (
+            "Paid 7101 $1,200.00\nPaid 7102 $790.25\nTotal $1,990.25\n\nWe took $40.25 off 7102 for the freight.",
+            "We took",
+        ),
         (f"{ROWS}We took $40.25 off for freight.", "We took $40.25 off for freight."),
         (f"{ROWS}The delivery charge on 7101 was not approved.", None),
         (RECORDS.format("", "Note: Freight not agreed"), "Freight not agreed"),

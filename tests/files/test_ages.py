@@ -126,3 +126,12 @@ def test_a_transaction_number_beside_a_reference_is_asked_about():
     text = "\n".join(["Aging as of 2026-03-31", "Customer,Trans. No.,Reference No.,Date,Balance", *rows])
     with pytest.raises(Unclear, match="Two columns may hold the invoice number"):
         loaded(text)
+
+
+def test_two_columns_that_sort_the_rows_by_age_and_add_up_to_the_balance_are_ages():
+    rows = [
+        "Alder Inc,7101,2026-01-05,2026-02-04,90.00,0.00,90.00",
+        "Birch LLC,7102,2026-03-20,2026-04-19,55.00,55.00,0.00",
+    ]
+    text = "\n".join(["Customer,Invoice,Date,Due Date,Open Amt,Fresh,Stale", *rows])
+    assert [owed for *_, owed in loaded(text)] == [90_00, 55_00]

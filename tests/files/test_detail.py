@@ -510,3 +510,25 @@ def test_an_advice_in_sections_each_with_its_total_is_one_payment():
         Total withheld | | -30.00
         Net | | 2000.50"""
     assert [amount for amount, _ in payments(detail(cells(table)))] == [2_000_50]
+
+
+def test_a_customers_code_that_begins_like_a_currency_is_no_amount():
+    found = detail(
+        cells("Check | Customer | Invoice | Paid\n5001 | COP008 | 7101 | 1200.00\n5002 | BIR001 | 7103 | 415.25")
+    )
+    assert [(advice.currency, advice.amount) for advice in found.advices] == [("USD", 1_200_00), ("USD", 415_25)]
+
+
+def test_a_banks_lines_whose_narrations_name_invoices_are_no_detail():
+    rows = """Transaction Detail
+        Date | Amount | CR/DR | Check No. | Additional Detail
+        2026-03-04 | 1200.00 | CR | | ALDERWOOD MACH/PAYABLES INVOICE 7101
+        2026-03-04 | 415.25 | CR | | BIRCHFIELD DAI/VENDOR PMT INVOICE 7103
+        2026-03-04 | 96.10 | CR | | BIRCHFIELD DAI/VENDOR PMT INVOICE 7104
+        2026-03-04 | 4753.38 | DR | 20084 |"""
+    assert recognize(cells(rows), books(), "USD").likeness == "no"
+
+
+def test_a_currency_is_no_reason_for_a_short_pay():
+    found = detail(cells("Invoice | Curr | Billed | Paid | Remaining\n7102 | USD | 830.50 | 790.25 | 40.25"))
+    assert [(item.amount, item.reason) for item in found.advices[0].items] == [(790_25, "")]

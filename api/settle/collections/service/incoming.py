@@ -16,7 +16,7 @@ from settle.collections.rules.replies.intake import Intake, settings_of, take_in
 from settle.collections.rules.replies.other_money import NOT_IN_THE_ADVICE, sentences_on_other_money
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.screening import Screen, Screened, unseen_words
-from settle.collections.rules.replies.short_pay_remarks import with_remarks, without_row_remarks
+from settle.collections.rules.replies.short_pay_remarks import with_remarks, without_remarks
 from settle.collections.service import mailed_advice
 from settle.collections.service.form_letters import FormLetters
 from settle.collections.service.mailed_advice import MailedAdvice
@@ -122,7 +122,7 @@ def _with_advice(
 ) -> Intake:
     """Adds the mail's remittance advices: those in its tables, which are read already, and any written in sentences."""
     advices, unread = list(found.advices), found.unread
-    for text in (*found.prose, without_row_remarks(found.rest, setting)):
+    for text in (*found.prose, without_remarks(found.rest, setting)):
         try:
             advice = None if found.advices or found.reviews else read_advice(words.subject, text, setting, credits)
         except Invalid as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from settle.books.invoice_keys import reference_key, unpadded
+from settle.books.money import EXPONENTS
 from settle.files.detail import hints
 from settle.files.detail.cells import LONGEST_NUMBER, Cell, DetailRow, amounts_of, letters, unformatted
 from settle.files.detail.outline import DetailEntry
@@ -192,6 +193,7 @@ class Items:
             only_here = bool(self._paid_in_full) and not usual
             explains = named or only_here or (deducts and (not usual or (entry.amount or 0) < 0))
             is_a_label = hints.LABEL.fullmatch(hints.words(cell.text)) or cell.text in usual
+            is_a_label = is_a_label or (cell.text in EXPONENTS and not named)
             if explains and cell.kind in ("words", "identifier") and not (is_a_label or cell.documents):
                 return cell.text
         return ""

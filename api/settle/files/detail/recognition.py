@@ -19,6 +19,7 @@ from settle.runtime.errors import Invalid
 
 ROWS_TRIED = 200
 MOST_COLUMNS = 40  # that are filled. A wider table is detail only by its headers, or if a person says so
+MOST_WORDS_OF_A_NUMBER = 2  # as in "Invoice 7101"
 Likeness = Literal[
     "surely",
     "or_bank_lines",  # one day's checks, which a bank may list just so: a person says which it is
@@ -153,11 +154,12 @@ def has_money_out(detail: Detail) -> bool:
 
 
 def is_an_accounts_activity(detail: Detail) -> bool:
-    """Each row is marked as a credit or a debit, and invoices are named only within narrations."""
+    """Each row is marked as a credit or a debit, and what seems its invoice number is a narration."""
     sheet = detail.reading.sheet
     rows = [entry.row for entry in detail.reading.grouping.entries]
     has_sides = any(all(side(row[column].text) for row in rows) for column in range(sheet.width))
-    return has_sides and not any(row[sheet.number].documents for row in rows) and sheet.number is not None
+    narrated = sum(len(row[sheet.number].text.split()) > MOST_WORDS_OF_A_NUMBER for row in rows)
+    return has_sides and narrated * 2 > len(rows)
 
 
 def checks_add_up(detail: Detail) -> bool:

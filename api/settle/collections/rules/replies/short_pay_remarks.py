@@ -10,7 +10,7 @@ from settle.books.receivables import Invoice
 from settle.collections.rules.replies import cues
 from settle.collections.rules.replies.advice import ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
-from settle.collections.rules.replies.cover_notes import gives_a_reason
+from settle.collections.rules.replies.cover_notes import MOST_WORDS_OF_A_ROW, gives_a_reason
 from settle.collections.rules.replies.readings import Setting
 from settle.collections.rules.replies.sentences import sentences
 from settle.mail.rules.dates import without_dates
@@ -20,7 +20,7 @@ from settle.mail.rules.message_marks import tells_of_a_change, tells_of_trouble
 LONGEST_REMARK = 160
 Shortfalls = dict[Invoice, int]
 _LABEL = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b(?i:inv)\.)(?<!\b(?i:no)\.) +(?=[A-Z\d])")
 _AN_ORDER_OR_NEWS = re.compile(
     r"(?:^|[,;-] *|\band )(?:(?:re)?send|need|issue|re-?bill|correct|call|stop|remove|credit)\b"
     r"|\b(?:next|too|also|we need|will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
@@ -28,9 +28,25 @@ _AN_ORDER_OR_NEWS = re.compile(
 _ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
 
 
-def without_row_remarks(text: str, setting: Setting) -> str:
-    """With each row that goes on to explain its short pay cut back to its invoice and amount."""
-    return "\n".join(found[0] if (found := _row_and_remark(line, setting)) else line for line in text.splitlines())
+def without_remarks(text: str, setting: Setting) -> str:
+    """The text in which to read what was paid. A remark's figures would be taken for further payments."""
+    listed: set[Invoice] = set()
+    lines = []
+    for line in text.splitlines():
+        found, kept = _row_and_remark(line, setting), []
+        for sentence in [found[0]] if found else _SENTENCE_END.split(line):
+            named = setting.named(plain(sentence))
+            if not (len(named) == 1 and named[0] in listed and _is_about_a_deduction(sentence)):
+                kept.append(sentence)
+                listed.update(named if sums_in(plain(sentence)) else ())
+        lines.append(" ".join(kept))
+    return "\n".join(lines)
+
+
+def _is_about_a_deduction(remark: str) -> bool:
+    """In words, as against a row of its own such as "1042 freight -40.25"."""
+    said = plain(remark)
+    return gives_a_reason(said) and not cues.UNPAID.search(said) and len(said.split()) > MOST_WORDS_OF_A_ROW
 
 
 def _row_and_remark(line: str, setting: Setting) -> tuple[str, str] | None:
