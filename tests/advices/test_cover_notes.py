@@ -1,6 +1,8 @@
 """The text that comes with an advice goes to a person only if it says more than that a payment was made."""
 
+import json
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.cover_notes import EarlierNote, beyond_advice, wording
 from settle.collections.rules.replies.other_money import sentences_on_other_money
 from settle.collections.rules.replies.readings import Setting
+from settle.mail.rules.wrapping import message_in
 from tests.support.detail import ALDER, detail
 from tests.support.letters import invoice
 
@@ -153,3 +156,20 @@ def test_a_notice_in_another_language_waits_quietly_only_if_it_is_understood(wor
     found = detail(f"{words}\n7101   1.200,00\n7102   830,50\nSumme   2.030,50")
     assert notices.only_tells_of_a_payment(found, "", words)
     assert notices.is_understood(found, "", words, ALDER) == understood
+
+
+@pytest.mark.parametrize(
+    "note", ["Remittance attached. Please send us a catalog.", "Check attached. Please sign the waiver."]
+)
+def test_a_note_on_an_attached_payment_is_no_banner(note):
+    assert beyond_advice(message_in(note))
+
+
+def test_few_held_out_notes_are_misjudged():
+    """A model wrote and labelled them. They are not among the sentences that the weights are fitted to: keep it so."""
+    notes = json.loads(Path(__file__).with_name("held_out_notes.json").read_text())
+    asked = {
+        label: sum(bool(beyond_advice(message_in(note), sender="Alder Machine Inc")) for note in its) / len(its)
+        for label, its in notes.items()
+    }
+    assert asked["routine"] < 0.1 and asked["needs_a_person"] >= 0.98

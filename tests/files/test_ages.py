@@ -135,3 +135,16 @@ def test_two_columns_that_sort_the_rows_by_age_and_add_up_to_the_balance_are_age
     ]
     text = "\n".join(["Customer,Invoice,Date,Due Date,Open Amt,Fresh,Stale", *rows])
     assert [owed for *_, owed in loaded(text)] == [90_00, 55_00]
+
+
+def test_an_aging_whose_headings_stand_in_its_columns_of_dates_is_read():
+    header, names = (
+        "Tran ID,Tran Date,Due Date,Balance,Current,Over 30",
+        ("Alder Inc", "Birch LLC", "Cedar Co", "Elm Ltd"),
+    )
+    rows = (
+        f"Customer:,C{at}01,{name},,,\n710{at}-IN,2026-03-05,2026-04-04,9.00,9.00,\n"
+        f"720{at}-IN,2026-03-05,2026-04-04,5.00,5.00,"
+        for at, name in enumerate(names)
+    )
+    assert [owed for *_, owed in loaded("\n".join(["Aging as of 2026-03-31", header, *rows]))] == [9_00, 5_00] * 4

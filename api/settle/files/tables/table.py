@@ -186,6 +186,7 @@ class Table:
             return columns
         dated = [column for column in columns if column.shape == "date"]
         dated = dated or [column for column in columns if "dat" in plain(column.header) and column.mostly(is_date)]
+        dated = dated or list(filter(_has_dates_among_headings, columns))
         days = {cell for column in dated for cell in column.values if is_date(cell)}
         data = [row for row in rows if any(row[column.place] in days for column in dated)]
         return self._profile(data) if 0 < len(data) < len(rows) else columns
@@ -292,6 +293,12 @@ class Table:
             words = f"The file may be cut off inside its last amount: {quoted(cut)} in row {self.numbers[-1]}"
             parsed.disagree(f"{words} lacks its decimals, and no line end follows it. If so, download it again.")
         return parsed
+
+
+def _has_dates_among_headings(column: Column) -> bool:
+    """Customers' headings may stand in the columns of dates, and have more different values than those do."""
+    days = {cell for cell in column.values if not cell.isdigit() and len(cell) > 5 and is_date(cell)}
+    return sum(cell in days for cell in column.cells) * 3 > sum(map(bool, column.cells))
 
 
 def merged(saved: Mapping | None, told: Mapping) -> Mapping:
