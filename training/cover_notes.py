@@ -2,23 +2,24 @@
 
     uv run --group training python training/cover_notes.py
 
-Each file in `cover_notes/` was written and labelled by a model, in the voice of one kind of payer. A line is `routine`
-or `person`, a tab, and a sentence. To mend a wrong reading, add sentences of its kind, with both labels, and run this
-again.
+Each file in `cover_notes/` was written and labelled by a model, in the voice of one kind of payer or to be hard. A line
+is `routine` or `person`, a tab, and a sentence. To mend a wrong reading, add sentences of its kind, with both labels,
+and run this again.
 """
 
 import json
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from settle.collections.rules.replies import routine_sentences
-from settle.collections.rules.replies.cover_notes import capitalized_in, without_companies
-from settle.collections.rules.replies.routine_sentences import Weights, features_of, is_routine, stem, tokens_of
+from settle.collections.rules.replies.cover_notes import beyond_advice, without_companies
+from settle.collections.rules.replies.routine_sentences import Weights, features_of, stem, tokens_of
 from settle.mail.rules.mentions import plain
 
 FEWEST_SENTENCES = 3  # that must have a feature
@@ -29,20 +30,23 @@ LEANING_SHARE = 0.7
 class Example(NamedTuple):
     writer: str
     needs_a_person: bool
-    sentence: str
-    names: set[str]
+    written: str
+
+    @property
+    def is_hard(self):
+        return self.writer.startswith("hard_")
 
 
 def examples():
     for file in sorted(Path(__file__).with_suffix("").glob("*.tsv")):
         for line in file.read_text().splitlines():
             label, written = line.split("\t")
-            yield Example(file.stem, label == "person", plain(without_companies(written)), capitalized_in(written))
+            yield Example(file.stem, label == "person", written)
 
 
 def fit(taught):
     """A logistic regression, in which a feature that leans to one label is held back less than one that does not."""
-    tokens = [tokens_of(example.sentence) for example in taught]
+    tokens = [tokens_of(plain(without_companies(example.written))) for example in taught]
     labels = numpy.array([example.needs_a_person for example in taught])
     vectorizer = CountVectorizer(analyzer=features_of, min_df=FEWEST_SENTENCES)
     present = vectorizer.fit_transform(tokens)
@@ -61,13 +65,17 @@ def fit(taught):
 
 def report(labelled):
     """Judges each writer's sentences by weights that were fitted without them."""
-    passed, total = Counter(), Counter(example.needs_a_person for example in labelled)
+    passed, total = Counter(), Counter((example.is_hard, example.needs_a_person) for example in labelled)
     for writer in sorted({example.writer for example in labelled}):
         weights = fit([example for example in labelled if example.writer != writer])
         own = (example for example in labelled if example.writer == writer)
-        passed.update(example.needs_a_person for example in own if is_routine(example.sentence, example.names, weights))
-    print(f"routine, and passed: {passed[False]:,} of {total[False]:,}")
-    print(f"for a person, and missed: {passed[True]:,} of {total[True]:,}")
+        with patch.object(routine_sentences, "fitted", lambda weights=weights: weights):
+            passed.update(
+                (example.is_hard, example.needs_a_person) for example in own if not beyond_advice(example.written)
+            )
+    for is_hard, name in ((False, "ordinary"), (True, "written to be hard")):
+        print(f"{name}: routine, and passed: {passed[is_hard, False]:,} of {total[is_hard, False]:,}")
+        print(f"{name}: for a person, and missed: {passed[is_hard, True]:,} of {total[is_hard, True]:,}")
 
 
 def save(weights):

@@ -41,7 +41,8 @@ _POINTS_AT_A_SALE = re.compile(
     rf"\b(?:the|these|those|this|that) (?:(?:first|second|last|other|same|whole|late|\w+ing) )?{_OF_A_SALE}\b"
     r"(?! (?:of (?!the|it)|status|run|process|portal|number))|\bthis (?:account|order)\b"
     r"|^(?:that|which) (?:\w+s|was|will|should|would)\b|\b(?:a deal|pay (?:us|me)|the (?:books|paperwork))\b"
-    r"|^(?:remit\w*|che(?:ck|que)|payment|advice|stub)(?: advice| details?)? (?:is |are )?(?:attached|enclosed)\b(?! files)"
+    r"|^(?:remit\w*|che(?:ck|que)|payment|advice|stub)(?: advice| details?)? (?:is |are )?"
+    r"(?:attached|enclosed)\b(?! files)"
 )
 _TROUBLE = re.compile(
     r"\b(?:wrong|incorrect|damage[ds]?|broken?|faulty|defect\w*|missing|short|late(?:r|ness)?|delay\w*|overdue|unpaid"
@@ -89,7 +90,8 @@ _DECLARES = re.compile(
 _WANTS = re.compile(
     r"\b(?:i|we)(?:'d| would| also| still| do not| don't)? (?:need|want|require|suspect|think|believe|refuse"
     r"|disagree)\b|\b(?:i am|i'm|we are|we're) not\b|\b(?:sent|meant|addressed) (?:to|for) (?:me|us)\b"
-    r"|\b(?:call|ring|phone|on|about) me\b|\bplease send (?:me|us) an?\b|\b(?:i|we)(?:'ll| will| shall)\b(?! (?:never|not|only|always))"
+    r"|\b(?:call|ring|phone|on|about) me\b|\bplease send (?:me|us) an?\b"
+    r"|\b(?:i|we)(?:'ll| will| shall)\b(?! (?:never|not|only|always))"
     r"|\b(?:can|could|would|will) you\b|\b(?:delete|remove|erase) (?:all )?(?:my|our|me|us)\b"
 )
 _GOES_ON = re.compile(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from settle.collections.rules.replies import advice_words, cues, routine_sentences
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.clauses import intent_of
+from settle.collections.rules.replies.costly_news import is_costly_news
 from settle.collections.rules.replies.sentences import sentences
 from settle.customers.rules.names import ends_in_legal_form
 from settle.disputes.rules.reasons import reason_in
@@ -34,11 +35,7 @@ _ANY_COMPANY = "Company"
 _FILLED_IN = re.compile(f"{_ANY_COMPANY.lower()}|{routine_sentences.DAY_NAMES}")
 _LEGEND = re.compile(r"(?m)(?:^ *[A-Z0-9]{1,4}(?: ?[=:] ?| - | {2,}|\t)[A-Za-z][A-Za-z /-]{2,40}(?:\n|$)){2,}")
 _DECORATION = re.compile(r"[*=_#~]{2,}")
-_A_CONDITION = re.compile(r"(?:\bif|^should)\b[^,]*")
-_TO_COME = re.compile(r"\b(?:will|should|to) (?:arrive|follow|hit|come|land)\b")
-_NOT_THIS_PAYMENT = re.compile(r"\b(?:the (?:balance|rest|remain\w+)|another|a (?:second|further)|debit memo)\b")
-_ON_THE_PAYERS_CONDITION = re.compile(r"\b(?:if|once|when|unless|provided) (?:we|i|our|my)\b")
-_IN_SETTLEMENT = re.compile(r"\b(?:is|as|our|and) final\b|\bfinal settlement\b|\bunder protest\b|\bwithout prejudice\b")
+_A_QUESTION = re.compile(r"\?|^(?:did|do|does|can|could|would|what|when|where|why|who|how|any)\b")
 _IN_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b")
 
 
@@ -59,7 +56,7 @@ def beyond_advice(text: str, earlier: Sequence[EarlierNote] = (), sender: str = 
 
 def unaccounted_in_advice(text: str, sender: str = "") -> list[str]:
     """The sentences that are neither routine nor labels, in lower case."""
-    names = capitalized_in(text)
+    names = _capitalized_in(text)
     return [sentence for sentence in sentences_of_note(text, sender) if not _belongs_in_advice(sentence, names)]
 
 
@@ -78,9 +75,14 @@ def gives_a_reason(sentence: str) -> bool:
 def sentences_of_note(text: str, sender: str = "") -> list[str]:
     """Without its small print, its greetings, any list of reason codes, and the names of companies."""
     text = _LEGEND.sub("", _DECORATION.sub("", text))
-    lines = (line.text for line in lines_of(text) if not is_small_print(line.text))
+    lines = (line.text for line in lines_of(text) if not _is_only_small_print(line.text))
     found = (GREETING.sub("", sentence) for line in lines for sentence in sentences(without_companies(line, sender)))
     return [sentence for sentence in found if re.search(r"\w", sentence)]
+
+
+def _is_only_small_print(line: str) -> bool:
+    """A customer's news may be shaped like a notice: "Our registered office has moved"."""
+    return is_small_print(line) and not any(map(routine_sentences.is_surely_news, sentences(line)))
 
 
 def without_companies(text: str, sender: str = "") -> str:
@@ -91,7 +93,7 @@ def without_companies(text: str, sender: str = "") -> str:
     return text if text.isupper() else _COMPANY.sub(_ANY_COMPANY, text)
 
 
-def capitalized_in(text: str) -> set[str]:
+def _capitalized_in(text: str) -> set[str]:
     """The words that may be names, in lower case. A sentence's first word has its capital anyway."""
     sentences_written = (part for part in re.split(r"[.!?] +(?=\w+ [a-z])|\n", text) if not _is_shouted(part))
     return {word.lower() for part in sentences_written for word in re.findall(r"(?!^\w+ [a-z])\b[A-Z][^\W\d]*", part)}
@@ -105,26 +107,17 @@ def _is_shouted(written: str) -> bool:
 def is_a_label(sentence: str) -> bool:
     """Such as "Vendor no: 20931", a heading or a row: nobody speaks, and nothing ends it."""
     ends_a_sentence = sentence.endswith((".", "!")) and not ends_in_legal_form(sentence)
-    return not (CLAUSE.search(sentence) or ends_a_sentence or "?" in sentence)
+    return not (CLAUSE.search(sentence) or ends_a_sentence or _A_QUESTION.search(sentence))
 
 
 def _belongs_in_advice(sentence: str, names: set[str]) -> bool:
-    if _puts_money_in_doubt(sentence):
+    if is_costly_news(sentence):
         return False
     if routine_sentences.is_routine(sentence, names):
         return True
     if "?" not in sentence and advice_words.are_all_known(_words_in(sentence), names):
         return True
     return is_a_label(sentence) and _is_a_plain_label(sentence, names)
-
-
-def _puts_money_in_doubt(sentence: str) -> bool:
-    """Whatever its other words weigh: more is to come, nothing more is, or this payment may not stand."""
-    asserted = _A_CONDITION.sub("", sentence)
-    is_ahead = cues.PROMISE.search(asserted) or _TO_COME.search(asserted)
-    if is_ahead and (_NOT_THIS_PAYMENT.search(asserted) or _ON_THE_PAYERS_CONDITION.search(sentence)):
-        return True
-    return bool(_IN_SETTLEMENT.search(asserted) or cues.UNDONE.search(asserted))
 
 
 def _is_a_plain_label(label: str, names: Container[str]) -> bool:

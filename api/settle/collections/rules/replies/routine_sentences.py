@@ -18,6 +18,7 @@ from settle.mail.rules.mentions import without_addresses
 WEIGHTS_FILE = "routine_sentences.json"
 # In hundredths of the log-odds that it needs a person. A miss costs more than a question, so even odds are not enough.
 HIGHEST_ROUTINE_SCORE = -100
+LOWEST_SCORE_OF_NEWS = 150
 LONGEST = 60  # words
 DAY_NAMES = (
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu|thurs|fri|january|february|march|april|june|july|august|september|october"
@@ -74,19 +75,23 @@ def features_of(tokens: list[str]) -> set[str]:
     return features
 
 
-def strange_words(sentence: str, names: Container[str] = (), weights: Weights | None = None) -> list[str]:
+def strange_words(sentence: str, names: Container[str] = ()) -> list[str]:
     """Those that no routine sentence had. `names` are the words that the mail wrote with a capital."""
-    known = (weights or fitted()).routine_stems
+    known = fitted().routine_stems
     return [token for token in tokens_of(sentence) if stem(token) not in known and token not in names]
 
 
-def score(sentence: str, weights: Weights | None = None) -> int:
+def score(sentence: str) -> int:
     """Above zero, it more likely needs a person than not."""
-    of_features = (weights or fitted()).of_features
+    of_features = fitted().of_features
     return sum(of_features.get(feature, 0) for feature in features_of(tokens_of(sentence)))
 
 
-def is_routine(sentence: str, names: Container[str] = (), weights: Weights | None = None) -> bool:
-    if len(sentence.split()) > LONGEST or strange_words(sentence, names, weights):
+def is_surely_news(sentence: str) -> bool:
+    return score(sentence) >= LOWEST_SCORE_OF_NEWS
+
+
+def is_routine(sentence: str, names: Container[str] = ()) -> bool:
+    if len(sentence.split()) > LONGEST or strange_words(sentence, names):
         return False
-    return score(sentence, weights) <= HIGHEST_ROUTINE_SCORE
+    return score(sentence) <= HIGHEST_ROUTINE_SCORE
