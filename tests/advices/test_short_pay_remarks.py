@@ -60,3 +60,33 @@ def test_what_follows_a_remark_is_still_read_by_a_person(org):
     write(org, f"{ROWS}7102 is $40.25 less for the freight. We are moving in May.", subject="Remittance advice")
     org.run()
     assert len(org.work("mail")) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_read"),
+    [
+        ("Breakdown on our ACH:\n\n#7102\t790.25  short pd 40.25 frt - it was over the minimum\nTotal\t$790.25", True),
+        (
+            "ACH hits 3/2:\n\n7102 ... 830.50\n  less freight on 7102 (we picked up) ... (40.25)\n\nNet sent $790.25",
+            True,
+        ),
+        ("Payment sent today.\n\n7102 830.50\nless freight 40.25\n\nTotal $790.25", True),
+        ("Payment sent today.\n\n7102 830.50\nless freight 45.00\n\nTotal $790.25", False),
+    ],
+)
+def test_a_typed_list_with_a_deduction_and_a_total_is_an_advice(org, text, is_read):
+    org.invoice("7102", "alder", 830_50, due="2026-02-10")
+    write(org, text, subject="This week")
+    org.payment("p", 790_25, ALDER, "ACH CREDIT")
+    org.run()
+    assert bool(org.work("mail")) != is_read
+    assert [(found["kind"], found["amount"]) for found in org.all("disputes")] == [("freight", 40_25)] * is_read
+
+
+def test_a_remark_goes_before_words_that_only_describe_the_goods(org):
+    org.invoice("7102", "alder", 830_50, due="2026-02-10")
+    rows = "Invoice\tFor\tBilled\tPaid\n7102\tcorner board\t$830.50\t$790.25\nTotal\t\t\t$790.25"
+    write(org, f"{rows}\n\nThe $40.25 difference on 7102 is the delivery charge.", subject="Remittance advice")
+    org.payment("p", 790_25, ALDER, "ACH CREDIT")
+    org.run()
+    assert org.work("mail") == [] and [found["kind"] for found in org.all("disputes")] == ["freight"]

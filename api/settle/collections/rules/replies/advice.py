@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -28,7 +29,7 @@ _REFERENCE = re.compile(
 _TOTAL = re.compile(r"\b(?:total|payment|paid|sent|wired|remitted|transfer\w*|amount|ach|check|cheque|wire)\b")
 _PAYING = re.compile(
     r"\b(?:payment of|paying|covers?|covering|apply|allocate|(?:ach|wire|check|cheque|transfer) (?:of|for))\b"
-    r"|\bsent (?:\w+ )?[$€£]\d"
+    r"|\bsent (?:\w+ )?[$€£]\d|\b(?:on|for|of|in) (?:our|this|today's) (?:ach|eft|wire)\b"
 )
 _NOT_THEIR_PAYMENT = re.compile(r"\b(?:but|however|says|we (?:were|got|have been) paid|by our (?:client|customer))\b")
 # A reply repeats our reminder's subject, and the sum in that is what we asked for, not what was paid.
@@ -39,6 +40,7 @@ _ENDS_UNPAID = re.compile(
     r"|withheld|gross|original|invoice (?:amount|total))\b[^\d\n]{0,12}$",
     re.MULTILINE,
 )
+DEDUCTED = re.compile(r"\W*(?:less|minus|deduct\w*)\b")
 Row = tuple[list[str], list[int], str]  # the numbers that a line names, its amounts, and the line
 
 
@@ -67,7 +69,7 @@ def read_advice(subject: str, written: str, setting: Setting, credits: Sequence[
     totals = [amounts[-1] for numbers, amounts, line in rows if amounts and not numbers and _TOTAL.search(line)]
     if not (setting.thread or _OUR_SUBJECT.search(subject)):
         totals += [amount for mentioned in sums_in(subject) if (amount := mentioned.minor(currency))]
-    items = [(numbers, amounts) for numbers, amounts, _ in rows if numbers]
+    items = _less_deductions(rows) if totals else [(numbers, amounts) for numbers, amounts, _ in rows if numbers]
     itemised = _itemised(items, totals, currency)
     if (found := itemised or _lump(items, totals)) is None:
         return None
@@ -159,6 +161,18 @@ def _is_unknown_invoice(mention: InvoiceMention) -> bool:
 
 Items = list[tuple[list[str], list[int]]]
 Found = tuple[int, tuple[RemittanceLine, ...]] | None
+
+
+def _less_deductions(rows: list[Row]) -> Items:
+    """A line such as "less freight 36.84" comes off the invoice above it. Only a total can bear that out."""
+    items: Items = []
+    for above, (numbers, amounts, line) in pairwise([([], [], ""), *rows]):
+        is_under_its_invoice = len(above[0]) == len(above[1]) == 1 and numbers in ([], above[0])
+        if is_under_its_invoice and len(amounts) == 1 and DEDUCTED.match(line) and not DEDUCTED.match(above[2]):
+            items[-1] = (above[0], [above[1][0] - abs(amounts[0])])
+        elif numbers:
+            items.append((numbers, amounts))
+    return items
 
 
 def _itemised(items: Items, totals: list[int], currency: str) -> Found:

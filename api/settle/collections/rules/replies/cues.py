@@ -272,7 +272,7 @@ ARRIVING = _any(r"arriv\w+|deposited|credited|reach|appear|clear|available|show|
 _LANDS = rf"(?:should|will){_gap(1)}(?:hit|land|arrive|(?:reach|post to|show (?:up )?in|be in) your?)"
 LANDING = _any(
     rf"(?:{_MONEY}|run)(?:,| and)? (?:it )?{_LANDS}",
-    r"(?:should|will) hit your (?:account|bank)",
+    r"(?:should|will) hit your (?:account|bank)|(?:ach|eft|wire|deposit) (?:hits|lands|settles)",
     rf"(?:you|y'all)(?: should| will|'ll) (?:see|have|receive){_gap(2)}{_MONEY}",
 )
 REMEDY = _any(

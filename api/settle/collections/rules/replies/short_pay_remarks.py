@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from settle.books.receivables import Invoice
 from settle.collections.rules.replies import cues
-from settle.collections.rules.replies.advice import ProseAdvice
+from settle.collections.rules.replies.advice import DEDUCTED, ProseAdvice
 from settle.collections.rules.replies.alarms import alarm
 from settle.collections.rules.replies.cover_notes import MOST_WORDS_OF_A_ROW, gives_a_reason
 from settle.collections.rules.replies.readings import Setting
@@ -20,7 +20,8 @@ from settle.mail.rules.message_marks import tells_of_a_change, tells_of_trouble
 LONGEST_REMARK = 160
 Shortfalls = dict[Invoice, int]
 _LABEL = re.compile(r"(?i) *(?:reason|comments?|notes?|memo|remarks?) *: *")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b(?i:inv)\.)(?<!\b(?i:no)\.) +(?=[A-Z\d])")
+_LEADER = re.compile(r"\.{2,}")  # the dots that lead to an amount
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\b(?i:inv)\.)(?<!\b(?i:no)\.) +(?=[A-Z\d])")
 _AN_ORDER_OR_NEWS = re.compile(
     r"(?:^|[,;-] *|\band )(?:(?:re)?send|need|issue|re-?bill|correct|call|stop|remove|credit)\b"
     r"|\b(?:next|too|also|we need|will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
@@ -46,7 +47,12 @@ def without_remarks(text: str, setting: Setting) -> str:
 def _is_about_a_deduction(remark: str) -> bool:
     """In words, as against a row of its own such as "1042 freight -40.25"."""
     said = plain(remark)
-    return gives_a_reason(said) and not cues.UNPAID.search(said) and len(said.split()) > MOST_WORDS_OF_A_ROW
+    return (
+        gives_a_reason(said)
+        and not cues.UNPAID.search(said)
+        and not DEDUCTED.match(said)
+        and len(said.split()) > MOST_WORDS_OF_A_ROW
+    )
 
 
 def _row_and_remark(line: str, setting: Setting) -> tuple[str, str] | None:
@@ -68,7 +74,7 @@ def _sums(text: str, invoice: Invoice) -> list[int]:
 
 def with_remarks(advice: ProseAdvice, text: str, rest: str, setting: Setting) -> tuple[ProseAdvice, str]:
     """The advice with its remarks as reasons, and `rest`, what is left to read of the mail's `text`, without them."""
-    unexplained = [line for line in advice.lines if line.amount and not line.reason]
+    unexplained = [line for line in advice.lines if line.amount and not _is_a_reason_or_a_code(line.reason)]
     paid = {line.number: line.amount or 0 for line in unexplained}
     short = {
         invoice: invoice.open_amount - paid[invoice.number]
@@ -77,13 +83,24 @@ def with_remarks(advice: ProseAdvice, text: str, rest: str, setting: Setting) ->
     }
     reasons: dict[str, str] = {}
     for invoice, written, remark in _remarks(text, setting, short) if short else ():
+        remark = _LEADER.sub(" ", remark)
         whole = f"{reasons.get(invoice.number, '')} {' '.join(remark.split())}".strip()
         is_a_reason = gives_a_reason(remark) or _accounts_for(remark, invoice, short[invoice])
         if written in rest and len(whole) <= LONGEST_REMARK and is_a_reason and _says_no_more(remark):
             reasons[invoice.number] = whole
             rest = rest.replace(written, "", 1)
-    lines = (replace(line, reason=line.reason or reasons.get(line.number, "")) for line in advice.lines)
+    lines = (
+        replace(line, reason=reasons.get(line.number, line.reason))
+        if line.number in paid and (line.amount or 0) > 0
+        else line
+        for line in advice.lines
+    )
     return replace(advice, lines=tuple(lines)), rest
+
+
+def _is_a_reason_or_a_code(written: str) -> bool:
+    """As against nothing, or words beside a row that may only describe the goods."""
+    return gives_a_reason(plain(written)) or any(letter.isdigit() for letter in written) or written.isupper()
 
 
 def _remarks(text: str, setting: Setting, short: Shortfalls) -> Iterator[tuple[Invoice, str, str]]:
