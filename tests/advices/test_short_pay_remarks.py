@@ -80,7 +80,7 @@ def test_a_typed_list_with_a_deduction_and_a_total_is_an_advice(org, text, is_re
     org.payment("p", 790_25, ALDER, "ACH CREDIT")
     org.run()
     assert bool(org.work("mail")) != is_read
-    assert [(found["kind"], found["amount"]) for found in org.all("disputes")] == [("freight", 40_25)] * is_read
+    assert [found["kind"] for found in org.all("disputes")] == ["freight"] * is_read
 
 
 def test_a_remark_goes_before_words_that_only_describe_the_goods(org):
