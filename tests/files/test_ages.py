@@ -148,3 +148,19 @@ def test_an_aging_whose_headings_stand_in_its_columns_of_dates_is_read():
         for at, name in enumerate(names)
     )
     assert [owed for *_, owed in loaded("\n".join(["Aging as of 2026-03-31", header, *rows]))] == [9_00, 5_00] * 4
+
+
+def test_a_word_before_every_customers_code_is_no_part_of_its_name():
+    names = ["Alder Inc", "Birch LLC", "Cedar Co", "Elm Ltd"]
+    rows = (f"CUSTOMER 00487{at}  {name},,,\n710{at},2026-03-05,2026-04-04,9.00" for at, name in enumerate(names))
+    text = "\n".join(["Aging as of 2026-03-31", "Invoice No,Inv Date,Due Date,Open Amt", *rows])
+    found = read(text.encode(), Options()).rows
+    assert [(row.customer_key, row.customer) for row in found] == [
+        (f"00487{at}", name) for at, name in enumerate(names)
+    ]
+
+
+def test_of_two_columns_of_ids_the_orders_is_not_the_invoice_number():
+    rows = [f"{name},LV{number},28{number}-1,{on},{due},{owed / 100:.2f}" for name, number, on, due, owed in INVOICES]
+    text = "\n".join(["Aging as of 2026-03-31", "Customer,Paper,Order-Rel,Date,Due Date,Open Amt", *rows])
+    assert [row.number for row in read(text.encode(), Options()).rows] == [f"LV{invoice[1]}" for invoice in INVOICES]

@@ -29,3 +29,9 @@ def listed(header, row, end=""):
 )
 def test_each_customer_is_read_once_by_its_code_and_its_name(header, row, end):
     assert listed(header, row, end) == [(f"C10{at}", name) for at, name in enumerate(NAMES)]
+
+
+def test_names_beside_mail_addresses_under_an_unknown_header_are_customers():
+    rows = [f"A{at}01,{name} Inc,ap@{name.lower()}.example" for at, name in enumerate(["Alder", "Birch", "Cedar"])]
+    found = read("\n".join(["Bill-To,Bill-To Name,Invoice Delivery", *rows]).encode(), Options())
+    assert (found.kind, found.rows[0].name, found.rows[0].emails) == ("customers", "Alder Inc", ("ap@alder.example",))

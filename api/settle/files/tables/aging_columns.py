@@ -1,6 +1,7 @@
 """What the cells of an aging show where its headers are not known: its customers, numbers, dates and balances."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from itertools import permutations, product
 
 from settle.customers.rules.names import code_and_name
@@ -11,6 +12,7 @@ from settle.files.tables.columns import Column
 from settle.files.tables.recognition import FEWEST_CUSTOMERS
 from settle.files.tables.table import Table
 
+_OF_ANOTHER_PAPER = re.compile(r"\b(?:order|po|job|ticket|shipment)\b")
 SHORTEST_TERMS = 7  # days
 QUANTITIES = ("money", "rate", "date")
 
@@ -26,13 +28,21 @@ def spare_figures(table: Table) -> list[Column]:
 def codes_and_names(table: Table, customers: Sequence[str], key: str = "customer_key") -> dict[str, tuple[str, str]]:
     """By customer as written. A number beside one name is part of it. One of the same length beside each is a code."""
     written = {customer: tidy(customer) for customer in set(customers)}
-    parted = {customer: code_and_name(name) for customer, name in written.items()}
+    label = _label_of_all(written.values())
+    parted = {customer: code_and_name(name.removeprefix(label)) for customer, name in written.items()}
     codes = {code for code, _ in parted.values()}
     all_alike = len(set(map(len, codes))) == 1 and all(parted[said][1] != name for said, name in written.items())
     tells_them_apart = codes == {""} or len(codes) == len(parted)
     if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not table.has(key):
         return parted
     return {customer: ("", name) for customer, name in written.items()}
+
+
+def _label_of_all(headings: Collection[str]) -> str:
+    """A first word that they all have before a code, as in "CUSTOMER 004876 Alder Inc"."""
+    words = {heading.partition(" ")[0] for heading in headings}
+    label = f"{words.pop()} " if len(words) == 1 else ""
+    return label if all(code_and_name(heading.removeprefix(label))[0] for heading in headings) else ""
 
 
 def an_aging_numbers_its_documents(table: Table) -> None:
@@ -43,6 +53,7 @@ def an_aging_numbers_its_documents(table: Table) -> None:
     ids = list(filter(tells_rows_apart, table.spare(table.sample)))
     ids = [column for column in ids if not any(arithmetic.depends_on(column.cells, name.cells) for name in names)]
     ids = [column for column in ids if not _is_a_count(column)]
+    ids = [column for column in ids if not column.is_named(_OF_ANOTHER_PAPER)] or ids
     if len(ids) == 1:
         table.use(ids[0], "number", "it alone tells the documents apart")
 

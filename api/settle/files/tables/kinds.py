@@ -71,7 +71,8 @@ def _may_be_bills(table: Table) -> bool:
 
 def _fits_customers(table: Table) -> bool:
     dated = any(word in plain(cell) for cell in table.header for word in ("amount", "invoicedate", "duedate"))
-    return not dated and (table.has("email", "phone", "parent", "contact") or "customer" in plain(table.name("name")))
+    has_contacts = table.has("email", "phone", "parent", "contact") or _has_mail_addresses(table)
+    return not dated and (has_contacts or "customer" in plain(table.name("name")))
 
 
 def _has_mail_addresses(table: Table) -> bool:

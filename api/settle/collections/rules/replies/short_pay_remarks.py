@@ -24,7 +24,7 @@ _LEADER = re.compile(r"\.{2,}")  # the dots that lead to an amount
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\b(?i:inv)\.)(?<!\b(?i:no)\.) +(?=[A-Z\d])")
 _AN_ORDER_OR_NEWS = re.compile(
     r"(?:^|[,;-] *|\band )(?:(?:re)?send|need|issue|re-?bill|correct|call|stop|remove|credit)\b"
-    r"|\b(?:next|too|also|we need|will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
+    r"|\b(?:next(?!-)|too|also|we need|will|\w+'ll|(?:are|'re|am) (?!(?:not |short.)?(?:pay|tak|deduct)ing)\w+ing)\b"
 )
 _ROW_AND_REMARK = re.compile(r"(.{1,60}?\d[.,]\d\d)[ \t]+[-(]* *([^\W\d].+?)\)?[ \t]*")
 
