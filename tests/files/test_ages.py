@@ -164,3 +164,14 @@ def test_of_two_columns_of_ids_the_orders_is_not_the_invoice_number():
     rows = [f"{name},LV{number},28{number}-1,{on},{due},{owed / 100:.2f}" for name, number, on, due, owed in INVOICES]
     text = "\n".join(["Aging as of 2026-03-31", "Customer,Paper,Order-Rel,Date,Due Date,Open Amt", *rows])
     assert [row.number for row in read(text.encode(), Options()).rows] == [f"LV{invoice[1]}" for invoice in INVOICES]
+
+
+@pytest.mark.parametrize("heading", ["{code} - {name}", "{name} ({code})", "00{at}095 {name}   208-555-016{at}   N30"])
+def test_a_heading_gives_only_the_customers_name(heading):
+    names = {"ALDER1": "Alder Inc", "BIRCH2": "Birch LLC", "CEDAR10": "Cedar Co", "ELM11": "Elm Ltd"}
+    rows = (
+        f"{heading.format(code=code, name=name, at=at)},,,,\n,710{at},2026-03-05,2026-04-04,9.00"
+        for at, (code, name) in enumerate(names.items())
+    )
+    text = "\n".join(["Aging as of 2026-03-31", "Customer / Number,Invoice No,Inv Date,Due Date,Open Amt", *rows])
+    assert [row.customer for row in read(text.encode(), Options()).rows] == list(names.values())

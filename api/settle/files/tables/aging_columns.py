@@ -12,6 +12,7 @@ from settle.files.tables.columns import Column
 from settle.files.tables.recognition import FEWEST_CUSTOMERS
 from settle.files.tables.table import Table
 
+_FROM_A_PHONE_ON = re.compile(r"(?<=\S) {2,40}(?:(?:PH|Ph|Tel|Phone)\W{1,2})?\(?\d{3}\)?[ ./-]\d{3}[.-]\d{4}\b.*")
 _OF_ANOTHER_PAPER = re.compile(r"\b(?:order|po|job|ticket|shipment)\b")
 SHORTEST_TERMS = 7  # days
 QUANTITIES = ("money", "rate", "date")
@@ -26,14 +27,17 @@ def spare_figures(table: Table) -> list[Column]:
 
 
 def codes_and_names(table: Table, customers: Sequence[str], key: str = "customer_key") -> dict[str, tuple[str, str]]:
-    """By customer as written. A number beside one name is part of it. One of the same length beside each is a code."""
-    written = {customer: tidy(customer) for customer in set(customers)}
+    """By customer as written. A number beside one name is part of it. Beside each it is a code, if all have one
+    length or all have letters. A heading may go on with a phone number and terms, which are left out."""
+    written = {customer: tidy(_FROM_A_PHONE_ON.sub("", customer)) for customer in set(customers)}
     label = _label_of_all(written.values())
     parted = {customer: code_and_name(name.removeprefix(label)) for customer, name in written.items()}
     codes = {code for code, _ in parted.values()}
-    all_alike = len(set(map(len, codes))) == 1 and all(parted[said][1] != name for said, name in written.items())
+    one_kind = len(set(map(len, codes))) == 1 or all(any(map(str.isalpha, code)) for code in codes)
+    all_alike = one_kind and all(parted[said][1] != name for said, name in written.items())
     tells_them_apart = codes == {""} or len(codes) == len(parted)
-    if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not table.has(key):
+    has_keys = any(column.values for column in table.held(table.sample, key))
+    if len(parted) >= FEWEST_CUSTOMERS and all_alike and tells_them_apart and not has_keys:
         return parted
     return {customer: ("", name) for customer, name in written.items()}
 
@@ -79,6 +83,8 @@ def an_aging_dates_its_documents(table: Table) -> None:
     if table.has("issued_on") or table.is_told("issued_on") or not is_titled_aging(table):
         return
     dated = [column for column in table.spare(table.sample) if column.shape == "date" and not column.is_partly_filled]
+    if len(dated) == 1 and not table.has("due_on") and age_columns(table):
+        table.use(dated[0], "issued_on", "it is the only date")
     earlier = [column for due in table.held(table.sample, "due_on") for column in dated if _never_after(column, due)]
     if len(earlier) == 1:
         table.use(earlier[0], "issued_on", f"it is never after {table.name('due_on')}")
