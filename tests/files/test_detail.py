@@ -532,3 +532,8 @@ def test_a_banks_lines_whose_narrations_name_invoices_are_no_detail():
 def test_a_currency_is_no_reason_for_a_short_pay():
     found = detail(cells("Invoice | Curr | Billed | Paid | Remaining\n7102 | USD | 830.50 | 790.25 | 40.25"))
     assert [(item.amount, item.reason) for item in found.advices[0].items] == [(790_25, "")]
+
+
+def test_the_tax_in_a_card_payment_is_no_rival_of_its_amount():
+    found = detail(cells("Cardholder | Invoice | Tax Included | Amount\nBirchfield Dairy | 7999 | 25.47 | 450.00"))
+    assert (found.advices[0].amount, found.rivals) == (450_00, [])

@@ -29,6 +29,7 @@ CHECK_AMOUNT = _any(rf"(?:{_CHECK}|{_PAYMENT}) {_AMOUNT}|total (?:payment|paid|r
 DEDUCTION = _any(r"ded\w*|adj\w*|short\w*|charge ?backs?|claims?|allowances?|withh[eo]ld\w*|abzug|kurzung")
 DISCOUNT = _any(r"disc\w*|skonto|escompte|descuento")
 FEE = _any(r"fees?|commission|gebuhr\w*|frais")
+PART_OF_THE_PRICE = _any(r"^(?:sales )?(?:tax|vat|gst|freight|shipping|surcharge|tip)")
 OWED = _any(r"balance|bal|open|outstanding|remaining|due|aging|ageing|overdue|status|saldo|offen\w*|fallig\w*|solde")
 OPEN_ITEMS = _any(r"balance|bal|outstanding|aging|ageing|saldo|solde")
 CODE = _any(r"code|cd")

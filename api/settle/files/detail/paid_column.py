@@ -95,7 +95,9 @@ def named_deductions(sheet: Sheet, paid: PaidColumn) -> int:
 def hinted_rank(sheet: Sheet, column: int | None) -> int:
     """How much its header sounds like what was paid."""
     heading = sheet.heading(column)
-    if hints.suggests(heading, hints.DEDUCTION, hints.DISCOUNT, hints.FEE, hints.OWED, hints.EARLIER):
+    if hints.suggests(
+        heading, hints.DEDUCTION, hints.DISCOUNT, hints.FEE, hints.OWED, hints.EARLIER, hints.PART_OF_THE_PRICE
+    ):
         return int(hints.suggests(heading, hints.NET)) * 4 - 1
     if hints.suggests(heading, hints.CHECK_AMOUNT):
         return 1

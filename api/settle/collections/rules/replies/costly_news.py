@@ -13,6 +13,7 @@ _NOT_THIS_PAYMENT = re.compile(r"\b(?:the (?:balance|rest|remain\w+)|another|a (
 _ON_THE_PAYERS_CONDITION = re.compile(r"\b(?:if|once|when|unless|provided) (?:we|i|our|my)\b")
 _NOTHING_MORE_WILL_COME = re.compile(
     r"\b(?:(?:is|as|our|and) final|final settlement|under protest|without prejudice|all but|no payment will"
+    r"|(?:nothing|no) (?:further|more|else)(?: \w+)? (?:will|shall|is to)"
     r"|(?:the|by) (?:receiver|liquidator|administrator|executor|trustee)s?)\b"
 )
 _IT_IS_WRONG = re.compile(

@@ -113,11 +113,19 @@ def is_a_label(sentence: str) -> bool:
 def _belongs_in_advice(sentence: str, names: set[str]) -> bool:
     if is_costly_news(sentence):
         return False
-    if routine_sentences.is_routine(sentence, names):
+    if routine_sentences.is_routine(sentence, names) or _tells_of_a_sum_paid(sentence, names):
         return True
     if "?" not in sentence and advice_words.are_all_known(_words_in(sentence), names):
         return True
     return is_a_label(sentence) and _is_a_plain_label(sentence, names)
+
+
+def _tells_of_a_sum_paid(sentence: str, names: Container[str]) -> bool:
+    """Its sum must be the advice's (see `other_money`), so it is enough that it is more likely routine than not."""
+    is_of_paying = sums_in(sentence) and (cues.PAID.search(sentence) or cues.PAYING.search(sentence))
+    doubts = (cues.NEGATED, cues.PROMISE, cues.MORE_TO_COME)
+    is_in_doubt = any(cue.search(sentence) for cue in doubts) or routine_sentences.strange_words(sentence, names)
+    return bool(is_of_paying and not is_in_doubt) and routine_sentences.score(sentence) < 0
 
 
 def _is_a_plain_label(label: str, names: Container[str]) -> bool:
