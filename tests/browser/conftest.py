@@ -17,9 +17,12 @@ BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-c
 SERIOUS_VIOLATIONS = """async (withSidebar) => {
     const dialog = [...document.querySelectorAll("[role=dialog]")].at(-1);
     const part = dialog ?? (withSidebar ? document : { exclude: "header:has(nav[aria-label=Main])" });
-    const { violations } = await axe.run(part, { resultTypes: ["violations"], preload: false });
+    const isSerious = ({ impact }) => ["serious", "critical"].includes(impact);
+    const lesser = axe._audit.rules.filter((rule) => rule.impact && !isSerious(rule));
+    const rules = Object.fromEntries(lesser.map(({ id }) => [id, { enabled: false }]));
+    const { violations } = await axe.run(part, { resultTypes: ["violations"], preload: false, rules });
     return violations
-        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .filter(isSerious)
         .map(({ help, nodes }) => [help, nodes.slice(0, 3).map((node) => node.html)]);
 }"""
 expect.set_options(timeout=20_000)

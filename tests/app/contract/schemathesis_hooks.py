@@ -4,6 +4,10 @@ from pathlib import Path
 
 import schemathesis
 
+from settle.runtime.processes import collect_garbage_seldom
+
+collect_garbage_seldom()
+
 # Each list's records, by its path. Made-up ids alone would stop most requests at a 404.
 LISTS = json.loads(Path("lists.json").read_text())
 _turns = itertools.count()
