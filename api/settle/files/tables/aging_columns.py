@@ -115,23 +115,22 @@ def _is_due_after(issued: Column, column: Column) -> bool:
     return False
 
 
-def an_aging_lists_what_is_owed(table: Table) -> None:
-    """Under any header, unless it has a column for each age."""
-    if is_titled_aging(table) and not age_columns(table):
-        _the_least_is_what_is_owed(table, spare_figures(table))
-
-
 def _never_after(column: Column, other: Column) -> bool:
     """In some order of day and month that suits both."""
     readings = (zip(days, limits, strict=True) for days in column.days for limits in other.days)
     return any(all(day <= limit for day, limit in pairs if day and limit) for pairs in readings)
 
 
-def _the_least_is_what_is_owed(table: Table, figures: Sequence[Column]) -> None:
-    """An aging lists what is open. Its totals are the same as that on most rows, and more on the others."""
+def an_aging_lists_what_is_owed(table: Table) -> None:
+    """Under any header, unless it has a column for each age.
+
+    Its totals are the same as what is owed on most rows, and more on the others.
+    """
+    if not is_titled_aging(table) or age_columns(table):
+        return
     if table.has("open_amount", "amount", "paid", "paid_on", "status") or table.is_told("open_amount", "amount"):
         return
-    money = [column for column in figures if column.shape == "money"]
+    money = [column for column in spare_figures(table) if column.shape == "money"]
     whole = [column for column in money if all(column.sizes)]
     if not whole:
         return

@@ -85,11 +85,10 @@ def _tells_of_a_payment(written: str, text: str, written_on: date) -> bool:
 
     Beside a list of invoices and amounts, an "if" or a "not" in a routine sentence casts no doubt.
     """
-    has_a_list = any(map(_is_a_bare_row, text.splitlines()))
-    is_on_its_way = was_set_going(text, written_on) or (has_a_list and is_about_to_land(text, written_on))
-    asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
     rows = [line for line in text.splitlines() if _is_a_bare_row(line)]
-    not_routine = cues.COURTESY.sub("", "\n".join([doubtful_sentences(written), *rows])) if has_a_list else text
+    is_on_its_way = was_set_going(text, written_on) or (bool(rows) and is_about_to_land(text, written_on))
+    asks = any("?" in line and sums_in(line) for line in text.splitlines() if not cues.PAID.search(line))
+    not_routine = cues.COURTESY.sub("", "\n".join([doubtful_sentences(written), *rows])) if rows else text
     doubts = any(cue.search(not_routine) for cue in (_NOT_THEIR_PAYMENT, cues.HEDGE, cues.NEGATED))
     if asks or doubts or (cues.PROMISE.search(text) and not is_on_its_way):
         return False
@@ -167,9 +166,10 @@ def _less_deductions(rows: list[Row]) -> Items:
     """A line such as "less freight 36.84" comes off the invoice above it. Only a total can bear that out."""
     items: Items = []
     for above, (numbers, amounts, line) in pairwise([([], [], ""), *rows]):
-        is_under_its_invoice = len(above[0]) == len(above[1]) == 1 and numbers in ([], above[0])
-        if is_under_its_invoice and len(amounts) == 1 and DEDUCTED.match(line) and not DEDUCTED.match(above[2]):
-            items[-1] = (above[0], [above[1][0] - abs(amounts[0])])
+        numbers_above, amounts_above, line_above = above
+        is_under_its_invoice = len(numbers_above) == len(amounts_above) == 1 and numbers in ([], numbers_above)
+        if is_under_its_invoice and len(amounts) == 1 and DEDUCTED.match(line) and not DEDUCTED.match(line_above):
+            items[-1] = (numbers_above, [amounts_above[0] - abs(amounts[0])])
         elif numbers:
             items.append((numbers, amounts))
     return items

@@ -21,8 +21,9 @@ HIGHEST_ROUTINE_SCORE = -100
 LOWEST_SCORE_OF_NEWS = 150
 LONGEST = 60  # words
 DAY_NAMES = (
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu|thurs|fri|january|february|march|april|june|july|august|september|october"
-    r"|november|december|jan|feb|apr|aug|sept?|oct|nov|dec"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu|thurs|fri"
+    r"|january|february|march|april|june|july|august|september|october|november|december"
+    r"|jan|feb|apr|aug|sept?|oct|nov|dec"
 )
 _SPELLED_OUT = tuple(
     (re.compile(written), f" {instead} ")
